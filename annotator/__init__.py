@@ -1,0 +1,1 @@
+"""The application: pages, jobs and the command line."""

@@ -1,0 +1,1 @@
+"""What is stored: projects, tagsets, documents, tokens, decisions and model versions."""

@@ -1,0 +1,1 @@
+"""Tagging algorithms on arrays: no Django, no database."""
