@@ -1,0 +1,398 @@
+"""Split plain text into sentences and tokens by rules that hold across languages.
+
+Every character that is not a space belongs to exactly one token. Byte order marks, zero-width
+spaces and control characters count as space. Hyphenated words stay whole.
+
+Scripts that are written without spaces get a default that is easy to correct by merging: each Han
+character is a token, and so is each run of hiragana or of katakana. Thai, Lao, Khmer and Burmese
+are split at spaces and punctuation only.
+"""
+
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import regex
+
+Span = tuple[int, int]
+
+# Longer than nearly any real sentence, and still small enough to show on one screen.
+MAX_SENTENCE_TOKENS = 250
+# Before a lower-case word, a full stop after a longer word is more often a careless sentence end.
+MAX_ABBREVIATION_LETTERS = 4
+# Each part of "t.ex." or "Ph.D." is this short; some part of "example.com" is not.
+MAX_DOTTED_PART_LETTERS = 3
+# Real words have fewer clitics than this ("shouldn't've"), and a limit keeps the search linear.
+MAX_CLITICS = 3
+# Gold data that splits off a clitic still has a stray word or two in which it is attached.
+MIN_WORDS_KEPT_WHOLE = 5
+# Enough lines to tell how a file is laid out, and few enough to cost nothing.
+LAYOUT_SAMPLE_LINES = 1000
+# With fewer line breaks than this, any pattern in them may be chance.
+MIN_LAYOUT_BREAKS = 4
+# The wrapping width is read off below the longest lines, which may be URLs or tables.
+WIDTH_QUANTILE = 0.9
+# Wrapping by eye or in a proportional font leaves lines up to a quarter short of the width.
+FULL_LINE_SHARE = 0.75
+# Nobody wraps text wider than this.
+MAX_WRAP_WIDTH = 200
+# Lines that hold this many sentences on average are paragraphs.
+SENTENCES_IN_A_PARAGRAPH = 1.5
+
+_SPACE = r"[\s\p{Cc}\p{Bidi_Control}\u200b\ufeff]"
+_NEWLINE = r"(?>\r\n|[\n\r\x85\u2028])"
+_MARK = r"[\p{M}\u200c\u200d\u00ad\u2060]"
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ]"
+_LETTER = rf"[[\p{{L}}\p{{N}}_{_MARK}]--{_UNSPACED}]"
+_STOP = r"[\p{Sentence_Terminal}…]"
+_PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
+
+# Punctuation that is part of a word when more of the word follows it.
+_JOINER = r"""
+      [-‐‑'’·־׳״՛՜՞]
+    | (?<=\d) [.,:/٫٬] (?=\d)                                           # 3.14, 12:30, 1/2/2003
+    | \. (?=\p{Ll})                                                     # t.ex, example.org
+    | (?<=\p{Lu}\p{M}*(?:\p{Ll}\p{M}*)?) \. (?=\p{Lu}\p{M}*+(?!\p{Ll}))  # U.S, Ph.D
+    | \. (?=(?:[\p{Lo}--\p{Hangul}]\p{M}*+){1,2}\.)                     # the same without case
+    | (?<=\p{Lu}\p{M}*) & (?=\p{Lu})                                    # R&D
+    | (?<=\p{Hebrew}) " (?=\p{Hebrew})                                  # typed for gershayim
+"""
+_URL_CHARACTER = rf"""[^{_SPACE}<>"“”„«»()\[\]\u3000-\u303f\uff00-\uff65]"""
+_URL_END = rf"[{_URL_CHARACTER}--[{_STOP},;:'’،]]"
+_MAILBOX = rf"[{_LETTER}.+%\-]"
+
+# Each alternative either consumes what it scans or is tried once in a run of its characters, and
+# no repeat gives characters back, so that matching is linear.
+_TOKEN = regex.compile(
+    rf"""{_SPACE}*+ \K (?:
+      [A-Za-z]++ (?=[ ]|,[ ])                                           # most words, quickly
+    | (?:[A-Za-z]{{2,8}}://|www\.|mailto:)
+      (?:[{_URL_CHARACTER}--{_URL_END}]*+ (?:{_URL_END}++|\({_URL_CHARACTER}*+\)))++
+    | (?<!{_MAILBOX}) {_LETTER}{_MAILBOX}*+ @ {_LETTER}++ (?:[.\-]{_LETTER}++)*+
+    | (?P<word>
+        (?:(?<!{_LETTER}) (?:[@\#](?=\p{{L}}) | (?<![^\s(])[\-−+.](?=\d)))?
+        {_LETTER}++ (?:(?:{_JOINER}) {_LETTER}++)*+ (?:׳|-(?=,?\s))?
+      )
+    | (?P<stop> \.{{2,}}+ | {_STOP}++ )
+    | [\p{{Hiragana}}][\p{{Hiragana}}ー{_MARK}]*+
+    | [\p{{Katakana}}][\p{{Katakana}}ーｰﾞﾟ{_MARK}]*+
+    | \p{{Regional_Indicator}}{{2}}
+    | {_PICTURE} (?:\u200d{_PICTURE})*+ {_MARK}*+
+    | [:;]-?[()DP] (?!{_LETTER})
+    | (?P<rule>[\-=*~\#+`'<>]) (?:(?P=rule)(?!\p{{M}}))++
+    | [^{_SPACE}] {_MARK}*+
+    | (?P<end>\Z)
+    )""",
+    regex.VERBOSE | regex.V1,
+)
+_LINE = regex.compile(
+    rf"[^{_SPACE}](?:[^\n\r\x85\u2028\u2029\f]*[^{_SPACE}])?",
+    regex.V1,
+)
+_PARAGRAPH_BREAK = regex.compile(rf"[\u2029\f]|{_NEWLINE}[^\n\r\x85\u2028]*+{_NEWLINE}")
+_CLOSER = regex.compile(
+    rf"""[\p{{Pe}}\p{{Extended_Pictographic}}] | [:;]-?[()DP]
+    | (?<!{_SPACE}) (?:\p{{Pf}} | [\p{{Pi}}"'] (?![\p{{L}}\p{{N}}]))
+    | \p{{Pf}} (?![\p{{L}}\p{{N}}])""",
+    regex.VERBOSE | regex.V1,
+)
+_FINISHED_LINE = regex.compile(rf"""(?r){_STOP}[\p{{Pe}}\p{{Pf}}\p{{Pi}}"' ]*+""", regex.V1)
+_BULLET = regex.compile(r"(?:[*•◦▪‣]|\d{1,2}[.)])\s")
+_CONSONANTS = regex.compile(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3}")
+_APOSTROPHE = regex.compile(r"['’]")
+_COMMAS = frozenset(",،、，")
+_CLAUSE_ENDS = frozenset(";:؛；：")
+_DASHES_AND_BRACKETS = frozenset("-–—)]")
+
+
+class Segment(NamedTuple):
+    """One sentence, as character offsets into the text."""
+
+    spans: list[tuple[int, int]]
+    starts_paragraph: bool
+
+
+def segment(text: str, known: Container[str] = frozenset()) -> Iterator[Segment]:
+    """Yield the sentences of `text` in order.
+
+    `known` holds the word forms (NFC) of the project's gold data. It decides which abbreviations
+    keep their full stop and which clitics are split off at an apostrophe.
+    """
+    splitter = _Splitter(text, _Vocabulary(known))
+    for passage in _passages(text, splitter):
+        starts_paragraph = passage.starts_paragraph
+        for sentence in splitter.sentences(passage.start, passage.end):
+            for spans in _within_limit(text, sentence):
+                yield Segment(spans, starts_paragraph)
+                starts_paragraph = False
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+class _Vocabulary:
+    """What the gold data's word forms say about full stops and apostrophes."""
+
+    def __init__(self, known: Container[str]) -> None:
+        self._known = known
+        self._splits_off: dict[str, bool] = {}
+
+    def __contains__(self, form: str) -> bool:
+        """Whether the form is known as it is or in lower case, with either apostrophe."""
+        straight = _nfc(form).replace("’", "'")
+        spellings = (straight, straight.replace("'", "’"))
+        return any(each in self._known or each.lower() in self._known for each in spellings)
+
+    def is_abbreviation(self, word: str, following: str) -> bool:
+        """Whether the full stop after `word` belongs to it, given the token that comes next."""
+        if not word[0].isalpha():
+            return False
+        if "." in word:
+            parts = word.split(".")
+            return f"{word}." in self or max(map(len, parts)) <= MAX_DOTTED_PART_LETTERS
+        if len(word) == 1 and word.isupper():
+            return bool(following)
+        continues = following[:1].islower() or following[:1].isdigit() or following in _COMMAS
+        if f"{word}." in self:
+            is_title = word.istitle() and (word.lower() not in self or _CONSONANTS.fullmatch(word))
+            return word not in self or continues or bool(is_title and following)
+        if word in self or not following:
+            return False
+        if _CONSONANTS.fullmatch(word):
+            return continues or word.istitle()
+        return continues and len(word) <= MAX_ABBREVIATION_LETTERS and not following[0].isdigit()
+
+    def opens_sentence(self, abbreviation: str, following: str) -> bool:
+        """Whether a capital after an abbreviation marks a new sentence rather than a name."""
+        is_title_or_initial = abbreviation[0].isupper()
+        return not is_title_or_initial and following.istitle() and following.lower() in self
+
+    def clitic_cuts(self, word: str) -> list[int]:
+        """Return the offsets at which `word` parts from its clitics, in order."""
+        start, end = 0, len(word)
+        cuts = []
+        for _ in range(MAX_CLITICS):
+            rest = word[start:end]
+            apostrophes = [match.start() for match in _APOSTROPHE.finditer(rest)]
+            if not apostrophes or rest in self:
+                break
+            if cut := self._enclitic_start(rest, apostrophes[-1]):
+                end = start + cut
+                cuts.append(end)
+            elif rest[: apostrophes[0] + 1] in self:
+                start += apostrophes[0] + 1
+                cuts.append(start)
+            else:
+                break
+        return sorted(cuts)
+
+    def _enclitic_start(self, word: str, apostrophe: int) -> int | None:
+        for cut in (apostrophe - 1, apostrophe):  # n't before 't
+            if cut > 0 and word[cut:] in self and self._is_split_off(word[cut:]):
+                return cut
+        return None
+
+    def _is_split_off(self, clitic: str) -> bool:
+        """Tell the 's of "John's" from that of Dutch "auto's", which is also a word of its own."""
+        clitic = _nfc(clitic).lower().replace("’", "'")
+        if clitic not in self._splits_off:
+            endings = (clitic, clitic.replace("'", "’"))
+            forms = self._known if isinstance(self._known, Iterable) else ()
+            stems = (form[: -len(clitic)] for form in forms if form.endswith(endings))
+            kept_whole = sum(len(stem) > 1 and stem.isalpha() and stem.islower() for stem in stems)
+            self._splits_off[clitic] = kept_whole < MIN_WORDS_KEPT_WHOLE
+        return self._splits_off[clitic]
+
+
+class _Splitter:
+    """Finds the tokens and sentences in a stretch of text whose line breaks are only spaces."""
+
+    def __init__(self, text: str, vocabulary: _Vocabulary) -> None:
+        self._text = text
+        self._vocabulary = vocabulary
+        self._has_capitals = not text.islower()
+
+    def sentences(self, start: int, end: int) -> Iterator[list[Span]]:
+        spans, stops = self._tokens(start, end)
+        sentence: list[Span] = []
+        taken = 0
+        for stop in stops:
+            if stop < taken:
+                continue
+            sentence += spans[taken:stop]
+            taken = self._after_closers(spans, stop + 1)
+            following = self._form(spans[taken]) if taken < len(spans) else ""
+            if self._closes_abbreviation(sentence, spans[stop], following):
+                sentence[-1] = (sentence[-1][0], spans[stop][1])
+                ends = self._vocabulary.opens_sentence(self._form(sentence[-1]), following)
+            else:
+                ends = self._ends_sentence(sentence, spans[stop], following, taken > stop + 1)
+                sentence.append(spans[stop])
+            sentence += spans[stop + 1 : taken]
+            if ends:
+                yield sentence
+                sentence = []
+        sentence += spans[taken:]
+        if sentence:
+            yield sentence
+
+    def _form(self, span: Span) -> str:
+        return _nfc(self._text[span[0] : span[1]])
+
+    def _tokens(self, start: int, end: int) -> tuple[list[Span], list[int]]:
+        """Return the tokens, and the indexes of those that may end a sentence."""
+        spans: list[Span] = []
+        stops: list[int] = []
+        for match in _TOKEN.finditer(self._text, start, end):
+            kind = match.lastgroup
+            if kind is None:
+                spans.append(match.span())
+            elif kind == "word":
+                self._add_word(spans, *match.span())
+            elif kind != "end":
+                if kind == "stop":
+                    stops.append(len(spans))
+                spans.append(match.span())
+        return spans, stops
+
+    def _add_word(self, spans: list[Span], start: int, end: int) -> None:
+        word = self._text[start:end]
+        if "'" not in word and "’" not in word:
+            spans.append((start, end))
+            return
+        cuts = [start + cut for cut in self._vocabulary.clitic_cuts(word)]
+        spans += pairwise([start, *cuts, end])
+
+    def _after_closers(self, spans: list[Span], index: int) -> int:
+        while index < len(spans) and _CLOSER.match(self._text, spans[index][0]):
+            index += 1
+        return index
+
+    def _closes_abbreviation(self, before: list[Span], stop: Span, following: str) -> bool:
+        if not before or before[-1][1] != stop[0] or self._form(stop) != ".":
+            return False
+        if not self._has_capitals:
+            following = following.upper()
+        return self._vocabulary.is_abbreviation(self._form(before[-1]), following)
+
+    def _ends_sentence(self, before: list[Span], stop: Span, following: str, closed: bool) -> bool:
+        if not before or following in _COMMAS or following in _CLAUSE_ENDS:
+            return False
+        after_number = self._form(before[-1]).replace(".", "").isdigit()
+        is_full_stop = self._form(stop) == "."
+        if is_full_stop and after_number and len(before) == 1:
+            return False  # the number of a list item or a section
+        if following[:1].islower() and self._has_capitals:
+            return is_full_stop and not closed and not after_number
+        return True
+
+
+def _within_limit(text: str, spans: list[Span]) -> Iterator[list[Span]]:
+    """Cut an overlong sentence after the strongest punctuation in the later half of each piece."""
+    start = 0
+    while len(spans) - start > MAX_SENTENCE_TOKENS:
+        latest_first = range(start + MAX_SENTENCE_TOKENS - 1, start + MAX_SENTENCE_TOKENS // 2, -1)
+        last = max(latest_first, key=lambda index: _pause(text[slice(*spans[index])]))
+        yield spans[start : last + 1]
+        start = last + 1
+    yield spans[start:]
+
+
+def _pause(token: str) -> int:
+    """Rank a token as a place to cut after."""
+    if token in _CLAUSE_ENDS or token[0] in ".!?…":
+        return 3
+    if token in _COMMAS:
+        return 2
+    return int(token in _DASHES_AND_BRACKETS)
+
+
+class _Line(NamedTuple):
+    """A line that is not blank, without the space around it."""
+
+    start: int
+    end: int
+    text: str
+    starts_paragraph: bool
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it ends as a sentence does."""
+        return _FINISHED_LINE.match(self.text) is not None
+
+    def has_room_for(self, following: "_Line", width: int) -> bool:
+        """Whether wrapping at `width` would have kept the next word on this line."""
+        word = following.text.split(maxsplit=1)[0]
+        return len(self.text) + 1 + len(word) < FULL_LINE_SHARE * width
+
+
+class _Layout(NamedTuple):
+    """What the line breaks of a text mean."""
+
+    width: int
+    wrapped: bool = True
+    punctuated: bool = True
+    lines_are_paragraphs: bool = False
+
+    def separates(self, line: _Line, following: _Line) -> bool:
+        """Whether the line break between two lines ends a sentence, whatever the punctuation."""
+        runs_on = following.text[0].islower() or line.text[-1] in _COMMAS
+        if not self.wrapped:
+            return line.is_finished or not (runs_on and self.punctuated)
+        if _BULLET.match(following.text) and (_BULLET.match(line.text) or line.text[-1] == ":"):
+            return True
+        return not runs_on and line.has_room_for(following, self.width)
+
+
+class _Passage(NamedTuple):
+    """A run of lines that no sentence crosses the edge of."""
+
+    start: int
+    end: int
+    starts_paragraph: bool
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    end = 0
+    for match in _LINE.finditer(text):
+        after_blank = end == 0 or _PARAGRAPH_BREAK.search(text, end, match.start()) is not None
+        end = match.end()
+        yield _Line(match.start(), end, _nfc(match.group()), after_blank)
+
+
+def _layout(lines: list[_Line], splitter: _Splitter) -> _Layout:
+    """Judge from a sample whether the lines are wrapped, or each a sentence or a paragraph."""
+    lengths = sorted(len(line.text) for line in lines)
+    width = lengths[int(WIDTH_QUANTILE * len(lengths))]
+    breaks = [pair for pair in pairwise(lines) if not pair[1].starts_paragraph]
+    if not breaks or (len(breaks) < MIN_LAYOUT_BREAKS and width <= MAX_WRAP_WIDTH):
+        return _Layout(width)
+    finished = sum(line.is_finished for line, _ in breaks)
+    short = sum(line.has_room_for(following, width) for line, following in breaks)
+    if 2 * max(finished, short) <= len(breaks) and width <= MAX_WRAP_WIDTH:
+        return _Layout(width)
+    sentences = sum(1 for line in lines for _ in splitter.sentences(line.start, line.end))
+    return _Layout(
+        width,
+        wrapped=False,
+        punctuated=2 * sum(line.is_finished for line in lines) >= sentences / 2,
+        lines_are_paragraphs=sentences >= SENTENCES_IN_A_PARAGRAPH * len(lines),
+    )
+
+
+def _passages(text: str, splitter: _Splitter) -> Iterator[_Passage]:
+    sample = list(islice(_lines(text), LAYOUT_SAMPLE_LINES))
+    if not sample:
+        return
+    layout = _layout(sample, splitter)
+    start, starts_paragraph = sample[0].start, True
+    last = sample[0]
+    for line in islice(_lines(text), 1, None):
+        if line.starts_paragraph or layout.separates(last, line):
+            yield _Passage(start, last.end, starts_paragraph)
+            start = line.start
+            starts_paragraph = line.starts_paragraph or layout.lines_are_paragraphs
+        last = line
+    yield _Passage(start, last.end, starts_paragraph)
