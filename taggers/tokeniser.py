@@ -10,6 +10,7 @@ are split at spaces and punctuation only.
 
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -25,10 +26,10 @@ MAX_ABBREVIATION_LETTERS = 4
 MAX_DOTTED_PART_LETTERS = 3
 # Real words have fewer clitics than this ("shouldn't've"), and a limit keeps the search linear.
 MAX_CLITICS = 3
-# Gold data that splits off a clitic still has a stray word or two in which it is attached.
-MIN_WORDS_KEPT_WHOLE = 5
+# Longer than any word or wrapped line. Normalising a run of marks takes quadratic time.
+MAX_NORMALISED_LENGTH = 1000
 # Enough lines to tell how a file is laid out, and few enough to cost nothing.
-LAYOUT_SAMPLE_LINES = 1000
+LAYOUT_SAMPLE_LINES = 200
 # With fewer line breaks than this, any pattern in them may be chance.
 MIN_LAYOUT_BREAKS = 4
 # The wrapping width is read off below the longest lines, which may be URLs or tables.
@@ -39,6 +40,8 @@ FULL_LINE_SHARE = 0.75
 MAX_WRAP_WIDTH = 200
 # Lines that hold this many sentences on average are paragraphs.
 SENTENCES_IN_A_PARAGRAPH = 1.5
+# Prose ends at least this share of its lines with a stop; transcripts and word lists hardly any.
+PUNCTUATED_LINE_SHARE = 0.25
 
 _SPACE = r"[\s\p{Cc}\p{Bidi_Control}\u200b\ufeff]"
 _NEWLINE = r"(?>\r\n|[\n\r\x85\u2028])"
@@ -66,13 +69,13 @@ _MAILBOX = rf"[{_LETTER}.+%\-]"
 # no repeat gives characters back, so that matching is linear.
 _TOKEN = regex.compile(
     rf"""{_SPACE}*+ \K (?:
-      [A-Za-z]++ (?=[ ]|,[ ])                                           # most words, quickly
+      [\p{{Ll}}\p{{Lu}}]++ (?=[ ]|,[ ])                                  # most words, quickly
     | (?:[A-Za-z]{{2,8}}://|www\.|mailto:)
       (?:[{_URL_CHARACTER}--{_URL_END}]*+ (?:{_URL_END}++|\({_URL_CHARACTER}*+\)))++
     | (?<!{_MAILBOX}) {_LETTER}{_MAILBOX}*+ @ {_LETTER}++ (?:[.\-]{_LETTER}++)*+
     | (?P<word>
-        (?:(?<!{_LETTER}) (?:[@\#](?=\p{{L}}) | (?<![^\s(])[\-−+.](?=\d)))?
-        {_LETTER}++ (?:(?:{_JOINER}) {_LETTER}++)*+ (?:׳|-(?=,?\s))?
+        (?:(?<!{_LETTER}) (?:[@\#](?=\p{{L}}) | ['’] | (?<![^{_SPACE}(])[\-−+.](?=\d)))?
+        {_LETTER}++ (?:(?:{_JOINER}) {_LETTER}++)*+ (?:׳ | ['’](?!') | -(?=,?{_SPACE}))?
       )
     | (?P<stop> \.{{2,}}+ | {_STOP}++ )
     | [\p{{Hiragana}}][\p{{Hiragana}}ー{_MARK}]*+
@@ -80,7 +83,7 @@ _TOKEN = regex.compile(
     | \p{{Regional_Indicator}}{{2}}
     | {_PICTURE} (?:\u200d{_PICTURE})*+ {_MARK}*+
     | [:;]-?[()DP] (?!{_LETTER})
-    | (?P<rule>[\-=*~\#+`'<>]) (?:(?P=rule)(?!\p{{M}}))++
+    | (?P<rule>[\-=*~\#+`',<>]) (?:(?P=rule)(?!\p{{M}}))++
     | [^{_SPACE}] {_MARK}*+
     | (?P<end>\Z)
     )""",
@@ -100,7 +103,8 @@ _CLOSER = regex.compile(
 _FINISHED_LINE = regex.compile(rf"""(?r){_STOP}[\p{{Pe}}\p{{Pf}}\p{{Pi}}"' ]*+""", regex.V1)
 _BULLET = regex.compile(r"(?:[*•◦▪‣]|\d{1,2}[.)])\s")
 _CONSONANTS = regex.compile(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3}")
-_APOSTROPHE = regex.compile(r"['’]")
+_APOSTROPHES = "'’"
+_APOSTROPHE = regex.compile(f"[{_APOSTROPHES}]")
 _COMMAS = frozenset(",،、，")
 _CLAUSE_ENDS = frozenset(";:؛；：")
 _DASHES_AND_BRACKETS = frozenset("-–—)]")
@@ -118,6 +122,9 @@ def segment(text: str, known: Container[str] = frozenset()) -> Iterator[Segment]
 
     `known` holds the word forms (NFC) of the project's gold data. It decides which abbreviations
     keep their full stop and which clitics are split off at an apostrophe.
+
+    A blank line ends a paragraph. A single line break is a space, except after a heading and in a
+    text that has a sentence or a paragraph on each line.
     """
     splitter = _Splitter(text, _Vocabulary(known))
     for passage in _passages(text, splitter):
@@ -129,7 +136,12 @@ def segment(text: str, known: Container[str] = frozenset()) -> Iterator[Segment]
 
 
 def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text) if len(text) <= MAX_NORMALISED_LENGTH else text
+
+
+def _starts_lower(text: str) -> bool:
+    """Whether the first letter could have been a capital, which in Georgian it could not."""
+    return text[:1].islower() and text[0].title() != text[0]
 
 
 class _Vocabulary:
@@ -154,25 +166,31 @@ class _Vocabulary:
             return f"{word}." in self or max(map(len, parts)) <= MAX_DOTTED_PART_LETTERS
         if len(word) == 1 and word.isupper():
             return bool(following)
-        continues = following[:1].islower() or following[:1].isdigit() or following in _COMMAS
+        continues = _starts_lower(following) or following[:1].isdigit() or following in _COMMAS
+        is_unpronounceable = _CONSONANTS.fullmatch(word) is not None
+        if is_unpronounceable and word.istitle() and following:
+            return True
         if f"{word}." in self:
-            is_title = word.istitle() and (word.lower() not in self or _CONSONANTS.fullmatch(word))
-            return word not in self or continues or bool(is_title and following)
-        if word in self or not following:
-            return False
-        if _CONSONANTS.fullmatch(word):
-            return continues or word.istitle()
-        return continues and len(word) <= MAX_ABBREVIATION_LETTERS and not following[0].isdigit()
+            is_also_a_word = word.lower() in self and not is_unpronounceable
+            return word not in self or continues or bool(following and not is_also_a_word)
+        is_short = len(word) <= MAX_ABBREVIATION_LETTERS and not following[:1].isdigit()
+        return continues and word not in self and (is_unpronounceable or is_short)
 
     def opens_sentence(self, abbreviation: str, following: str) -> bool:
         """Whether a capital after an abbreviation marks a new sentence rather than a name."""
         is_title_or_initial = abbreviation[0].isupper()
         return not is_title_or_initial and following.istitle() and following.lower() in self
 
-    def clitic_cuts(self, word: str) -> list[int]:
-        """Return the offsets at which `word` parts from its clitics, in order."""
-        start, end = 0, len(word)
-        cuts = []
+    def cuts(self, word: str) -> list[int]:
+        """Return the offsets at which `word` parts from its quotation marks and clitics."""
+        if word in self:
+            return []
+        start = int(word[0] in _APOSTROPHES)
+        end = len(word) - (word[-1] in _APOSTROPHES)
+        cuts = {start, end, *self._clitic_cuts(word, start, end)}
+        return sorted(cuts - {0, len(word)})
+
+    def _clitic_cuts(self, word: str, start: int, end: int) -> Iterator[int]:
         for _ in range(MAX_CLITICS):
             rest = word[start:end]
             apostrophes = [match.start() for match in _APOSTROPHE.finditer(rest)]
@@ -180,13 +198,12 @@ class _Vocabulary:
                 break
             if cut := self._enclitic_start(rest, apostrophes[-1]):
                 end = start + cut
-                cuts.append(end)
+                yield end
             elif rest[: apostrophes[0] + 1] in self:
                 start += apostrophes[0] + 1
-                cuts.append(start)
+                yield start
             else:
                 break
-        return sorted(cuts)
 
     def _enclitic_start(self, word: str, apostrophe: int) -> int | None:
         for cut in (apostrophe - 1, apostrophe):  # n't before 't
@@ -195,15 +212,24 @@ class _Vocabulary:
         return None
 
     def _is_split_off(self, clitic: str) -> bool:
-        """Tell the 's of "John's" from that of Dutch "auto's", which is also a word of its own."""
+        """Tell the 's of "John's" from that of Dutch "auto's", which is also a word of its own.
+
+        Gold data that splits has a stray word or two with the clitic attached. Gold data that does
+        not has more such words than it has clitics.
+        """
         clitic = _nfc(clitic).lower().replace("’", "'")
         if clitic not in self._splits_off:
-            endings = (clitic, clitic.replace("'", "’"))
-            forms = self._known if isinstance(self._known, Iterable) else ()
-            stems = (form[: -len(clitic)] for form in forms if form.endswith(endings))
-            kept_whole = sum(len(stem) > 1 and stem.isalpha() and stem.islower() for stem in stems)
-            self._splits_off[clitic] = kept_whole < MIN_WORDS_KEPT_WHOLE
+            forms = self._forms_with_apostrophe
+            stems = [form.removesuffix(clitic) for form in forms if form.endswith(clitic)]
+            attached = sum(len(stem) > 1 and stem.isalpha() and stem.islower() for stem in stems)
+            detached = sum(form[0] == "'" and form[1:].isalpha() for form in forms)
+            self._splits_off[clitic] = attached <= detached
         return self._splits_off[clitic]
+
+    @cached_property
+    def _forms_with_apostrophe(self) -> list[str]:
+        forms = self._known if isinstance(self._known, Iterable) else ()
+        return [form.replace("’", "'") for form in forms if "'" in form or "’" in form]
 
 
 class _Splitter:
@@ -262,7 +288,7 @@ class _Splitter:
         if "'" not in word and "’" not in word:
             spans.append((start, end))
             return
-        cuts = [start + cut for cut in self._vocabulary.clitic_cuts(word)]
+        cuts = [start + cut for cut in self._vocabulary.cuts(word)]
         spans += pairwise([start, *cuts, end])
 
     def _after_closers(self, spans: list[Span], index: int) -> int:
@@ -278,13 +304,13 @@ class _Splitter:
         return self._vocabulary.is_abbreviation(self._form(before[-1]), following)
 
     def _ends_sentence(self, before: list[Span], stop: Span, following: str, closed: bool) -> bool:
-        if not before or following in _COMMAS or following in _CLAUSE_ENDS:
+        if not before or following == "." or following in _COMMAS or following in _CLAUSE_ENDS:
             return False
         after_number = self._form(before[-1]).replace(".", "").isdigit()
         is_full_stop = self._form(stop) == "."
         if is_full_stop and after_number and len(before) == 1:
             return False  # the number of a list item or a section
-        if following[:1].islower() and self._has_capitals:
+        if _starts_lower(following) and self._has_capitals:
             return is_full_stop and not closed and not after_number
         return True
 
@@ -338,7 +364,7 @@ class _Layout(NamedTuple):
 
     def separates(self, line: _Line, following: _Line) -> bool:
         """Whether the line break between two lines ends a sentence, whatever the punctuation."""
-        runs_on = following.text[0].islower() or line.text[-1] in _COMMAS
+        runs_on = _starts_lower(following.text) or line.text[-1] in _COMMAS
         if not self.wrapped:
             return line.is_finished or not (runs_on and self.punctuated)
         if _BULLET.match(following.text) and (_BULLET.match(line.text) or line.text[-1] == ":"):
@@ -377,7 +403,7 @@ def _layout(lines: list[_Line], splitter: _Splitter) -> _Layout:
     return _Layout(
         width,
         wrapped=False,
-        punctuated=2 * sum(line.is_finished for line in lines) >= sentences / 2,
+        punctuated=sum(line.is_finished for line in lines) >= PUNCTUATED_LINE_SHARE * len(lines),
         lines_are_paragraphs=sentences >= SENTENCES_IN_A_PARAGRAPH * len(lines),
     )
 
