@@ -1,0 +1,64 @@
+"""Array types, and operations on ragged arrays."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
+Objects = NDArray[np.object_]
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+def intern(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
+    """The distinct items in order of appearance, and each item's place among them."""
+    places: dict[_Item, int] = {}
+    ids = [places.setdefault(item, len(places)) for item in items]
+    return list(places), np.array(ids, np.int64)
+
+
+def bounds_of(lengths: Ints | list[int]) -> Ints:
+    """Where consecutive runs of these lengths [R] start, and where the last one ends: [R + 1]."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    bounds[1:] = np.cumsum(lengths)
+    return bounds
+
+
+def expand(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Every index in the ranges [R], in order: the range that it is in, and the index."""
+    lengths = ends.astype(np.int64) - starts
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (starts - bounds_of(lengths)[:-1])[owners]
+
+
+def run_bounds(values: Ints) -> Ints:
+    """The bounds [R + 1] of the runs of equal values."""
+    is_bound = np.ones(len(values) + 1, bool)
+    is_bound[1:-1] = values[1:] != values[:-1]
+    return np.flatnonzero(is_bound)
+
+
+def ranks_in_runs(values: Ints) -> Ints:
+    """For each value, how many equal ones come directly before it."""
+    bounds = run_bounds(values)
+    return np.arange(len(values)) - np.repeat(bounds[:-1], np.diff(bounds))
+
+
+def sum_pairs(first: Ints, second: Ints, amounts: Ints | Floats) -> tuple[Ints, Ints, Floats]:
+    """The distinct pairs of ids with their summed amounts, by `first` and then largest first."""
+    width = int(second.max(initial=0)) + 1
+    pairs, places = np.unique(first.astype(np.int64) * width + second, return_inverse=True)
+    sums = np.bincount(places, amounts).astype(np.float64)
+    order = np.lexsort((-sums, pairs // width))
+    return pairs[order] // width, pairs[order] % width, sums[order]
+
+
+def distinct(values: Ints) -> Ints:
+    """The distinct values, sorted. Several times quicker than `np.unique`, which hashes."""
+    values = np.sort(values, axis=None)
+    return values[run_bounds(values)[:-1]]

@@ -1,0 +1,221 @@
+"""Turning a model's own probabilities into ones that come true.
+
+Five small models, fitted to predictions on held-out text, each answer one question. The doubts
+follow from their answers, so they always agree with each other.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from taggers import choice
+from taggers.analyser import Analyses, shortlist
+from taggers.arrays import Bools, Floats, Ints, Objects
+from taggers.lemmatiser import Lemmas
+from taggers.model_file import Contents, Stored
+from taggers.tagged import Tagged
+
+# Weights on the columns of `_questions`, for when there is little or nothing to fit them to. They
+# are near those that treebanks give, moved towards doubt.
+_PRIORS = {
+    "tag_wrong": np.array([0.5, 0.7, 0, 0, 0, 1.0, 0, 0, 0, 0, 0]),
+    "runner_up_right": np.array([1.5, 0.7, 0, 0, 0]),
+    "lemma_wrong": np.array([0.5, 0.8, 0, 0, 0]),
+    "lemma_wrong_with_tag": np.array([0.0, 0.5, 0, 0]),
+    "second_lemma_right": np.array([0.0, 0.7]),
+}
+# About twenty errors outweigh the priors.
+_STIFFNESS = 4.0
+# Probabilities are not taken at their word beyond this distance from 0 and 1.
+_MARGIN = 1e-5
+# Less likely candidates are dropped, unless they were seen in training...
+_NEGLIGIBLE = 5e-4
+# ...or have this share of the word's doubt, as long as there is any doubt to speak of.
+_PLAUSIBLE_SHARE = 0.1
+_LEAST_SHOWN = 1e-4
+
+
+class Question(NamedTuple):
+    """Options of which at most one a group is true: see `choice`."""
+
+    features: Floats
+    groups: Ints
+
+
+class Outcome(NamedTuple):
+    """How the R rows of some analyses of N words compare with the checked ones."""
+
+    analyses: Analyses
+    has_tag: Bools  # [N] whether the word counts at all
+    has_lemma: Bools  # [N]
+    tag_right: Bools  # [R]
+    lemma_right: Bools  # [R, 2]
+
+
+def _logit(probability: Floats) -> Floats:
+    probability = np.clip(probability, _MARGIN, 1 - _MARGIN)
+    return np.log(probability / (1 - probability))
+
+
+def _each_alone(*columns: Floats | Bools) -> Question:
+    count = len(columns[0])
+    return Question(np.stack([np.ones(count), *columns], axis=1), np.arange(count))
+
+
+def _questions(analyses: Analyses) -> dict[str, Question]:
+    """Questions on lemmas are left out if there are none. Rows are words unless noted."""
+    beliefs, words, best = analyses.beliefs, analyses.words, analyses.bounds[:-1]
+    probabilities, attested = analyses.probabilities, analyses.attested
+    rest = beliefs.probabilities[:, 1:].sum(axis=1)
+    odds, unknown = _logit(rest), beliefs.folded_frequency == 0
+    rarity = 1 / np.sqrt(1 + beliefs.frequency)
+    others = np.delete(np.arange(len(words)), best)
+    of_other = words[others]
+    runner_up = _each_alone(
+        np.log((probabilities[others] + _MARGIN**2) / (rest[of_other] + _MARGIN)),
+        attested[others],
+        unknown[of_other],
+        odds[of_other],
+    )
+    questions = {
+        "tag_wrong": _each_alone(
+            odds,
+            np.maximum(odds + 2, 0),
+            np.minimum(odds + 7, 0),
+            unknown,
+            rarity,
+            (odds + 3) * rarity,
+            ~attested[best] & (beliefs.frequency > 0),
+            np.sqrt(beliefs.pruned),
+            analyses.text.spelling.capitalised[analyses.text.words] * rarity,
+            np.log1p(beliefs.frequency) / 4,
+        ),
+        # If the best tag is wrong: a row for each other one.
+        "runner_up_right": runner_up._replace(groups=of_other),
+    }
+    if analyses.lemmas:
+        questions |= _lemma_questions(analyses, analyses.lemmas, rest, rarity)
+    return questions
+
+
+def _lemma_questions(
+    analyses: Analyses, lemmas: Lemmas, rest: Floats, rarity: Floats
+) -> dict[str, Question]:
+    words, best = analyses.words, analyses.bounds[:-1]
+    first, second = lemmas.probabilities.T
+    odds, attested = _logit(1 - first), lemmas.attested[:, 0]
+    same = (lemmas.probabilities * (lemmas.ids == lemmas.ids[best[words], :1])).sum(axis=1)
+    same[best] = 0
+    agreement = np.bincount(words, same * analyses.probabilities) / (rest + _MARGIN**2)
+    return {
+        # If its tag is right: a row for each tag.
+        "lemma_wrong": _each_alone(odds, attested, rarity[words], odds * attested),
+        # If the best tag is wrong.
+        "lemma_wrong_with_tag": _each_alone(
+            _logit(0.99 - 0.98 * agreement), np.maximum(odds[best], -4), rarity
+        ),
+        # If its tag is right and the first lemma wrong: a row for each tag.
+        "second_lemma_right": _each_alone(_logit(second / (1 - first + _MARGIN))),
+    }
+
+
+def _answers(outcome: Outcome) -> dict[str, tuple[Bools, Bools]]:
+    """For each question: the rows that have an answer, and the rows where it is yes."""
+    analyses, has_tag, has_lemma, tag_right, lemma_right = outcome
+    words, best = analyses.words, analyses.bounds[:-1]
+    tag_wrong = has_tag & ~tag_right[best]
+    lemma_counts = (has_tag & has_lemma)[words] & tag_right
+    return {
+        "tag_wrong": (has_tag, tag_wrong),
+        "runner_up_right": (np.delete(tag_wrong[words], best), np.delete(tag_right, best)),
+        "lemma_wrong": (lemma_counts, ~lemma_right[:, 0]),
+        "lemma_wrong_with_tag": (tag_wrong & has_lemma, ~lemma_right[best, 0]),
+        "second_lemma_right": (lemma_counts & ~lemma_right[:, 0], lemma_right[:, 1]),
+    }
+
+
+class Calibration(NamedTuple):
+    weights: dict[str, Floats]
+    words: int  # held-out predictions that the weights were fitted to
+
+    @classmethod
+    def fit(cls, outcomes: Sequence[Outcome]) -> "Calibration":
+        cases: dict[str, list[tuple[Floats, Ints, Bools]]] = {}
+        first_group = 0
+        for outcome in outcomes:
+            answers = _answers(outcome)
+            for name, (features, groups) in _questions(outcome.analyses).items():
+                rows, yes = answers[name]
+                cases.setdefault(name, []).append(
+                    (features[rows], groups[rows] + first_group, yes[rows])
+                )
+            first_group += len(outcome.analyses.words)
+        weights = dict(_PRIORS)
+        for name, found in cases.items():
+            features, groups, yes = (np.concatenate(x) for x in zip(*found, strict=True))
+            groups = np.unique(groups, return_inverse=True)[1]
+            weights[name] = choice.fit(features, groups, yes, _PRIORS[name], _STIFFNESS)
+        return cls(weights, sum(int(outcome.has_tag.sum()) for outcome in outcomes))
+
+    def apply(self, analyses: Analyses, tags: list[str]) -> Tagged:
+        """Doubts and candidates for analyses whose tag numbers index `tags`."""
+        chance = {
+            name: choice.probabilities(*question, self.weights[name])
+            for name, question in _questions(analyses).items()
+        }
+        words, best = analyses.words, analyses.bounds[:-1]
+        tag_doubt, others = chance["tag_wrong"], np.delete(np.arange(len(words)), best)
+        of_tag = 1 - tag_doubt[words]
+        of_other = tag_doubt[words[others]] * chance["runner_up_right"]
+        of_tag[others] = np.minimum(of_other, of_tag[others])
+        rival = np.zeros(len(best))
+        np.maximum.at(rival, words[others], of_tag[others])
+
+        lemma_wrong = chance.get("lemma_wrong", np.zeros(len(words)))
+        lemma_alone = (1 - tag_doubt) * lemma_wrong[best]
+        doubt = tag_doubt + lemma_alone
+        lemma_doubt = lemma_alone + tag_doubt * chance.get("lemma_wrong_with_tag", 0.0)
+        of_lemma = np.stack([1 - lemma_wrong, lemma_wrong * chance.get("second_lemma_right", 0.0)])
+        candidates = _candidates(analyses, (of_tag * of_lemma).T, doubt, tags)
+        known = analyses.beliefs.frequency > 0
+        return Tagged(doubt, tag_doubt, lemma_doubt, rival, known, *candidates)
+
+    def contents(self) -> Contents:
+        weights = {f"calibration.{name}": self.weights[name] for name in _PRIORS}
+        return {"calibration.words": np.array([self.words]), **weights}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "Calibration":
+        weights = {
+            name: stored.floats(f"calibration.{name}", len(x)) for name, x in _PRIORS.items()
+        }
+        return cls(weights, int(stored.integers("calibration.words", 2**40, 1)[0]))
+
+
+def _candidates(
+    analyses: Analyses, chances: Floats, doubt: Floats, tags: list[str]
+) -> tuple[Ints, Objects, Objects, Floats]:
+    """The candidates worth showing, given `chances` [R, 2] of each tag with each of its lemmas."""
+    lemmas, best = analyses.lemmas, analyses.bounds[:-1]
+    chances = np.minimum(chances, 1 - doubt[analyses.words, None])
+    chances[best, 0] = 1 - doubt
+    least = np.clip(_PLAUSIBLE_SHARE * doubt, _LEAST_SHOWN, _NEGLIGIBLE)
+    attested = np.stack([analyses.attested, np.zeros(len(chances), bool)], axis=1)
+    shown = chances >= least[analyses.words, None]
+    if lemmas:
+        attested |= lemmas.attested
+        shown &= lemmas.probabilities > 0
+    shown[best, 0] = True
+    rows, ranks = np.nonzero(shown | attested)
+    order = np.lexsort((-chances[rows, ranks], analyses.words[rows]))
+    order = order[shortlist(analyses.words[rows], attested[rows, ranks][order])]
+    rows, ranks = rows[order], ranks[order]
+    return (
+        np.bincount(analyses.words[rows], minlength=len(doubt)),
+        np.array(tags, object)[analyses.tags[rows]],
+        np.array(lemmas.strings, object)[lemmas.ids[rows, ranks]]
+        if lemmas
+        else np.full(len(rows), None),
+        chances[rows, ranks],
+    )

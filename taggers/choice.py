@@ -1,0 +1,55 @@
+"""A conditional logit: at most one of a group of options is right, and perhaps none.
+
+R options have D features each, and `groups` [R] says which choice each belongs to. With one
+option a group this is logistic regression.
+"""
+
+import numpy as np
+
+from taggers.arrays import Bools, Floats, Ints
+
+_LARGEST_SCORE = 30.0
+_MOST_STEPS = 50
+_SMALLEST_STEP = 1e-3
+
+
+def _odds(features: Floats, weights: Floats) -> Floats:
+    # Not a matrix product, whose rounding depends on how many rows there are.
+    scores = (features * weights).sum(axis=1)
+    return np.exp(np.clip(scores, -_LARGEST_SCORE, _LARGEST_SCORE))  # type: ignore[no-any-return]
+
+
+def probabilities(features: Floats, groups: Ints, weights: Floats) -> Floats:
+    """[R] the probability that each option is the right one."""
+    odds = _odds(features, weights)
+    return odds / (1 + np.bincount(groups, odds)[groups])
+
+
+def fit(features: Floats, groups: Ints, right: Bools, prior: Floats, stiffness: float) -> Floats:
+    """The weights [D] that best explain which options were `right` [R], by Newton's method.
+
+    A Gaussian of precision `stiffness` holds them near `prior`, which is all that no data gives.
+    """
+
+    def loss(weights: Floats) -> float:
+        odds = _odds(features, weights)
+        likelihood = np.log(odds[right]).sum() - np.log1p(np.bincount(groups, odds)).sum()
+        return float(stiffness / 2 * np.square(weights - prior).sum() - likelihood)
+
+    weights, lowest = prior, loss(prior)
+    for _ in range(_MOST_STEPS):
+        weighted = features * probabilities(features, groups, weights)[:, None]
+        means = np.stack([np.bincount(groups, column) for column in weighted.T], axis=1)
+        gradient = weighted.sum(axis=0) - features[right].sum(axis=0)
+        curvature = np.einsum("ri,rj->ij", weighted, features) - np.einsum(
+            "gi,gj->ij", means, means
+        )
+        step = np.linalg.solve(
+            curvature + stiffness * np.eye(len(prior)), gradient + stiffness * (weights - prior)
+        )
+        while np.abs(step).max() > _SMALLEST_STEP and (lower := loss(weights - step)) > lowest:
+            step /= 2
+        if np.abs(step).max() <= _SMALLEST_STEP:
+            break
+        weights, lowest = weights - step, lower
+    return weights

@@ -1,0 +1,1 @@
+"""A pruned first-order conditional random field."""

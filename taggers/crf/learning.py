@@ -1,0 +1,200 @@
+"""Training the CRF on fully and partly checked sentences."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from taggers.arrays import Bools, Hashes, Ints, bounds_of, distinct, expand, run_bounds, sum_pairs
+from taggers.crf import kernels
+from taggers.crf.features import Forms, context_features, describe
+from taggers.crf.kernels import Lesson, Words
+from taggers.crf.pruning import MOST_CANDIDATES, admit, prune, select, unpruned
+from taggers.crf.tagger import Crf, Sightings
+from taggers.crf.weights import Table, Units, short_keys
+from taggers.lexicon import Lexicon
+from taggers.progress import Progress, within
+from taggers.tagset import UNKNOWN, Tagset
+from taggers.text import Spelling, Text
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    rate: float
+    dropout: float  # the share of features hidden at each step, so that none is relied on
+    least_count: int  # of a feature; rarer ones get no weights
+
+
+# Chosen on held-out parts of five treebanks; results are flat around these values.
+_PRUNER = Schedule(epochs=3, rate=0.1, dropout=0.2, least_count=3)
+_CRF = Schedule(epochs=8, rate=0.1, dropout=0.25, least_count=1)
+# AdaGrad's sums start here, so that a first, tiny gradient does not take a full step.
+_FIRST_SQUARE = 0.1
+# Each stretch of the text is seen through a lexicon of the others, so that training meets
+# unknown words, and known words with new tags, about as often as tagging will.
+_LEXICON_FOLDS = 10
+# Unchecked words further than this from a checked one say too little of it to be worth their time.
+REACH = 1
+# Words in one call of compiled code: some hundredths of a second, between reports of progress.
+_BATCH_WORDS = 8192
+
+
+class _Task(NamedTuple):
+    """N words in S stretches, within `bounds` [S + 1], and what is known of them."""
+
+    words: Words
+    bounds: Ints
+    labels: Ints  # [N]
+    allowed: Bools  # [L, T]
+
+
+def train_crf(text: Text, labels: Ints, tagset: Tagset, seed: int, progress: Progress) -> Crf:
+    """Learn from the text's `labels` [N], of which at least one is known."""
+    random = np.random.default_rng(seed)
+    units, allowed = Units.of(tagset.units()), tagset.allowed_by(tagset.labels)
+    forms, seen_as = _describe_in_folds(text, labels, tagset, within(progress, 0, 0.05))
+    pruner = _train_pruner(
+        forms, seen_as, labels, units, allowed, random, within(progress, 0.05, 0.25)
+    )
+    by_form = prune(pruner, forms)[0]
+    progress(0.3)
+
+    places, bounds = _stretches(text, labels)
+    context = context_features(text, forms, seen_as, by_form.candidates[:, 0], tagset, places)
+    columns = [*(column[seen_as[places]] for column in forms.features.T), *context.T]
+    table, rows = _new_table(units, columns, labels[places] != UNKNOWN, _CRF)
+    words = select(by_form, seen_as[places])._replace(rows=rows)
+    task = _Task(words, bounds, labels[places], allowed)
+    fits = admit(words, task.labels, allowed)
+    progress(0.35)
+    table.allocate(chain(_sightings(task, fits), [_transitions(task, fits, units)]))
+    _descend(table, task, _CRF, _learn_sentences, random, within(progress, 0.4, 1))
+    return Crf(tagset, _count_labels(text, labels), pruner, table.shrunk())
+
+
+def _count_labels(text: Text, labels: Ints) -> Sightings:
+    checked = labels != UNKNOWN
+    used, words = np.unique(text.words[checked], return_inverse=True)
+    words, seen, counts = sum_pairs(words, labels[checked], np.ones(len(words)))
+    return Sightings([text.spelling.forms[i] for i in used], words, seen, counts.astype(np.int64))
+
+
+def _describe_in_folds(
+    text: Text, labels: Ints, tagset: Tagset, progress: Progress
+) -> tuple[Forms, Ints]:
+    """The forms of each fold as the other folds know them, and each word's row [N] among them."""
+    checked = labels != UNKNOWN
+    folds = np.maximum(np.cumsum(checked) - 1, 0) * _LEXICON_FOLDS // checked.sum()
+    groups: list[Forms] = []
+    seen_as = np.empty(len(labels), np.int64)
+    for fold in distinct(folds):
+        inside = folds == fold
+        others = checked & ~inside
+        ones = np.ones(others.sum(), np.int64)
+        lexicon = Lexicon(text.spelling, text.words[others], labels[others], ones)
+        used, rows = np.unique(text.words[inside], return_inverse=True)
+        seen_as[inside] = rows + sum(len(group.features) for group in groups)
+        groups.append(describe(Spelling([text.spelling.forms[i] for i in used]), lexicon, tagset))
+        progress((fold + 1) / _LEXICON_FOLDS)
+    return Forms.joined(groups), seen_as
+
+
+def _stretches(text: Text, labels: Ints) -> tuple[Ints, Ints]:
+    """The places [P] of the words within reach of a checked one, and the bounds of their runs."""
+    sentences, checked = text.sentence_numbers(), np.flatnonzero(labels != UNKNOWN)
+    starts = np.maximum(checked - REACH, text.bounds[sentences[checked]])
+    ends = np.minimum(checked + REACH + 1, text.bounds[sentences[checked] + 1])
+    places = distinct(expand(starts, ends)[1])
+    return places, run_bounds(places - np.arange(len(places)) + sentences[places])
+
+
+def _new_table(
+    units: Units, columns: list[Hashes], checked: Bools, schedule: Schedule
+) -> tuple[Table, Ints]:
+    """A table for the features that checked words have often enough, and all rows [N, F]."""
+    keys = []
+    for column in columns:
+        seen = np.sort(short_keys(column[checked]))
+        bounds = run_bounds(seen)
+        keys.append(seen[bounds[:-1][np.diff(bounds) >= schedule.least_count]])
+    table = Table(units, distinct(np.concatenate(keys)).astype(np.uint64))
+    return table, np.stack([table.rows(column) for column in columns], axis=1)
+
+
+def _sightings(task: _Task, fits: Bools) -> Iterator[tuple[Ints, Ints]]:
+    """Rows with the tags that they may have been seen with, given the candidates that fit."""
+    places, ranks = np.nonzero(fits)
+    tags = task.words.candidates[places, ranks]
+    for column in task.words.rows.T:
+        yield column[places], tags
+
+
+def _transitions(task: _Task, fits: Bools, units: Units) -> tuple[Ints, Ints]:
+    """The units of each word's likeliest tag, with the next word's, as its label allows them."""
+    tags = task.words.candidates[np.arange(len(fits)), fits.argmax(axis=1)].astype(np.int64)
+    follows = np.ones(len(tags), bool)
+    follows[task.bounds[:-1]] = False
+    pairs = distinct((np.roll(tags, 1) * units.tags + tags)[follows])
+    following, rows = units.spread(pairs % units.tags, pairs // units.tags)
+    return rows, following
+
+
+def _train_pruner(
+    forms: Forms,
+    seen_as: Ints,
+    labels: Ints,
+    units: Units,
+    allowed: Bools,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Table:
+    """Each form counts once for each of its labels: the aim is to miss none, however rare."""
+    pairs = distinct((seen_as * len(allowed) + labels)[labels != UNKNOWN])
+    rows, labels = np.divmod(pairs, len(allowed))
+    table, _ = _new_table(units, list(forms.features[rows].T), labels != UNKNOWN, _PRUNER)
+    words = select(unpruned(table, forms), rows)
+    tags = allowed.argmax(axis=1)[labels]
+    table.allocate((column, tags) for column in words.rows.T)
+    task = _Task(words, np.arange(len(rows) + 1), labels, allowed)
+    _descend(table, task, _PRUNER, _learn_forms, random, progress)
+    return table.shrunk()
+
+
+def _learn_forms(table: Table, words: Words, bounds: Ints, lesson: Lesson) -> None:
+    kernels.learn_pruning(table.weights, words, lesson, table.units.scratch())
+
+
+def _learn_sentences(table: Table, words: Words, bounds: Ints, lesson: Lesson) -> None:
+    scratch = table.units.scratch(int(np.diff(bounds).max()), MOST_CANDIDATES)
+    scores = np.zeros(words.candidates.shape, np.float32)
+    kernels.learn(table.weights, words, bounds, scores, lesson, scratch)
+
+
+def _descend(
+    table: Table,
+    task: _Task,
+    schedule: Schedule,
+    learn: Callable[[Table, Words, Ints, Lesson], None],
+    random: np.random.Generator,
+    progress: Progress,
+) -> None:
+    """AdaGrad over shuffled stretches. The weights end as the mean of the later epochs'."""
+    values, hints = table.weights.values, table.weights.hints
+    squares, hint_squares = np.full_like(values, _FIRST_SQUARE), np.full_like(hints, _FIRST_SQUARE)
+    total, first_averaged = np.zeros_like(values), schedule.epochs // 2
+    stretches = len(task.bounds) - 1
+    batches = min(len(task.labels) // _BATCH_WORDS + 1, stretches)
+    for epoch in range(schedule.epochs):
+        for number, batch in enumerate(np.array_split(random.permutation(stretches), batches)):
+            starts, ends = task.bounds[batch], task.bounds[batch + 1]
+            places = expand(starts, ends)[1]
+            words = select(task.words, places)
+            hidden = random.integers(256, size=words.rows.shape, dtype=np.uint8)
+            np.putmask(words.rows, hidden < 256 * schedule.dropout, table.empty_row)
+            lesson = Lesson(task.labels[places], task.allowed, squares, hint_squares, schedule.rate)
+            learn(table, words, bounds_of(ends - starts), lesson)
+            progress((epoch + (number + 1) / batches) / schedule.epochs)
+        if epoch >= first_averaged:
+            total += values
+    values[:] = total / (schedule.epochs - first_averaged)

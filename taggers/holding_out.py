@@ -1,0 +1,70 @@
+"""Choosing the sentences that calibration and scores rest on."""
+
+import hashlib
+from collections.abc import Sequence
+
+from taggers.sentence import Sentence
+from taggers.tagset import is_known
+
+FOLDS = 5
+# Neighbouring sentences share names and topics, so they are held out together, in blocks. Blocks
+# grow with the text before them: small sets get several, and appending moves no sentence.
+_BLOCK_GROWTH = 0.08
+_LONGEST_BLOCK = 2000
+# Some 1,500 errors: enough to fit the calibration, and to know the error rate within 5% of itself.
+_ENOUGH_WORDS = 16_000
+_MOST_WORDS = 40_000
+_MOST_SENTENCES = 4000
+# Another fold is tried only while all of them together train on fewer checked words than this.
+_WORD_BUDGET = 150_000
+# Below this, held-out errors are too few to say anything.
+_LEAST_WORDS = 100
+
+
+def sentence_key(sentence: Sentence) -> str:
+    text = "\0".join(sentence.forms).encode("utf-8", "surrogatepass")
+    return hashlib.blake2b(text, digest_size=6).hexdigest()
+
+
+def checked_words(sentence: Sentence) -> int:
+    return sum(map(is_known, sentence.tags))
+
+
+def is_fully_tagged(sentence: Sentence) -> bool:
+    return 0 < checked_words(sentence) == len(sentence.forms)
+
+
+def choose_folds(sentences: Sequence[Sentence]) -> list[dict[str, Sentence]]:
+    """Fully tagged sentences by key, in groups that are each held out from one trial model."""
+    folds = _deal([sentence for sentence in sentences if is_fully_tagged(sentence)])
+    sizes = [sum(len(sentence.forms) for sentence in fold.values()) for fold in folds]
+    if sum(sizes) < _LEAST_WORDS or len(folds) < 2:
+        return []
+    total, count = sum(map(checked_words, sentences)), 1
+    while (
+        count < len(folds)
+        and sum(sizes[:count]) < _ENOUGH_WORDS
+        and (count + 1) * total - sum(sizes[: count + 1]) <= _WORD_BUDGET
+        and sum(map(len, folds[: count + 1])) <= _MOST_SENTENCES
+    ):
+        count += 1
+    return folds[:count]
+
+
+def _deal(sentences: Sequence[Sentence]) -> list[dict[str, Sentence]]:
+    """Deal blocks of sentences to the folds in turn, until they are full. Repeats are skipped."""
+    folds: list[dict[str, Sentence]] = [{} for _ in range(FOLDS)]
+    sizes, seen = [0] * FOLDS, set()
+    turn = position = block_start = 0
+    for sentence in sentences:
+        key = sentence_key(sentence)
+        if key in seen:
+            continue
+        seen.add(key)
+        if sizes[turn] < _MOST_WORDS and len(folds[turn]) < _MOST_SENTENCES:
+            folds[turn][key] = sentence
+            sizes[turn] += len(sentence.forms)
+        position += len(sentence.forms)
+        if position - block_start >= min(_BLOCK_GROWTH * position, _LONGEST_BLOCK):
+            turn, block_start = (turn + 1) % FOLDS, position
+    return [fold for fold in folds if fold]

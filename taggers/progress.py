@@ -1,0 +1,11 @@
+"""Reporting how far a long job is."""
+
+from collections.abc import Callable
+
+# Gets the share of the work that is done. It may raise to cancel the work.
+Progress = Callable[[float], None]
+
+
+def within(progress: Progress, start: float, end: float) -> Progress:
+    """Progress for a step that takes the whole job from `start` to `end`."""
+    return lambda done: progress(min(start + (end - start) * done, end))
