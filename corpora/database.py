@@ -1,0 +1,77 @@
+"""The few things that are done differently on SQLite and PostgreSQL."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from django.db import connection
+from django.db.models import Model
+
+# Large enough to batch page writes, small enough to be copied back in well under 100 ms.
+CHECKPOINT_BYTES = 8_000_000
+BUSY_SECONDS = 30
+PAUSE_SECONDS = 0.005
+
+
+def insert_rows(
+    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """Insert about three times as fast as `bulk_create`."""
+    target = f"{model._meta.db_table} ({', '.join(columns)})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            marks = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)  # type: ignore[arg-type]
+
+
+def update_rows(
+    model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[object]]
+) -> None:
+    """Set `columns` from rows that hold their values and then the id."""
+    table = model._meta.db_table
+    if not rows:
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            fields = {field.column: field for field in model._meta.concrete_fields}
+            names = [*columns, "id"]
+            arrays = ", ".join(f"%s::{fields[name].cast_db_type(connection)}[]" for name in names)
+            cursor.execute(
+                f"UPDATE {table} SET {', '.join(f'{name} = new.{name}' for name in columns)} "
+                f"FROM unnest({arrays}) AS new({', '.join(names)}) WHERE {table}.id = new.id",
+                [list(column) for column in zip(*rows, strict=True)],
+            )
+        else:
+            assignments = ", ".join(f"{name} = %s" for name in columns)
+            cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", rows)  # type: ignore[arg-type]
+
+
+def checkpoint() -> None:
+    """Copy SQLite's write-ahead log into the database once it has grown large.
+
+    Before 3.51.3, a commit that lands while another connection starts a checkpoint can lose data.
+    So automatic checkpoints are off, and this one runs while a second connection bars all commits.
+    """
+    name = connection.settings_dict["NAME"]
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    connection.ensure_connection()  # An open connection keeps the log file in place.
+    log = Path(f"{name}-wal")
+    if log.exists() and log.stat().st_size > CHECKPOINT_BYTES:
+        with closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as barrier:
+            barrier.execute("BEGIN IMMEDIATE")
+            with connection.cursor() as cursor:
+                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                cursor.fetchall()
+
+
+def let_others_write() -> None:
+    """Pause between bulk writes. SQLite's waiting writers poll, and would starve without a gap."""
+    if connection.vendor == "sqlite":
+        time.sleep(PAUSE_SECONDS)

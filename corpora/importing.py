@@ -1,0 +1,137 @@
+"""Storing an upload in short transactions, and making it visible in one."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from django.core.files import File
+
+from corpora import formats, ledger
+from corpora.database import insert_rows
+from corpora.formats.base import Passage, clean
+from corpora.models import Chunk, Document, Project, Sentence, Tag, Token, Upload
+from corpora.tagset import add_tags
+from corpora.tally import Tally
+
+# Writing a chunk of this size holds up a corrector's save for some tens of milliseconds.
+CHUNK_WORDS = 1000
+TOKEN_COLUMNS = (
+    *("project_id", "sentence_id", "position", "state"),
+    *("locator", "form", "space_after", "tag_id", "lemma"),
+)
+
+
+class Piece(NamedTuple):
+    """The sentences of one chunk, and the position of the first in its document."""
+
+    passages: list[Passage]
+    position: int
+
+
+def receive(project: Project, name: str, content: "File[bytes]", *, gold: bool) -> Upload:
+    """Store the file as it came. The row is not saved yet."""
+    formats.check_size(name, content.size)
+    upload = Upload(project=project, name=clean(name), gold=gold)
+    upload.file.save("upload", content, save=False)
+    return upload
+
+
+def stored_bytes(upload: Upload) -> bytes:
+    with upload.file.storage.open(str(upload.file.name)) as file:
+        data: bytes = file.read()
+    return data
+
+
+@lru_cache(maxsize=1)
+def _forms_in(files: tuple[str, ...]) -> frozenset[str]:
+    tokens = Token.objects.filter(sentence__document__upload__file__in=files)
+    return frozenset(tokens.values_list("form", flat=True).distinct())
+
+
+def gold_forms(project: Project) -> frozenset[str]:
+    """The word forms of the gold data, from which the tokeniser takes its habits."""
+    gold = project.uploads.filter(gold=True, state=Upload.State.READY)
+    return _forms_in(tuple(gold.values_list("file", flat=True)))
+
+
+def pieces(passages: list[Passage]) -> Iterator[Piece]:
+    piece, words = Piece([], 0), 0
+    for passage in passages:
+        if piece.passages and passage.starts_document is not None:
+            yield piece
+            piece, words = Piece([], 0), 0
+        elif words >= CHUNK_WORDS:
+            yield piece
+            piece, words = Piece([], piece.position + len(piece.passages)), 0
+        piece.passages.append(passage)
+        words += len(passage.forms)
+    yield piece
+
+
+class Importer:
+    """Reads and checks a whole upload. Call `store` and `publish` inside `writing`."""
+
+    def __init__(self, upload: Upload) -> None:
+        self.upload, project = upload, upload.project
+        self.source = formats.decode(upload.name, stored_bytes(upload))
+        if upload.gold:
+            self.passages = self.source.read_gold(project.tag_columns)
+        else:
+            self.passages = self.source.read(gold_forms(project))
+        self.pieces = list(pieces(self.passages))
+        self.state = Token.State.GOLD if upload.gold else Token.State.MACHINE
+        self.documents: list[Document] = []
+        self.tag_ids: dict[str, int] = {}
+        self.total = self.in_document = Tally()
+
+    def _document_for(self, piece: Piece) -> Document:
+        if piece.position == 0:
+            name = piece.passages[0].starts_document or self.upload.name
+            if name == self.upload.name and self.documents:
+                name = f"{name} ({len(self.documents) + 1})"
+            self.documents.append(
+                self.upload.documents.create(project=self.upload.project, name=name)
+            )
+            self.in_document = Tally()
+        return self.documents[-1]
+
+    def _rows(self, sentence: Sentence, passage: Passage) -> Iterator[tuple[object, ...]]:
+        project_id, state = self.upload.project_id, int(self.state)
+        words = zip(passage.locators, passage.forms, passage.spaces, strict=True)
+        for i, word in enumerate(words):
+            tag, lemma = (passage.tags[i], passage.lemmas[i]) if self.upload.gold else (None, None)
+            tag_id = self.tag_ids[tag] if tag else None
+            yield (project_id, sentence.pk, i, state, *word, tag_id, lemma or "")
+
+    def store(self, piece: Piece) -> None:
+        if self.upload.gold:
+            values = {tag for passage in piece.passages for tag in passage.tags if tag}
+            if new := values - self.tag_ids.keys():
+                self.tag_ids |= add_tags(self.upload.project_id, new)
+        document = self._document_for(piece)
+        chunk = Chunk.objects.create(document=document)
+        sentences = Sentence.objects.bulk_create(
+            Sentence(
+                document_id=document.pk,
+                chunk_id=chunk.pk,
+                position=i,
+                starts_paragraph=p.starts_paragraph,
+            )
+            for i, p in enumerate(piece.passages, piece.position)
+        )
+        rows = [
+            row for pair in zip(sentences, piece.passages, strict=True) for row in self._rows(*pair)
+        ]
+        insert_rows(Token, TOKEN_COLUMNS, rows)
+        added = Tally()
+        added.states[self.state] = len(rows)
+        self.total, self.in_document = self.total + added, self.in_document + added
+        Document.objects.filter(pk=document.pk).update(packed_tally=self.in_document.pack())
+
+    def publish(self) -> None:
+        upload = self.upload
+        upload.state, upload.words = Upload.State.READY, self.total.words
+        upload.format, upload.encoding = self.source.format.name, self.source.encoding
+        upload.save()
+        Tag.objects.filter(pk__in=self.tag_ids.values()).update(status=Tag.Status.ACCEPTED)
+        ledger.add_to_totals(upload.project_id, self.total)

@@ -1,0 +1,247 @@
+"""The stored corpus. docs/architecture.md explains how the pieces fit."""
+
+import uuid
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from corpora.formats.base import TAG_COLUMNS
+from corpora.tally import Tally
+from taggers import tags
+
+
+def all_tag_columns() -> list[str]:
+    return list(TAG_COLUMNS)
+
+
+class Project(models.Model):
+    class Rule(models.TextChoices):
+        TARGET = "target", "Target accuracy"
+        FIXED = "fixed", "Fixed threshold"
+        TWO_TAGS = "two_tags", "Two-tag rule"
+
+    class Counts(models.TextChoices):
+        BOTH = "both", "Tags and lemmas"
+        TAGS = "tags", "Tags only"
+        LEMMAS = "lemmas", "Lemmas only"
+
+    name = models.CharField(max_length=100, unique=True)
+    created = models.DateTimeField(default=timezone.now)
+    tag_columns = models.JSONField(default=all_tag_columns)
+    model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
+
+    rule = models.CharField(max_length=10, choices=Rule, default=Rule.TARGET)
+    counts = models.CharField(max_length=10, choices=Counts, default=Counts.BOTH)
+    target = models.FloatField(default=0.99)
+    fixed_threshold = models.FloatField(default=0.1)
+    two_tags_threshold = models.FloatField(default=0.06)
+
+    # Zero switches each of these off.
+    reviews_per_spot_check = models.PositiveIntegerField(
+        default=10, validators=[MaxValueValidator(1000)]
+    )
+    retrain_hours = models.PositiveIntegerField(default=24, validators=[MaxValueValidator(8760)])
+    retrain_decisions = models.PositiveIntegerField(
+        default=200, validators=[MaxValueValidator(1_000_000)]
+    )
+    check_hours = models.PositiveIntegerField(default=6, validators=[MaxValueValidator(8760)])
+
+
+class Tallied(models.Model):
+    """A row with counts over its tokens. Only `corpora.ledger` writes them."""
+
+    packed_tally = models.BinaryField(default=bytes)
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.unpack(bytes(self.packed_tally))
+
+
+class Totals(Tallied):
+    """A project's counts. The row is also the project's write lock."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
+    writes = models.BigIntegerField(default=0)
+
+
+class Tag(models.Model):
+    class Status(models.TextChoices):
+        ACCEPTED = "accepted"
+        PROPOSED = "proposed"
+        REJECTED = "rejected"
+        IMPORTING = "importing"  # Seen only in an import that has not finished.
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tags")
+    # One field for each of TAG_COLUMNS, as `taggers.tags` spells it.
+    value = models.TextField()
+    description = models.CharField(max_length=300, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACCEPTED)
+    proposed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "value", name="one_row_a_tag")]
+
+    @cached_property
+    def shown_fields(self) -> list[str]:
+        return [field for field in tags.fields(self.value) if field not in ("", tags.NOTHING)]
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.shown_fields)
+
+
+def unique_path(instance: Any, filename: str) -> str:
+    # Users' file names never reach the disk.
+    return f"{instance._meta.model_name}s/{instance.project_id}/{uuid.uuid4().hex}"
+
+
+class Upload(models.Model):
+    """A file as it came. Nothing of it is visible unless it is ready."""
+
+    class State(models.TextChoices):
+        IMPORTING = "importing"
+        READY = "ready"
+        DISCARDED = "discarded"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    name = models.TextField()
+    file = models.FileField(upload_to=unique_path)
+    gold = models.BooleanField()
+    state = models.CharField(max_length=10, choices=State, default=State.IMPORTING)
+    # Recorded so that locators stay valid whatever a later release would detect.
+    format = models.CharField(max_length=20, blank=True)
+    encoding = models.CharField(max_length=20, blank=True)
+    words = models.PositiveIntegerField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Document(Tallied):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="documents")
+    name = models.TextField()
+
+
+class ModelVersion(models.Model):
+    class Verdict(models.TextChoices):
+        FIRST = "first", "First model"
+        VERIFIED = "verified", "Not worse on spot checks"
+        UNVERIFIED = "unverified", "Unverified: too few spot checks"
+        WORSE = "worse", "Not promoted: worse on spot checks"
+        VETOED = "vetoed", "Not promoted: far worse on held-out gold"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    created = models.DateTimeField(default=timezone.now)
+    file = models.FileField(upload_to=unique_path)
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    has_lemmas = models.BooleanField()
+    gold_words = models.PositiveIntegerField()
+    decided_words = models.PositiveIntegerField()
+    calibration_words = models.PositiveIntegerField()
+    # `taggers.evaluation.Scores` on held-out gold.
+    scores = models.JSONField(null=True)
+    # Words and tag errors of each held-out sentence, for comparing two versions.
+    held_out = models.JSONField(default=dict)
+    spot_checks = models.PositiveIntegerField(default=0)
+    spot_check_accuracy = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "number", name="one_version_a_number")]
+
+
+class Chunk(models.Model):
+    """A run of sentences that is stored, tagged and re-tagged in one short transaction."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
+    model = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
+
+
+class Sentence(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE, db_index=False, related_name="sentences")
+    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="sentences")
+    position = models.PositiveIntegerField()
+    starts_paragraph = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["document", "position"], name="sentence_order")]
+
+
+class Token(models.Model):
+    class State(models.IntegerChoices):
+        MACHINE = 0
+        GOLD = 1  # Also after a person has corrected it.
+        DECIDED = 2
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="tokens")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="tokens")
+    position = models.PositiveSmallIntegerField()
+    locator = models.PositiveIntegerField()
+    form = models.TextField()
+    space_after = models.BooleanField()
+
+    # No tag, an empty field of a tag and an empty lemma are unknown, also on a checked token.
+    tag = models.ForeignKey(Tag, models.RESTRICT, null=True, db_index=False, related_name="+")
+    lemma = models.TextField(blank=True)
+    state = models.PositiveSmallIntegerField(choices=State)
+    # Counts people's decisions. Tagging never changes it, so tagging causes no conflict.
+    version = models.PositiveIntegerField(db_default=0)
+    # Answered as a spot check, and so never trained on.
+    withheld = models.BooleanField(db_default=False)
+
+    # The last prediction, in units of 1 / tally.CERTAIN. Zero doubt means not tagged yet.
+    doubt = models.PositiveSmallIntegerField(db_default=0)
+    tag_doubt = models.PositiveSmallIntegerField(db_default=0)
+    lemma_doubt = models.PositiveSmallIntegerField(db_default=0)
+    rival = models.PositiveSmallIntegerField(db_default=0)
+    # Written and read by `corpora.candidates`.
+    candidates = models.TextField(db_default="", blank=True)
+
+    class Meta:
+        indexes = [
+            # No other measure exceeds `doubt`, so this serves every threshold rule.
+            models.Index(fields=["project", "doubt"], condition=Q(state=0), name="token_doubt"),
+        ]
+
+
+class Decision(models.Model):
+    """One act of one person on one token. Rows are only ever added."""
+
+    class How(models.TextChoices):
+        CONFIRMED = "confirmed"
+        CORRECTED = "corrected"
+        UNDONE = "undone"
+
+    project = models.ForeignKey(Project, models.PROTECT, db_index=False, related_name="decisions")
+    token = models.ForeignKey(Token, models.PROTECT, related_name="decisions")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    how = models.CharField(max_length=12, choices=How)
+    queue = models.CharField(max_length=12)
+    # Made by the client, so that a retry is applied once.
+    client_id = models.UUIDField(unique=True)
+    # The page load that sent it: decisions from one tab never conflict with each other.
+    tab = models.UUIDField()
+    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
+    token_version = models.PositiveIntegerField()
+
+    tag_before = models.ForeignKey(Tag, models.PROTECT, null=True, db_index=False, related_name="+")
+    lemma_before = models.TextField(blank=True)
+    state_before = models.PositiveSmallIntegerField(choices=Token.State)
+    tag = models.ForeignKey(Tag, models.PROTECT, null=True, db_index=False, related_name="+")
+    lemma = models.TextField(blank=True)
+
+    # What was on the screen, and for how long.
+    model_number = models.PositiveIntegerField(null=True)
+    doubt = models.PositiveSmallIntegerField(default=0)
+    milliseconds = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "created"], name="decision_time")]
