@@ -1,0 +1,43 @@
+"""Who may see and do what. Other people's projects look as if they did not exist."""
+
+from typing import cast
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from annotator.accounts.models import Membership, User
+from corpora.models import Project
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)  # The middleware has turned everyone else away.
+
+
+def visible_projects(user: User) -> QuerySet[Project]:
+    return (
+        Project.objects.all() if user.is_admin else Project.objects.filter(memberships__user=user)
+    )
+
+
+def manages(user: User, project: Project) -> bool:
+    managers = project.memberships.filter(role=Membership.Role.MANAGER)
+    return user.is_admin or managers.filter(user=user).exists()
+
+
+def project_for_corrector(request: HttpRequest, project_id: int) -> Project:
+    projects = visible_projects(user_of(request)).select_related("model")
+    return get_object_or_404(projects.defer("model__held_out"), pk=project_id)
+
+
+def project_for_manager(request: HttpRequest, project_id: int) -> Project:
+    project = project_for_corrector(request, project_id)
+    if not manages(user_of(request), project):
+        raise PermissionDenied("Only this project's managers can do that.")
+    return project
+
+
+def require_admin(request: HttpRequest) -> None:
+    if not user_of(request).is_admin:
+        raise PermissionDenied("Only an admin can do that.")

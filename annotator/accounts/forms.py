@@ -1,0 +1,53 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import BaseUserCreationForm, UsernameField
+
+from annotator.accounts.actions import matching_codes
+from annotator.accounts.models import Membership, StartCode, User
+
+
+class SetupForm(BaseUserCreationForm[User]):
+    code = forms.CharField(
+        label="One-time code", help_text="It is in the terminal where Tagsift was started."
+    )
+    field_order = ["code", "username"]
+
+    class Meta:
+        model = User
+        fields = ["username"]
+        field_classes = {"username": UsernameField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = "At least 8 characters."
+        self.fields["password2"].help_text = ""
+
+    def clean_code(self) -> str:
+        code: str = self.cleaned_data["code"]
+        if not matching_codes(StartCode.Purpose.SETUP, code).exists():
+            raise forms.ValidationError("This is not the code that the terminal shows.")
+        return code
+
+
+class MemberForm(forms.Form):
+    username = UsernameField(
+        max_length=150,
+        validators=User.username.field.validators,
+        help_text="A new name gets an account and an invitation link.",
+    )
+    role = forms.ChoiceField(choices=Membership.Role.choices)
+
+
+class NewAccountForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ["username", "creates_projects", "is_admin"]
+        field_classes = {"username": UsernameField}
+        labels = {"creates_projects": "May create projects", "is_admin": "Admin"}
+
+
+class RightsForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ["creates_projects", "is_admin", "is_active"]

@@ -1,0 +1,103 @@
+"""The geometry of the SVG charts that templates/chart.html draws."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+LEFT, RIGHT, TOP, BOTTOM = 56, 536, 12, 192
+MAX_BAR_WIDTH = 40
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    label: str
+
+
+class Tick(NamedTuple):
+    at: float
+    label: str
+
+
+class Bar(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    title: str
+
+
+@dataclass
+class Chart:
+    x_title: str
+    y_title: str
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    # The numbers behind the picture. The first row is the header.
+    table: list[list[str]]
+    line: str = ""
+    mark: tuple[float, float] | None = None
+    bars: list[Bar] = field(default_factory=list)
+
+
+class _Axis:
+    """Maps values from zero up to a round number onto pixels."""
+
+    def __init__(self, largest: float, start: int, end: int) -> None:
+        rough = max(largest / 4, 1)
+        unit = 10 ** math.floor(math.log10(rough))
+        step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
+        self.top: int = step * max(1, math.ceil(largest / step))
+        self.start, self.end = start, end
+        self.ticks = [Tick(self(v), _short(v)) for v in range(0, self.top + 1, step)]
+
+    def __call__(self, value: float) -> float:
+        return round(self.start + (self.end - self.start) * float(value) / self.top, 1)
+
+
+def _short(value: int) -> str:
+    if value >= 1_000_000:
+        return f"{value / 1_000_000:g}M"
+    return f"{value / 1000:g}k" if value >= 10_000 else f"{value:,}"
+
+
+def _path(points: Sequence[tuple[float, float]]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+
+
+def line_chart(points: Sequence[Point], *, x: str, y: str, key: str, mark: Point) -> Chart:
+    """Two quantities against each other. `key` names what the points' labels are."""
+    across = _Axis(max(p.x for p in points), LEFT, RIGHT)
+    up = _Axis(max(p.y for p in points), BOTTOM, TOP)
+    table = [[key, x, y], *([p.label, f"{p.x:,.0f}", f"{p.y:,.0f}"] for p in points)]
+    line = _path([(across(p.x), up(p.y)) for p in points])
+    return Chart(x, y, across.ticks, up.ticks, table, line, (across(mark.x), up(mark.y)))
+
+
+def _labelled(points: Sequence[Point], x: str, y: str, x_ticks: list[Tick], up: _Axis) -> Chart:
+    return Chart(x, y, x_ticks, up.ticks, [[x, y], *([p.label, f"{p.y:,.0f}"] for p in points)])
+
+
+def time_chart(points: Sequence[Point], *, x: str, y: str) -> Chart:
+    """A quantity over time. Needs two points or more, in order."""
+    up, first, last = _Axis(max(p.y for p in points), BOTTOM, TOP), points[0], points[-1]
+    pixels = (RIGHT - LEFT) / max(last.x - first.x, 1)
+    chart = _labelled(points, x, y, [Tick(LEFT, first.label), Tick(RIGHT, last.label)], up)
+    chart.line = _path([(LEFT + (p.x - first.x) * pixels, up(p.y)) for p in points])
+    chart.mark = (LEFT + (last.x - first.x) * pixels, up(last.y))
+    return chart
+
+
+def bar_chart(points: Sequence[Point], *, x: str, y: str) -> Chart:
+    """One evenly spaced bar a point."""
+    up, slot = _Axis(max(p.y for p in points), BOTTOM, TOP), (RIGHT - LEFT) / len(points)
+    middles = [round(LEFT + slot * (i + 0.5), 1) for i in range(len(points))]
+    ticks = [Tick(at, p.label) for at, p in zip(middles, points, strict=True)]
+    chart = _labelled(points, x, y, ticks[:: -math.ceil(len(points) / 5)], up)
+    width = round(min(0.8 * slot, MAX_BAR_WIDTH), 1)
+    chart.bars = [
+        Bar(at - width / 2, up(p.y), width, BOTTOM - up(p.y), f"{p.label}: {p.y:,.0f}")
+        for at, p in zip(middles, points, strict=True)
+    ]
+    return chart

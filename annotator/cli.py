@@ -1,0 +1,34 @@
+"""The `tagsift` console script, which `manage.py` also runs."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from django.core.management import execute_from_command_line
+
+USAGE = """\
+usage: tagsift COMMAND [--help]
+
+  serve      run the web server, the workers and the scheduler
+  import     add files to a project
+  export     write a project's annotation
+  invite     print a link with which a person sets their password
+
+  train      train a model on gold files
+  tag        tag a file with a model
+  evaluate   score a model against a gold file
+"""
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(USAGE, end="")
+    elif sys.argv[1:] == ["--version"]:
+        print(version("tagsift"))
+    else:
+        execute_from_command_line(["tagsift", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

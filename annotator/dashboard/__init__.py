@@ -1,0 +1,1 @@
+"""Progress, quality and jobs at a glance."""

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.db.models import Count, Max, Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.accounts.access import project_for_manager
+from annotator.dashboard import history
+from annotator.documents.progress import document_page
+from annotator.jobs.actions import active_jobs, unresolved_failures
+from annotator.review.queues import Queues
+from corpora.models import Decision, Project, Tag
+
+RECENT_JOBS = 8
+RECENT_VERSIONS = 5
+DOCUMENTS = 10
+
+
+def _people(project: Project) -> list[Any]:
+    people = history.standing(project).values("person__username")
+    rows = people.annotate(
+        decisions=Count("pk"),
+        corrected=Count("pk", filter=Q(how=Decision.How.CORRECTED)),
+        time=Sum("milliseconds"),
+        last=Max("created"),
+    )
+    return [
+        {**row, "per_hour": row["decisions"] * 3_600_000 / row["time"] if row["time"] else None}
+        for row in rows.order_by("-decisions")
+    ]
+
+
+def dashboard(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = project_for_manager(request, project_id)
+    queues = Queues(project)
+    outlook, sizes = queues.outlook, queues.sizes()
+    context = {
+        "project": project,
+        "jobs": list(active_jobs(project)),
+        "outlook": outlook,
+        "sizes": sizes,
+        "workload": outlook.tally.decided + outlook.to_review,
+        "pace": history.pace(project, outlook.to_review),
+        "queue_chart": history.queue_chart(project, outlook.to_review),
+        "hourly_chart": history.hourly_chart(project),
+        "people": _people(project),
+        "documents": document_page(request, project, outlook, DOCUMENTS),
+        "versions": project.versions.defer("held_out").order_by("-number")[:RECENT_VERSIONS],
+        "proposals": project.tags.filter(status=Tag.Status.PROPOSED).count(),
+        "failures": unresolved_failures(project),
+        "recent_jobs": project.jobs.select_related("upload").order_by("-pk")[:RECENT_JOBS],
+    }
+    return render(request, "dashboard/dashboard.html", context)

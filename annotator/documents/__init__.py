@@ -1,0 +1,1 @@
+"""Uploading, importing, pre-tagging and exporting."""

@@ -1,0 +1,102 @@
+"""Asking for, ending and finding jobs."""
+
+import socket
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotator.celery import app
+from annotator.jobs.models import ACTIVE, QUEUES, Job
+from corpora import ledger
+from corpora.models import Project, Upload
+
+
+def wake(queue: str) -> None:
+    app.send_task("work", [queue], queue=queue, retry=False)
+
+
+def request_job(project_id: int, kind: Job.Kind, upload: Upload | None = None) -> None:
+    """Make sure that such a job starts after this call. Requests coalesce."""
+    with ledger.writing(project_id):
+        same = Job.objects.filter(ACTIVE, project_id=project_id, kind=kind, upload=upload)
+        if not same.update(again=True):
+            Job.objects.create(project_id=project_id, kind=kind, upload=upload)
+        queue = next(queue for queue, kinds in QUEUES.items() if kind in kinds)
+        # If the broker fails, the sweeper wakes the worker later.
+        transaction.on_commit(lambda: wake(queue), robust=True)
+
+
+def end_job(jobs: QuerySet[Job], project_id: int, state: Job.State, error: str = "") -> None:
+    """End the job if it is still among `jobs` and active, and see to what must follow."""
+    with ledger.writing(project_id):
+        job = jobs.filter(ACTIVE).first()
+        if job is None:
+            return
+        again = job.again and job.state == Job.State.RUNNING and state != Job.State.CANCELLED
+        job.state, job.error, job.finished = state, error, timezone.now()
+        job.save(update_fields=["state", "error", "finished"])
+        if again:
+            request_job(project_id, Job.Kind(job.kind), job.upload)
+        unfinished = Upload.objects.filter(pk=job.upload_id or 0, state=Upload.State.IMPORTING)
+        if unfinished.update(state=Upload.State.DISCARDED):
+            request_job(project_id, Job.Kind.DISCARD, job.upload)
+
+
+def cancel_job(job: Job) -> None:
+    end_job(Job.objects.filter(pk=job.pk), job.project_id, Job.State.CANCELLED)
+
+
+def claimable() -> QuerySet[Job]:
+    """Jobs that wait for a worker, or whose worker has gone silent."""
+    abandoned = Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+    gold_coming = Job.objects.filter(ACTIVE, kind=Job.Kind.IMPORT, upload__gold=True)
+    return (
+        Job.objects.filter(Q(state=Job.State.QUEUED) | abandoned)
+        # A batch of gold files gives one model, trained on all of them.
+        .exclude(kind=Job.Kind.TRAIN, project__in=gold_coming.values("project"))
+        .order_by("in_line_since")
+    )
+
+
+def wake_for_waiting_jobs() -> None:
+    """The sweeper: makes up for lost messages and killed workers."""
+    for queue, kinds in QUEUES.items():
+        if claimable().filter(kind__in=kinds).exists():
+            wake(queue)
+
+
+def worker_name(pid: int) -> str:
+    return f"{socket.gethostname()}:{pid}"
+
+
+def release_jobs(worker: str, *, crashed: bool) -> None:
+    """Free the jobs of a worker that is known to have ended, without waiting for their leases."""
+    jobs = Job.objects.filter(state=Job.State.RUNNING, worker=worker)
+    if crashed:
+        jobs.update(lease_until=timezone.now())
+    else:
+        jobs.update(state=Job.State.QUEUED)
+
+
+def active_jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(ACTIVE).select_related("upload").order_by("-state", "pk")
+
+
+def last_job(project: Project, kind: Job.Kind) -> Job | None:
+    return project.jobs.filter(kind=kind).order_by("created").last()
+
+
+def hours_have_passed(job: Job, hours: int) -> bool:
+    """Whether a schedule of every so many hours is due. Zero means never."""
+    return hours > 0 and timezone.now() - job.created >= timedelta(hours=hours)
+
+
+def unresolved_failures(project: Project) -> QuerySet[Job]:
+    """Jobs that failed or were cancelled and have not been tried since, latest first."""
+    later = project.jobs.filter(kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    retried = Exists(later.filter(Q(upload=None) | Q(upload__name=OuterRef("upload__name"))))
+    stopped = Q(state=Job.State.FAILED) | Q(state=Job.State.CANCELLED, kind=Job.Kind.TAG)
+    jobs = project.jobs.filter(stopped, dismissed=False).exclude(retried)
+    return jobs.select_related("upload").order_by("-pk")

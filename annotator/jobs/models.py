@@ -1,0 +1,66 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from corpora.models import Project, Upload
+
+ACTIVE = Q(state__in=["queued", "running"])
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        IMPORT = "import", "Importing"
+        DISCARD = "discard", "Clearing away"
+        TAG = "tag", "Tagging"
+        TRAIN = "train", "Training"
+        CHECK = "check", "Checking the blacklist"
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=10, choices=Kind)
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    dismissed = models.BooleanField(default=False)
+    # Requested while running, when it may have read its input already: another run follows.
+    again = models.BooleanField(default=False)
+
+    # Rises with each claim. A worker may write only while it holds the latest attempt.
+    attempt = models.PositiveIntegerField(default=0)
+    crashes = models.PositiveIntegerField(default=0)
+    worker = models.CharField(max_length=300, blank=True)
+    lease_until = models.DateTimeField(null=True)
+
+    created = models.DateTimeField(default=timezone.now)
+    in_line_since = models.DateTimeField(default=timezone.now)
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "kind"], condition=ACTIVE & Q(upload=None), name="one_active_job"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["state", "in_line_since"], name="job_line"),
+            models.Index(fields=["project", "kind", "created"], name="job_history"),
+        ]
+
+    @property
+    def active(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+# Training has a worker of its own, so that it never holds up an import or tagging.
+QUEUES = {
+    "documents": [Job.Kind.IMPORT, Job.Kind.DISCARD, Job.Kind.TAG, Job.Kind.CHECK],
+    "training": [Job.Kind.TRAIN],
+}

@@ -1,0 +1,38 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotator.accounts.access import project_for_manager, require_admin
+from annotator.jobs.actions import cancel_job, request_job
+from annotator.jobs.models import Job
+
+PAGES: dict[str, str] = {Job.Kind.TRAIN: "models", Job.Kind.CHECK: "blacklist"}
+
+
+def _job_for_manager(request: HttpRequest, project_id: int, job_id: int) -> Job:
+    job = get_object_or_404(project_for_manager(request, project_id).jobs, pk=job_id)
+    if job.kind == Job.Kind.TRAIN:
+        require_admin(request)
+    return job
+
+
+@require_POST
+def cancel(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
+    job = _job_for_manager(request, project_id, job_id)
+    if job.kind != Job.Kind.DISCARD:
+        cancel_job(job)
+    return redirect(PAGES.get(job.kind, "documents"), project_id)
+
+
+@require_POST
+def run_again(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
+    job = _job_for_manager(request, project_id, job_id)
+    if job.kind != Job.Kind.IMPORT:
+        request_job(project_id, Job.Kind(job.kind), job.upload)
+    return redirect(PAGES.get(job.kind, "documents"), project_id)
+
+
+@require_POST
+def dismiss(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
+    project_for_manager(request, project_id).jobs.filter(pk=job_id).update(dismissed=True)
+    return HttpResponse()

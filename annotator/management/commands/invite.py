@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from annotator.accounts.actions import password_link
+from annotator.accounts.models import User
+from annotator.management.base import TagsiftCommand, prepare_database
+from annotator.serving import DEFAULT_PORT, LOOPBACK
+
+
+class Command(TagsiftCommand):
+    help = "Print a link with which a person, such as a locked-out admin, sets a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username", metavar="USERNAME")
+        parser.add_argument(
+            "--address",
+            default=f"http://{LOOPBACK}:{DEFAULT_PORT}",
+            help="the server's (default: %(default)s)",
+        )
+
+    def handle(self, *, username: str, address: str, **options: Any) -> str:
+        prepare_database()
+        if (user := User.objects.named(username)) is None:
+            raise CommandError(f"nobody is called {username!r}")
+        return address.rstrip("/") + password_link(user)

@@ -1,0 +1,25 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+
+class LoginRequired(LoginRequiredMiddleware):
+    """Scripts get 401: they would follow a redirect and take the login page for an answer."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if "HX-Request" in request.headers or request.headers.get("Accept") == "application/json":
+            return HttpResponse("Sign in again.", status=401, headers={"HX-Refresh": "true"})
+        return super().handle_no_permission(request, view_func)
+
+
+def content_security_policy(
+    get_response: Callable[[HttpRequest], HttpResponseBase],
+) -> Callable[[HttpRequest], HttpResponseBase]:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response["Content-Security-Policy"] = "default-src 'self'; base-uri 'none'"
+        return response
+
+    return middleware

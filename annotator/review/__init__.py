@@ -1,0 +1,1 @@
+"""The queues, the threshold and the screen on which people decide."""

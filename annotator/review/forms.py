@@ -1,0 +1,93 @@
+from typing import Any
+
+from django import forms
+
+from annotator.forms import CellField
+from annotator.review.models import Queue
+from annotator.review.outlook import edge_of
+from corpora.models import Project
+from corpora.tally import CERTAIN, EDGES
+from taggers.tags import NOTHING
+
+LARGEST = 2**31 - 1
+# A word that was on the screen over lunch did not take an hour to decide.
+MAX_MILLISECONDS = 120_000
+# A neighbouring word belongs to no queue.
+NEIGHBOUR = "neighbour"
+
+
+class ScreenForm(forms.Form):
+    tab = forms.UUIDField()
+    queue = forms.ChoiceField(choices=Queue.choices)
+
+
+class ActForm(forms.Form):
+    client_id = forms.UUIDField()
+    tab = forms.UUIDField()
+    queue = forms.ChoiceField(choices=[*Queue.choices, (NEIGHBOUR, NEIGHBOUR)])
+
+
+class DecisionForm(ActForm):
+    tag = forms.IntegerField()
+    lemma = CellField(required=False, max_length=10_000)
+    seen_version = forms.IntegerField(min_value=0, max_value=LARGEST)
+    model_number = forms.IntegerField(min_value=0, max_value=LARGEST, required=False)
+    doubt = forms.IntegerField(min_value=0, max_value=CERTAIN)
+    milliseconds = forms.IntegerField()
+
+    def clean_milliseconds(self) -> int:
+        return min(max(0, int(self.cleaned_data["milliseconds"])), MAX_MILLISECONDS)
+
+
+class FlagForm(ActForm):
+    note = forms.CharField(required=False, max_length=1000)
+
+
+class UndoForm(ActForm):
+    undoes = forms.UUIDField()
+
+
+class ProposalForm(forms.Form):
+    """One field for each column that the project's tags fill."""
+
+    def __init__(self, columns: list[str], data: Any = None) -> None:
+        super().__init__(data)
+        for name in columns:
+            self.fields[name] = CellField(label=name, required=False, max_length=300)
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if any(len(value.split()) > 1 for value in values.values()):
+            raise forms.ValidationError("A tag cannot contain a space.")
+        if not self.errors and not set(values.values()) - {"", NOTHING}:
+            raise forms.ValidationError("Type the tag that is missing.")
+        return values
+
+
+class ThresholdField(forms.FloatField):
+    def validate(self, value: float) -> None:
+        super().validate(value)
+        if not 0 <= value < 1 or abs(EDGES[edge_of(value)] / CERTAIN - value) > 1e-9:
+            raise forms.ValidationError(
+                "Give a number from 0 to 0.99, in steps of 0.01 (or of 0.001 below 0.1)."
+            )
+
+
+class PercentField(forms.FloatField):
+    """A share that is typed as a percentage."""
+
+    def clean(self, value: Any) -> float:
+        return round(float(super().clean(value)) / 100, 6)
+
+
+class ThresholdForm(forms.ModelForm[Project]):
+    target = PercentField(min_value=50, max_value=100)
+    fixed_threshold = ThresholdField()
+    two_tags_threshold = ThresholdField()
+
+    class Meta:
+        model = Project
+        fields = ["rule", "counts", "target", "fixed_threshold", "two_tags_threshold"]
+
+    def __init__(self, data: Any, instance: Project) -> None:
+        super().__init__(data, instance=instance, initial={"target": f"{instance.target * 100:g}"})

@@ -1,0 +1,107 @@
+"""What waits in each queue, and handing it out by sentence."""
+
+from datetime import timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.checks.models import Finding
+from annotator.review import spot_checks
+from annotator.review.models import Lease, Queue
+from annotator.review.outlook import outlook
+from corpora import ledger
+from corpora.models import Project, Token
+
+LEASE_TIME = timedelta(minutes=10)
+# Enough to ride out a slow connection, few enough to leave a short queue to share.
+ITEMS_AHEAD = 20
+
+
+class Item(NamedTuple):
+    queue: str
+    sentence_id: int
+    token_id: int
+
+
+class Queues:
+    """A project's queues under its present threshold."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.outlook = project, outlook(project)
+        self._flagged = Q(pk__in=project.flags.filter(open=True).values("token"))
+        self._drawn = Q(pk__in=project.spot_checks.filter(answer=None).values("token"))
+        threshold = self.outlook.threshold
+        # Every measure is at most `doubt`, so naming both lets the index serve.
+        above = {"doubt__gt": threshold, f"{self.outlook.measure}__gt": threshold}
+        self._doubtful = Q(state=Token.State.MACHINE, **above)
+
+    def tokens(self, queue: str) -> QuerySet[Token]:
+        """The tokens of a queue, in the order in which they are handed out."""
+        if queue == Queue.REVIEW:
+            doubtful = self.project.tokens.filter(self._doubtful)
+            return doubtful.exclude(self._flagged | self._drawn).order_by("-doubt")
+        findings = self.project.findings.filter(state=Finding.State.OPEN)
+        waiting = {
+            Queue.FINDINGS: Q(pk__in=findings.values("token")) & ~self._flagged,
+            Queue.FLAGS: self._flagged,
+            Queue.SPOT: self._drawn & ~self._flagged,
+        }
+        return Token.objects.filter(waiting[Queue(queue)]).order_by("pk")
+
+    def sizes(self) -> dict[str, int]:
+        sizes = {q.value: self.tokens(q).count() for q in Queue if q != Queue.REVIEW}
+        elsewhere = Token.objects.filter(self._flagged | self._drawn).filter(self._doubtful)
+        return {Queue.REVIEW.value: self.outlook.to_review - elsewhere.count(), **sizes}
+
+    def unskipped(self, queue: str, person: User) -> QuerySet[Token]:
+        skipped = self.project.skips.filter(person=person).values("token")
+        return self.tokens(queue).exclude(pk__in=skipped)
+
+    def _items(self, queue: str, person: User, sentence_ids: list[int]) -> list[Item]:
+        """All the queue's items in these sentences, each sentence in reading order."""
+        in_them = Token.objects.filter(sentence__in=sentence_ids).values("pk")
+        rows = self.unskipped(queue, person).filter(pk__in=in_them).order_by("position")
+        items = [Item(queue, *row) for row in rows.values_list("sentence_id", "pk")]
+        return sorted(items, key=lambda item: sentence_ids.index(item.sentence_id))
+
+    def _more(self, queue: str, person: User, taken: set[int], wanted: int) -> list[Item]:
+        """Whole sentences from the head of the queue, until they hold `wanted` items."""
+        free = self.unskipped(queue, person).exclude(sentence__in=taken)
+        head = list(dict.fromkeys(free.values_list("sentence_id", flat=True)[: max(wanted, 0)]))
+        items = self._items(queue, person, head) if head else []
+        kept = {item.sentence_id for item in items[:wanted]}
+        taken |= kept
+        return [item for item in items if item.sentence_id in kept]
+
+    def _held(self, screen: list[str], person: User) -> list[Item]:
+        leases = list(self.project.leases.filter(person=person, queue__in=screen).order_by("pk"))
+        order = [lease.sentence_id for lease in leases]
+        by_queue = {q: [x.sentence_id for x in leases if x.queue == q] for q in screen}
+        items = [item for q, ids in by_queue.items() if ids for item in self._items(q, person, ids)]
+        return sorted(items, key=lambda item: order.index(item.sentence_id))
+
+    def hand_out(self, queue: str, person: User, tab: UUID) -> list[Item]:
+        """Everything that this person's screen should hold: what it has, and then more."""
+        project, now = self.project, timezone.now()
+        # Rounds of spot checks come between runs of review.
+        screen = [Queue.SPOT.value, queue] if queue == Queue.REVIEW else [queue]
+        with ledger.writing(project.pk):
+            project.leases.filter(expires__lt=now).delete()
+            if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
+                spot_checks.draw_round(project, person)
+            items = self._held(screen, person)
+            project.leases.filter(person=person).delete()
+            taken = {item.sentence_id for item in items}
+            taken |= set(project.leases.values_list("sentence_id", flat=True))
+            for name in screen:
+                wanted = ITEMS_AHEAD if name == Queue.SPOT else ITEMS_AHEAD - len(items)
+                items += self._more(name, person, taken, wanted)
+            lease = {"project": project, "person": person, "tab": tab, "expires": now + LEASE_TIME}
+            sentences = {item.sentence_id: item.queue for item in items}
+            Lease.objects.bulk_create(
+                Lease(sentence_id=s, queue=q, **lease) for s, q in sentences.items()
+            )
+        return items

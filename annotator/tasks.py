@@ -1,0 +1,56 @@
+"""What workers do: each kind of job, and the rounds that beat starts."""
+
+import logging
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+
+from annotator.celery import app
+from annotator.checks.tasks import check_if_due, run_checks
+from annotator.dashboard.history import take_snapshot
+from annotator.documents.tasks import discard_upload, import_upload, tag_documents
+from annotator.jobs.actions import claimable, wake_for_waiting_jobs
+from annotator.jobs.models import QUEUES, Job
+from annotator.jobs.running import Run, claim, execute
+from annotator.progress_bar import progress_bar
+from annotator.training.tasks import retrain, retrain_if_due
+from corpora.database import checkpoint
+from corpora.models import Project
+
+logger = logging.getLogger(__name__)
+
+HANDLERS: dict[str, Callable[[Run], None]] = {
+    Job.Kind.IMPORT: import_upload,
+    Job.Kind.DISCARD: discard_upload,
+    Job.Kind.TAG: tag_documents,
+    Job.Kind.TRAIN: retrain,
+    Job.Kind.CHECK: run_checks,
+}
+
+
+def run_next(jobs: QuerySet[Job], *, on_terminal: bool = False) -> bool:
+    """Run the first job in line among `jobs`. Returns whether there was one."""
+    job = (claimable() & jobs).first()
+    if job and (run := claim(job)):
+        with progress_bar(job.get_kind_display(), hidden=not on_terminal) as run.show:
+            execute(run, HANDLERS[job.kind])
+    return job is not None
+
+
+@app.task(name="work")
+def work(queue: str) -> None:
+    while run_next(Job.objects.filter(kind__in=QUEUES[queue])):
+        pass
+
+
+@app.task(name="tick")
+def tick() -> None:
+    wake_for_waiting_jobs()
+    checkpoint()
+    for project in Project.objects.all():
+        try:
+            retrain_if_due(project)
+            check_if_due(project)
+            take_snapshot(project)
+        except Exception:  # One project's trouble must not stop the others' schedules.
+            logger.exception("The schedules of project %s failed", project.pk)

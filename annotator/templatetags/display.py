@@ -1,0 +1,57 @@
+"""Filters and tags that every template has."""
+
+import math
+from datetime import datetime, timedelta
+
+from django import template
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from annotator.accounts import access
+from corpora.tally import CERTAIN
+
+register = template.Library()
+register.filter("manages", access.manages)
+MISSING = "–"
+
+
+@register.filter
+def number(value: float | str | None) -> str:
+    return MISSING if value is None or isinstance(value, str) else f"{value:,.0f}"
+
+
+@register.filter
+def percent(share: float | str | None) -> str:
+    """Rounded down, so that an accuracy is never overstated."""
+    if share is None or isinstance(share, str):
+        return MISSING
+    return f"{math.floor(share * 1000 + 1e-6) / 10:.1f}%"
+
+
+@register.filter
+def probability(units: int) -> str:
+    return f"{units / CERTAIN:g}"
+
+
+@register.filter
+def duration(time: timedelta) -> str:
+    minutes = math.ceil(time.total_seconds() / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes / 60:,.1f} h"
+
+
+@register.filter
+def ago(when: datetime) -> str:
+    return (
+        "just now"
+        if timezone.now() - when < timedelta(minutes=1)
+        else f"{timesince(when, depth=1)} ago"
+    )
+
+
+@register.simple_tag
+def project_pages() -> tuple[str, ...]:
+    """The URL names in a manager's navigation."""
+    return (
+        *("review", "dashboard", "documents", "threshold", "models"),
+        *("blacklist", "tagset", "people", "settings"),
+    )

@@ -1,0 +1,1 @@
+"""Training, promoting and rolling back models."""

@@ -1,0 +1,18 @@
+from annotator.jobs.actions import last_job, request_job
+from annotator.jobs.models import Job
+from corpora import ledger
+from corpora.models import ModelVersion, Project
+
+
+def put_in_use(version: ModelVersion) -> None:
+    """Promote a model or roll back to one. Unchecked tokens are tagged again."""
+    with ledger.writing(version.project_id):
+        Project.objects.filter(pk=version.project_id).update(model=version)
+        request_job(version.project_id, Job.Kind.TAG)
+
+
+def new_decisions(project: Project) -> int:
+    """The decisions made since training last read its data."""
+    job = last_job(project, Job.Kind.TRAIN)
+    since = (job.started or job.created) if job else project.created
+    return project.decisions.filter(created__gte=since).count()

@@ -1,0 +1,45 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.accounts.access import project_for_manager, require_admin
+from annotator.jobs.actions import active_jobs, request_job, unresolved_failures
+from annotator.jobs.models import Job
+from annotator.training.actions import new_decisions, put_in_use
+
+VERSIONS_A_PAGE = 25
+KINDS = (Job.Kind.TRAIN, Job.Kind.TAG)
+
+
+def models(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = project_for_manager(request, project_id)
+    jobs = list(active_jobs(project).filter(kind__in=KINDS))
+    project.refresh_from_db(fields=["model"])  # A job may have ended since the project was read.
+    versions = project.versions.defer("held_out").order_by("-number")
+    context = {
+        "project": project,
+        "jobs": jobs,
+        "failures": unresolved_failures(project).filter(kind__in=KINDS),
+        "versions": Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page")),
+        "new_decisions": new_decisions(project),
+    }
+    return render(request, "training/models.html", context)
+
+
+@require_POST
+def retrain(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = project_for_manager(request, project_id)
+    require_admin(request)
+    request_job(project.pk, Job.Kind.TRAIN)
+    return redirect("models", project.pk)
+
+
+@require_POST
+def use_version(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    project = project_for_manager(request, project_id)
+    require_admin(request)
+    put_in_use(get_object_or_404(project.versions, number=number))
+    messages.success(request, f"Version {number} is in use. Unchecked tokens are tagged again.")
+    return redirect("models", project.pk)

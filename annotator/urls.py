@@ -1,0 +1,88 @@
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
+
+from annotator.accounts import members
+from annotator.accounts import views as accounts
+from annotator.checks import views as checks
+from annotator.dashboard.views import dashboard
+from annotator.documents import views as documents
+from annotator.jobs import views as jobs
+from annotator.projects import tagset
+from annotator.projects import views as projects
+from annotator.review import acts
+from annotator.review import views as review
+from annotator.review.threshold import threshold
+from annotator.training import views as training
+from corpora.models import Project
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    Project.objects.exists()
+    return HttpResponse("ok", content_type="text/plain")
+
+
+_password_page = {
+    "template_name": "accounts/password.html",
+    "success_url": reverse_lazy("projects"),
+}
+
+_review = [
+    path("", review.screen, name="review"),
+    path("items/", review.items, name="review-items"),
+    path("leave/", review.leave, name="review-leave"),
+    path("empty/", review.empty, name="review-empty"),
+    path("skipped/", review.bring_back_skipped, name="review-skipped"),
+    path("spot-checks/", review.draw_spot_checks, name="review-draw"),
+    path("context/<int:sentence_id>/<int:reach>/", review.context, name="review-context"),
+    path("tags/", review.search_tags, name="review-tags"),
+    path("propose/", review.propose_tag, name="review-propose"),
+    path("tokens/<int:token_id>/<str:kind>/", acts.act, name="review-act"),
+]
+
+_project: list[URLPattern | URLResolver] = [
+    path("", projects.home, name="project"),
+    path("review/", include(_review)),
+    path("dashboard/", dashboard, name="dashboard"),
+    path("documents/", documents.documents, name="documents"),
+    path("documents/upload/", documents.upload, name="upload"),
+    path("export/", documents.export, name="export"),
+    path("export/<int:upload_id>/", documents.export, name="export-file"),
+    path("threshold/", threshold, name="threshold"),
+    path("models/", training.models, name="models"),
+    path("models/retrain/", training.retrain, name="retrain"),
+    path("models/<int:number>/use/", training.use_version, name="use-version"),
+    path("blacklist/", checks.blacklist, name="blacklist"),
+    path("blacklist/check/", checks.check_now, name="check-now"),
+    path("blacklist/<int:entry_id>/remove/", checks.remove_entry, name="remove-entry"),
+    path("tagset/", tagset.tagset, name="tagset"),
+    path("tagset/<int:tag_id>/describe/", tagset.describe_tag, name="describe-tag"),
+    path("tagset/<int:tag_id>/judge/", tagset.judge_proposal, name="judge-tag"),
+    path("people/", members.people, name="people"),
+    path("people/<int:member_id>/", members.change_member, name="change-member"),
+    path("settings/", projects.settings, name="settings"),
+    path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel-job"),
+    path("jobs/<int:job_id>/again/", jobs.run_again, name="run-job-again"),
+    path("jobs/<int:job_id>/dismiss/", jobs.dismiss, name="dismiss-job"),
+]
+
+urlpatterns = [
+    path("", projects.projects, name="projects"),
+    path("healthz", healthz, name="healthz"),
+    path("projects/new/", projects.new_project, name="new-project"),
+    path("projects/<int:project_id>/", include(_project)),
+    path("login/", accounts.login, name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("setup/", accounts.setup, name="setup"),
+    path("demo/<str:code>", accounts.enter_demo, name="enter-demo"),
+    path("password/", auth.PasswordChangeView.as_view(**_password_page), name="password"),
+    path(
+        "password/<uidb64>/<token>/",
+        auth.PasswordResetConfirmView.as_view(post_reset_login=True, **_password_page),
+        name="set-password",
+    ),
+    path("accounts/", accounts.accounts, name="accounts"),
+    path("accounts/<int:user_id>/", accounts.change_account, name="change-account"),
+]

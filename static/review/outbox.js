@@ -1,0 +1,85 @@
+// Acts that the server has not yet confirmed. They are kept in the browser, so that they survive
+// a reload, a crash or a lost connection, and are sent in order until the server answers.
+
+import { isSignedOut, newId, page, post, tab } from "./server.js";
+
+// `page.project` includes its creation time: another database at this address reuses the ids.
+const PREFIX = `tagsift:${page.project}:${page.person}:`;
+const RETRY_MS = 1500;
+// The server will never take these as they are; the person has to choose.
+const REFUSED = [400, 404, 409];
+
+export class Outbox {
+  acts = [];
+  // Why sending is stuck: "offline", "signed-out", or "" if it is not.
+  trouble = "";
+  #sending = false;
+  #clock = 0;
+
+  constructor({ onAnswer, onChange }) {
+    Object.assign(this, { onAnswer, onChange });
+    // One key an act, so that two tabs never write over each other's.
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    this.acts = keys.map((key) => JSON.parse(localStorage.getItem(key))).filter(Boolean);
+    this.acts.sort((a, b) => a.order - b.order);
+    this.#clock = this.acts.at(-1)?.order ?? 0;
+  }
+
+  get waiting() {
+    return this.acts.filter((act) => !act.refusal);
+  }
+
+  get refused() {
+    return this.acts.filter((act) => act.refusal);
+  }
+
+  // `values` go to the server; `shown` is what a message about the act needs.
+  add(kind, token, values, shown) {
+    this.#clock = Math.max(this.#clock + 1, Date.now());
+    const sent = { ...values, client_id: newId(), tab, person: page.person };
+    const act = { kind, token, values: sent, shown, order: this.#clock };
+    this.acts.push(act);
+    this.#keep(act);
+    this.send();
+    return act;
+  }
+
+  #keep(act) {
+    try {
+      localStorage.setItem(PREFIX + act.values.client_id, JSON.stringify(act));
+    } catch {
+      // With storage full the act is still sent, and shown as unsaved until then.
+    }
+    this.onChange();
+  }
+
+  remove(act) {
+    this.acts = this.acts.filter((other) => other !== act);
+    localStorage.removeItem(PREFIX + act.values.client_id);
+    this.onChange();
+  }
+
+  async send() {
+    if (this.#sending) return;
+    this.#sending = true;
+    while (this.waiting.length) await this.#deliver(this.waiting[0]);
+    this.#sending = false;
+  }
+
+  async #deliver(act) {
+    const { status, answer } = await post(`tokens/${act.token}/${act.kind}/`, act.values);
+    this.trouble = "";
+    if (status === 200 && answer) {
+      this.remove(act);
+      this.onAnswer(act, answer);
+    } else if (REFUSED.includes(status)) {
+      act.refusal = answer ?? { error: "The word, or your place in this project, no longer exists." };
+      this.#keep(act);
+      this.onAnswer(act, act.refusal);
+    } else {
+      this.trouble = isSignedOut(status) ? "signed-out" : "offline";
+      this.onChange();
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
