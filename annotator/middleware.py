@@ -5,11 +5,15 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 
+def from_script(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers or request.headers.get("Accept") == "application/json"
+
+
 class LoginRequired(LoginRequiredMiddleware):
     """Scripts get 401: they would follow a redirect and take the login page for an answer."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
-        if "HX-Request" in request.headers or request.headers.get("Accept") == "application/json":
+        if from_script(request):
             return HttpResponse("Sign in again.", status=401, headers={"HX-Refresh": "true"})
         return super().handle_no_permission(request, view_func)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import dj_database_url
 import django_stubs_ext
+import tzlocal
 from django.utils.functional import lazy
 
 from annotator.home import HOME, SPOOL, secret_key
@@ -20,7 +21,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 SECRET_KEY = lazy(secret_key, str)()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 ROOT_URLCONF = "annotator.urls"
-TIME_ZONE = "UTC"
+TIME_ZONE = str(tzlocal.get_localzone_name() or "UTC")
 USE_I18N = False
 
 INSTALLED_APPS = [
@@ -86,7 +87,6 @@ STORAGES = {
     "default": {"BACKEND": "corpora.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True

@@ -12,8 +12,9 @@ from corpora.tagset import tag_values
 _COLUMNS = ("form", "tag_id", "lemma", "space_after", "locator", "sentence__starts_paragraph")
 
 
-def ready_uploads(project: Project) -> list[Upload]:
-    return list(project.uploads.filter(state=Upload.State.READY).order_by("pk"))
+def ready_uploads(project: Project, *, without_gold: bool = False) -> list[Upload]:
+    uploads = project.uploads.filter(state=Upload.State.READY).order_by("pk")
+    return list(uploads.filter(gold=False) if without_gold else uploads)
 
 
 def _passages(upload: Upload) -> Iterator[Passage]:

@@ -10,7 +10,10 @@ from annotator.accounts.models import User
 from annotator.checks.models import Entry
 from annotator.documents.actions import upload_file
 from annotator.projects.actions import start_project
+from corpora.formats import read_gold
+from corpora.glossary import describe
 from corpora.models import Project
+from taggers.tags import fields
 
 NAME = "Demo (model-labelled sample)"
 SAMPLE = Path(__file__).parent / "sample"
@@ -18,11 +21,41 @@ BLACKLIST = [
     {"form": "that", "tag": "SCONJ", "level": Entry.Level.SUSPECT, "note": "Is it a pronoun?"},
     {"form": "the", "tag": "NOUN", "level": Entry.Level.FORBIDDEN},
 ]
+# What the sample's Penn Treebank tags add to the part of speech.
+PENN_FORMS = {
+    **dict.fromkeys(["NN", "NNP"], "singular"),
+    **dict.fromkeys(["NNS", "NNPS"], "plural"),
+    **dict.fromkeys(["JJR", "RBR"], "comparative"),
+    **dict.fromkeys(["JJS", "RBS"], "superlative"),
+    **dict.fromkeys(["WDT", "WP", "WRB"], "relative or interrogative"),
+    **dict.fromkeys(["POS", "PRP$"], "possessive"),
+    "EX": "existential",
+    "MD": "modal",
+    "PDT": "before another determiner",
+    "PRP": "personal",
+    "RP": "particle of a verb",
+    "TO": "infinitive marker",
+    "VB": "base form",
+    "VBD": "past tense",
+    "VBG": "-ing form",
+    "VBN": "past participle",
+    "VBP": "present tense",
+    "VBZ": "present tense, 3rd person singular",
+}
 
 
 def demo_project() -> Project | None:
     projects = Project.objects.filter(memberships__user__username=DEMO_USERNAME)
     return projects.order_by("pk").first()
+
+
+def _describe_tags(project: Project) -> None:
+    values = {
+        tag for path in SAMPLE.glob("gold-*") for s in read_gold(path) for tag in s.tags if tag
+    }
+    for value in sorted(values):
+        words = [describe(value), PENN_FORMS.get(fields(value)[1])]
+        project.tags.create(value=value, description=", ".join(filter(None, words)))
 
 
 @transaction.atomic
@@ -39,6 +72,7 @@ def prepare_demo() -> None:
     for path in sorted(SAMPLE.glob("*-*.*")):
         kind, _, name = path.name.partition("-")
         upload_file(project, name, ContentFile(path.read_bytes()), gold=kind == "gold")
+    _describe_tags(project)
     for entry in BLACKLIST:
         project.blacklist.create(**entry)
 

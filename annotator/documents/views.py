@@ -1,18 +1,16 @@
 from pathlib import PurePath
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
 
 from annotator.accounts.access import project_for_manager
 from annotator.documents.actions import upload_file
 from annotator.jobs.actions import active_jobs, unresolved_failures
+from annotator.middleware import from_script
 from corpora import exporting, ledger
 from corpora.formats import MAX_FILE_MB
 from corpora.formats.base import FormatError
@@ -35,7 +33,6 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
         .exclude(state=Upload.State.DISCARDED)
         .exists(),
         "max_mb": MAX_FILE_MB,
-        "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
     }
     return render(request, "documents/documents.html", context)
 
@@ -51,14 +48,14 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
             upload_file(project, file.name or "upload", file, gold=request.POST["kind"] == "gold")
         except FormatError as error:
             messages.error(request, str(error))
-    url = reverse("documents", args=[project.pk])
-    return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
+    return HttpResponse(status=204) if from_script(request) else redirect("documents", project.pk)
 
 
 def export(request: HttpRequest, project_id: int, upload_id: int | None = None) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
     if upload_id is None:
-        uploads, name = exporting.ready_uploads(project), project.name
+        uploads = exporting.ready_uploads(project, without_gold="without-gold" in request.GET)
+        name = project.name
     else:
         uploads = [get_object_or_404(project.uploads, pk=upload_id, state=Upload.State.READY)]
         name = PurePath(uploads[0].name).stem

@@ -34,5 +34,7 @@ def run_again(request: HttpRequest, project_id: int, job_id: int) -> HttpRespons
 
 @require_POST
 def dismiss(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
-    project_for_manager(request, project_id).jobs.filter(pk=job_id).update(dismissed=True)
+    job = get_object_or_404(project_for_manager(request, project_id).jobs, pk=job_id)
+    job.dismissed = True
+    job.save(update_fields=["dismissed"])
     return HttpResponse()

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import Count
+
 from annotator.checks.blacklist import Blacklist
 from annotator.checks.models import Entry, Finding
 from annotator.review.queues import Item
@@ -13,6 +15,7 @@ from corpora.tagset import in_words
 from taggers.tags import field_parts
 
 Json = dict[str, Any]
+MAX_PRECEDENTS = 9
 
 
 def tag_json(tag: Tag) -> Json:
@@ -54,6 +57,17 @@ def _word(token: Token, blacklist: Blacklist) -> Json:
     }
 
 
+def _add_precedents(project: Project, words: list[Json]) -> None:
+    """Gold words have no predictions. Offer how their forms are checked elsewhere instead."""
+    by_form: dict[str, list[Json]] = {word["form"]: [] for word in words}
+    alike = Token.objects.filter(sentence__document__project=project, form__in=by_form)
+    checked = alike.exclude(state=Token.State.MACHINE).filter(tag__status=Tag.Status.ACCEPTED)
+    for row in checked.values("form", "tag", "lemma").annotate(n=Count("pk")).order_by("-n"):
+        by_form[row["form"]].append({"tag": row["tag"], "lemma": row["lemma"]})
+    for word in words:
+        word["candidates"] = by_form[word["form"]][:MAX_PRECEDENTS]
+
+
 def _reasons(project: Project, token_ids: list[int]) -> dict[int, list[str]]:
     reasons = defaultdict(list)
     findings = Finding.objects.filter(token__in=token_ids, state=Finding.State.OPEN)
@@ -77,7 +91,9 @@ def items_json(project: Project, items: list[Item]) -> Json:
         words[token.sentence_id].append(_word(token, blacklist))
     every_word = [word for sentence in words.values() for word in sentence]
     entry_ids = {entry_id for word in every_word for entry_id in word["forbidden"]}
-    reasons = _reasons(project, [item.token_id for item in items])
+    asked = [item.token_id for item in items]
+    _add_precedents(project, [w for w in every_word if w["id"] in asked and not w["candidates"]])
+    reasons = _reasons(project, asked)
     sentences = Sentence.objects.filter(pk__in=sentence_ids)
     return {
         "items": [

@@ -49,7 +49,7 @@ class Queues:
             Queue.FLAGS: self._flagged,
             Queue.SPOT: self._drawn & ~self._flagged,
         }
-        return Token.objects.filter(waiting[Queue(queue)]).order_by("pk")
+        return Token.objects.filter(waiting[Queue(queue)]).order_by("state", "pk")
 
     def sizes(self) -> dict[str, int]:
         sizes = {q.value: self.tokens(q).count() for q in Queue if q != Queue.REVIEW}
@@ -93,6 +93,9 @@ class Queues:
             if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
                 spot_checks.draw_round(project, person)
             items = self._held(screen, person)
+            if queue == Queue.REVIEW:  # A round takes its sentences over, so that it stays whole.
+                drawn = set(self.unskipped(Queue.SPOT, person).values_list("sentence", flat=True))
+                items = [i for i in items if i.queue == Queue.SPOT or i.sentence_id not in drawn]
             project.leases.filter(person=person).delete()
             taken = {item.sentence_id for item in items}
             taken |= set(project.leases.values_list("sentence_id", flat=True))

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from annotator.accounts.access import project_for_manager
 from annotator.charts import Chart, Point, line_chart
 from annotator.forms import posted
+from annotator.middleware import from_script
 from annotator.review.forms import ThresholdForm
 from annotator.review.outlook import Outlook, outlook
 from corpora.models import Project
@@ -38,7 +39,7 @@ def threshold(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_manager(request, project_id)
     trial = copy(project)
     form = ThresholdForm(posted(request), trial)
-    if form.is_valid() and "HX-Request" not in request.headers:  # htmx only asks for a preview.
+    if form.is_valid() and not from_script(request):  # htmx only asks for a preview.
         trial.save(update_fields=form.Meta.fields)
         messages.success(request, "The new threshold applies from now on.")
         return redirect("threshold", project.pk)

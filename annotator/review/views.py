@@ -19,7 +19,7 @@ from corpora import ledger, tagset
 from corpora.models import Sentence, Token
 from corpora.reading import by_sentence
 
-SEARCH_RESULTS = 8
+SEARCH_RESULTS = 30
 MAX_CONTEXT_SENTENCES = 30
 
 

@@ -61,8 +61,8 @@ export function drawOptions(work, word, options) {
       "li",
       forbidden ? "forbidden" : "",
       i < 9 ? element("kbd", "", i + 1) : element("span"),
-      tag,
       element("bdi", differs ? "lemma differs" : "lemma", option.lemma),
+      tag,
       element("span", "chance", chance(option, word.checked && isStored)),
     );
     row.setAttribute("role", "option");
@@ -91,7 +91,7 @@ export function drawStatus(work) {
   $("saved").classList.toggle("behind", Boolean(trouble || refused.length));
   $("signed-out").hidden = trouble !== "signed-out";
   $("last").hidden = !work.history.length;
-  $("last-act").textContent = work.history.at(-1)?.summary ?? "";
+  $("last").textContent = `Last: ${work.history.at(-1)?.summary}`;
 }
 
 function commandButton(command, key, label) {
@@ -124,4 +124,5 @@ export function drawProblem(work) {
   const notice = element("div", "notice error", ...lines);
   notice.setAttribute("role", "alert");
   $("problems").replaceChildren(notice);
+  notice.scrollIntoView({ block: "nearest" });
 }

@@ -35,7 +35,10 @@ const ON_A_WORD = {
 };
 const ALWAYS = {
   undo: () => screen.undo(),
-  help: () => ($("keys").hidden = !$("keys").hidden),
+  help() {
+    $("keys").hidden = !$("keys").hidden;
+    $("keys").scrollIntoView({ block: "nearest" });
+  },
   mine: () => screen.resolve(true),
   theirs: () => screen.resolve(false),
 };

@@ -213,7 +213,10 @@ export class Screen {
     await htmx.ajax("GET", `${page.url}context/${sentence}/${this.#reach}/`, { source: "#context", target: "#context" });
     const mark = $("context").querySelector("mark");
     if (sentence !== this.#item?.sentence) $("context").replaceChildren();
-    else if (mark) centre(mark.parentNode, mark);
+    else if (mark) {
+      centre(mark.parentNode, mark);
+      $("context").scrollIntoView({ block: "nearest" });
+    }
   }
 
   resolve(keep) {

@@ -14,6 +14,7 @@ class Command(TagsiftCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument("--without-gold", action="store_true", help="leave out the gold files")
         parser.add_argument("--format", choices=["conllu"], help="plain text also comes as CoNLL-U")
 
     def handle(self, **options: Any) -> None:
@@ -24,4 +25,4 @@ class Command(TagsiftCommand):
             raise CommandError(
                 f"no project is called {options['project']!r}; there are: {names or 'none'}"
             )
-        write_bytes(export(ready_uploads(project)))
+        write_bytes(export(ready_uploads(project, without_gold=options["without_gold"])))
