@@ -1,0 +1,108 @@
+"""Every route, with every role."""
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotator.accounts.models import User
+from annotator.jobs.models import Job
+from corpora.models import Project
+from corpora.projects import create_project
+from tests.building import member
+
+ROLES = ["anonymous", "outsider", "corrector", "manager", "admin"]
+LEAST_ROLE = {
+    "anonymous": "healthz login setup enter-demo set-password",
+    "outsider": "projects new-project password logout",
+    "corrector": """project review review-items review-leave review-empty review-skipped review-draw
+        review-context review-tags review-propose review-act""",
+    "manager": """dashboard documents upload export export-file threshold models blacklist check-now
+        remove-entry tagset describe-tag judge-tag people change-member settings cancel-job
+        run-job-again dismiss-job""",
+    "admin": "retrain use-version accounts change-account",
+}
+GUARDED = [(name, role) for role in ROLES[1:] for name in LEAST_ROLE[role].split()]
+
+
+def routes(patterns, outer=()):
+    for entry in patterns:
+        parameters = (*outer, *entry.pattern.converters)
+        if isinstance(entry, URLResolver):
+            yield from routes(entry.url_patterns, parameters)
+        else:
+            yield entry.name, parameters
+
+
+ROUTES = dict(routes(get_resolver().url_patterns))
+
+
+@pytest.fixture
+def ids(project, tokens):
+    colleague = member(project, "colleague")
+    return {
+        "project_id": project.pk,
+        "token_id": tokens["a2"].pk,
+        "sentence_id": tokens["a2"].sentence_id,
+        "tag_id": tokens["a2"].tag_id,
+        "upload_id": project.uploads.get().pk,
+        "entry_id": project.blacklist.create(form="x").pk,
+        "job_id": project.jobs.create(kind=Job.Kind.CHECK).pk,
+        "member_id": colleague.memberships.get().pk,
+        "user_id": colleague.pk,
+        "number": 1,
+        "reach": 1,
+        "kind": "skip",
+    }
+
+
+def visit(user, name, ids):
+    client, address = Client(), reverse(name, kwargs={key: ids[key] for key in ROUTES[name]})
+    if user:
+        client.force_login(user)
+    response = client.get(address)
+    return client.post(address, {"person": user.pk}) if response.status_code == 405 else response
+
+
+def test_no_route_is_left_out():
+    assert sorted(ROUTES) == sorted(" ".join(LEAST_ROLE.values()).split())
+
+
+@pytest.mark.parametrize(("name", "least"), GUARDED)
+def test_a_route_is_open_to_its_role_and_no_lower(project, ids, name, least):
+    users = {
+        "outsider": member(create_project(Project(name="Other")), "outsider", "manager"),
+        "corrector": member(project, "corrector"),
+        "manager": member(project, "manager", "manager"),
+        "admin": User.objects.create(username="admin", is_admin=True),
+    }
+    if name != "logout":
+        assert visit(None, name, ids).url.startswith("/login/")
+    for role in ROLES[1 : ROLES.index(least)]:
+        hidden = role == "outsider" and "project_id" in ROUTES[name]
+        assert visit(users[role], name, ids).status_code == (404 if hidden else 403), role
+    assert visit(users[least], name, ids).status_code in (200, 204, 302, 400)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, parameters in ROUTES.items()
+        if len(parameters) > 1 and "project_id" in parameters
+    ],
+)
+def test_a_projects_things_cannot_be_reached_through_another(ids, name):
+    other = create_project(Project(name="Other"))
+    outsider = member(other, "outsider", "manager")
+    assert visit(outsider, name, ids | {"project_id": other.pk}).status_code in (403, 404)
+
+
+def test_people_see_only_their_own_projects(alice):
+    create_project(Project(name="Secret"))
+    page = alice.client.get("/").text
+    assert "Test" in page
+    assert "Secret" not in page
+
+
+def test_a_script_that_is_signed_out_gets_401_and_not_the_login_page(client, project):
+    assert client.get("/", headers={"Accept": "application/json"}).status_code == 401

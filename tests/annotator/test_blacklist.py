@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotator.tasks import tick
+from tests.building import ADJ, NOUN, VERB, conllu, prediction, retag, store, url, work
+
+
+@pytest.fixture
+def add(project, manager, tokens):
+    def add(**fields):
+        response = manager.post(url("blacklist", project), {"level": "suspect"} | fields)
+        work("check")
+        return response
+
+    return add
+
+
+@pytest.fixture
+def check(project, manager):
+    return lambda: (manager.post(url("check-now", project)), work("check"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "found"),
+    [
+        ({"form": "A1"}, ["a1"]),
+        ({"form": "a1", "tag": "NN"}, ["a1"]),
+        ({"form": "a1", "tag": "VERB"}, []),
+        ({"tag": "NN NOUN", "lemma": "c1"}, ["c1"]),
+        ({"lemma": "C1"}, []),
+    ],
+)
+def test_what_an_entry_matches(add, alice, fields, found):
+    add(**fields)
+    assert alice.forms("findings") == found
+
+
+def test_checked_tokens_are_checked_too(project, tokens, add, alice):
+    store(project, conllu("dat/dat/VERB/VB"), gold=True)
+    alice.decide(tokens["a2"], VERB)
+    add(tag="VERB", note="Really?")
+    assert alice.forms("findings") == ["a2", "dat"]
+    assert alice.load("findings")["items"][0]["reasons"] == ["Suspect: any word as VERB. Really?"]
+
+
+def test_a_gold_word_is_offered_its_other_checked_analyses(project, add, alice):
+    store(project, conllu("dat/dat/SCONJ dat/dat/PRON dat/dat/PRON"), gold=True)
+    add(form="dat", tag="SCONJ")
+    data = alice.load("findings")
+    labels = {tag["id"]: tag["words"] for tag in data["tags"]}
+    options = data["sentences"][0]["words"][0]["candidates"]
+    assert [labels[option["tag"]] for option in options] == ["pronoun", "subordinating conjunction"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"), [({}, "Give a word"), ({"tag": "NOUN VB"}, "No tag of this project")]
+)
+def test_an_entry_that_could_never_be_meant_is_refused(project, add, fields, message):
+    assert message in add(**fields).text
+    assert not project.blacklist.exists()
+
+
+def test_a_dismissed_finding_stays_dismissed_unless_that_is_undone(tokens, add, check, alice):
+    add(form="a1", tag="NOUN", level="forbidden")
+    dismissal = alice.decide(tokens["a1"], NOUN, queue="findings")
+    check()
+    assert alice.forms("findings") == []
+    alice.undo(tokens["a1"], dismissal, queue="findings")
+    assert alice.forms("findings") == ["a1"]
+
+
+def test_a_fixed_finding_returns_with_the_error(project, tokens, add, check, alice):
+    add(form="a1", tag="NOUN")
+    alice.decide(tokens["a1"], VERB, queue="findings")
+    assert project.findings.get().state == "fixed"
+    alice.decide(tokens["a1"], NOUN)
+    check()
+    assert alice.forms("findings") == ["a1"]
+
+
+def test_a_finding_goes_when_a_new_model_stops_making_the_error(project, add, check):
+    add(form="a1", tag="NOUN")
+    retag(project, lambda form: prediction(project, form, 0.01, VERB))
+    check()
+    assert not project.findings.exists()
+
+
+def test_the_screen_knows_what_is_forbidden_and_choosing_it_makes_a_finding(tokens, add, alice):
+    add(form="b1", tag="ADJ", level="forbidden")
+    add(form="b1", tag="VERB", level="suspect")
+    assert [entry["message"] for entry in alice.load()["entries"]] == ["Forbidden: “b1” as ADJ."]
+    assert alice.decide(tokens["b1"], ADJ).json()["sizes"]["findings"] == 1
+
+
+@pytest.mark.parametrize(("hours", "setting", "runs"), [(5, 6, False), (7, 6, True), (7, 0, False)])
+def test_checks_run_on_schedule(project, add, hours, setting, runs):
+    add(form="a1")
+    project.check_hours = setting
+    project.save()
+    project.jobs.update(created=timezone.now() - timedelta(hours=hours))
+    tick()
+    assert project.jobs.filter(kind="check", state="queued").exists() is runs

@@ -1,0 +1,110 @@
+import pytest
+from django.utils import timezone
+
+from annotator.review.queues import ITEMS_AHEAD
+from tests.building import Screen, add_tagged_text, at_once, member, prediction, retag, url
+
+
+@pytest.fixture
+def many(project):
+    return add_tagged_text(project, [{f"w{i}": 0.9 - i / 200, f"x{i}": 0.01} for i in range(100)])
+
+
+def test_only_tokens_above_the_threshold_come_most_doubtful_sentence_first(tokens, alice):
+    assert alice.forms() == ["b1", "a2", "a3"]
+    assert alice.load()["sizes"] == {"review": 3, "findings": 0, "flags": 0, "spot": 0}
+
+
+def test_an_item_brings_its_whole_sentence_with_candidates(tokens, alice):
+    sentence = next(s for s in alice.load()["sentences"] if s["id"] == tokens["a2"].sentence_id)
+    assert [word["form"] for word in sentence["words"]] == ["a1", "a2", "a3"]
+    assert [option["percent"] for option in sentence["words"][1]["candidates"]] == [70, 15]
+
+
+def test_the_two_tag_rule_looks_at_the_second_tag(project, tokens, alice):
+    project.rule, project.two_tags_threshold = "two_tags", 0.12
+    project.save()
+    assert alice.forms() == ["b1", "a2"]
+
+
+@pytest.mark.parametrize(("counts", "shown"), [("both", 6), ("tags", 0), ("lemmas", 6)])
+def test_lemma_doubt_counts_only_if_the_project_says_so(project, tokens, alice, counts, shown):
+    retag(project, lambda form: prediction(project, form, 0.5, lemma_doubt=0.45))
+    project.counts = counts
+    project.save()
+    assert len(alice.forms()) == alice.load()["sizes"]["review"] == shown
+
+
+def test_a_screen_keeps_its_order_and_is_topped_up(many, alice):
+    assert alice.forms() == [f"w{i}" for i in range(ITEMS_AHEAD)]
+    alice.decide(many["w0"])
+    assert alice.forms() == [f"w{i}" for i in range(1, ITEMS_AHEAD + 1)]
+
+
+def test_held_items_leave_when_a_new_model_is_sure_of_them(project, tokens, alice):
+    alice.load()
+    retag(project, lambda form: prediction(project, form, 0.5 if form == "a3" else 0.01))
+    assert alice.forms() == ["a3"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_correctors_who_open_the_queue_at_once_get_different_tokens(project, many):
+    screens = [Screen(project, member(project, f"person{i}")) for i in range(4)]
+    handed = [form for forms in at_once(*[screen.forms for screen in screens]) for form in forms]
+    assert len(handed) == len(set(handed)) == 4 * ITEMS_AHEAD
+
+
+def test_sentences_go_to_others_when_the_lease_runs_out(project, tokens, alice, bob):
+    alice.load()
+    assert bob.forms() == []
+    assert "3 are with other correctors" in bob.client.get(url("review-empty", project)).text
+    project.leases.update(expires=timezone.now())
+    assert bob.forms() == ["b1", "a2", "a3"]
+
+
+def test_leaving_frees_the_sentences_but_not_those_of_a_reloaded_page(project, tokens, alice, bob):
+    def leave(screen):
+        screen.client.post(url("review-leave", project), {"tab": screen.tab, "queue": "review"})
+
+    reloaded = Screen(project, alice.user)
+    assert alice.forms() == reloaded.forms()
+    leave(alice)
+    assert bob.forms() == []
+    leave(reloaded)
+    assert len(bob.forms()) == 3
+
+
+def test_a_skipped_token_goes_to_others_and_can_be_brought_back(project, tokens, alice, bob):
+    alice.send("skip", tokens["b1"])
+    assert alice.forms() == ["a2", "a3"]
+    assert bob.forms() == ["b1"]
+    project.leases.all().delete()
+    alice.client.post(url("review-skipped", project))
+    assert "b1" in alice.forms()
+
+
+def test_a_flag_moves_the_token_to_its_own_queue_until_it_is_decided(tokens, alice, bob):
+    flag = alice.send("flag", tokens["b1"], note="Odd?")
+    alice.send("flag", tokens["b1"], note="Odd?", client_id=flag.client_id)
+    assert alice.forms() == ["a2", "a3"]
+    data = bob.load("flags")
+    assert [item["reasons"] for item in data["items"]] == [["Flagged by alice: Odd?"]]
+    assert (data["sizes"]["review"], data["sizes"]["flags"]) == (2, 1)
+    decision = bob.decide(tokens["b1"], queue="flags")
+    assert bob.forms("flags") == []
+    bob.undo(tokens["b1"], decision)
+    assert bob.forms("flags") == ["b1"]
+    alice.undo(tokens["b1"], flag, "unflag")
+    assert bob.forms("flags") == []
+
+
+def test_context_is_the_sentences_around(project, tokens, alice):
+    page = alice.client.get(url("review-context", project, tokens["b1"].sentence_id, 1)).text
+    assert "a1 a2 a3 <mark>b1 b2</mark> c1" in page
+
+
+def test_loading_items_takes_a_fixed_number_of_queries(many, alice, django_assert_max_num_queries):
+    alice.load()
+    alice.decide(many["w0"])
+    with django_assert_max_num_queries(32):
+        alice.load()

@@ -1,0 +1,30 @@
+"""Starting Chromium, and reading the review screen as a person would."""
+
+import os
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# Long enough for the first compilation and a training run on a busy machine.
+JOB_MS = 180_000
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+
+def shoot(page, name):
+    """Save a screenshot if SCREENSHOTS names a folder."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+
+
+def word(page):
+    return page.locator("#item:visible #sentence [aria-current]")
+
+
+def wait_until_saved(page):
+    expect(page.locator("#saved")).to_have_text("✓ All saved", timeout=20_000)
