@@ -207,7 +207,10 @@ class Token(models.Model):
     class Meta:
         indexes = [
             # No other measure exceeds `doubt`, so this serves every threshold rule.
-            models.Index(fields=["project", "doubt"], condition=Q(state=0), name="token_doubt"),
+            # With `state` among the fields, SQLite can count off entries without reading rows.
+            models.Index(
+                fields=["project", "state", "doubt"], condition=Q(state=0), name="token_doubt"
+            ),
         ]
 
 

@@ -1,6 +1,7 @@
 """The jobs that import uploads and pre-tag them."""
 
 import time
+from functools import partial
 
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
@@ -8,18 +9,18 @@ from annotator.jobs.running import Run, Unfinished
 from annotator.review.rescoring import rescore_spot_checks
 from corpora import pretagging
 from corpora.importing import Importer
-from corpora.models import Chunk, Project, Upload
-from corpora.reading import accepted_tags, in_chunk
+from corpora.models import Chunk, Project, Token, Upload
+from corpora.reading import accepted_tags
 from corpora.versions import load_model
 
 # After this long a sweep lets other jobs pass, and takes up a newer model if there is one.
 TURN_SECONDS = 5
+# The tagger scores each distinct word of a batch once, so larger batches are quicker.
+CHUNKS_A_BATCH = 30
 
 
 def _delete_rows(run: Run, upload: Upload) -> None:
-    for chunk in list(Chunk.objects.filter(document__upload=upload)):
-        with run.step(0):
-            chunk.delete()
+    run.in_steps(list(Chunk.objects.filter(document__upload=upload)), Chunk.delete, (0, 0))
     if upload.documents.exists():
         with run.step(0):
             upload.documents.all().delete()
@@ -29,9 +30,7 @@ def import_upload(run: Run) -> None:
     upload = Upload.objects.get(jobs=run.job)
     _delete_rows(run, upload)  # Whatever a killed attempt left behind.
     importer = Importer(upload)
-    for done, piece in enumerate(importer.pieces):
-        with run.step(done / len(importer.pieces)):
-            importer.store(piece)
+    run.in_steps(importer.pieces, importer.store)
     with run.step(1):
         importer.publish()
         run.end()
@@ -58,10 +57,13 @@ def tag_documents(run: Run) -> None:
     rescore_spot_checks(project, version)
     stale = pretagging.stale_chunks(project, version)
     total, deadline = pretagging.taggable_chunks(project).count(), time.monotonic() + TURN_SECONDS
-    for done, chunk in enumerate(stale, total - len(stale) + 1):
-        predictions = pretagging.predict(model, in_chunk(chunk.pk), accepted)
-        with run.step(done / total):
-            pretagging.apply(chunk, version, predictions)
+    for first in range(0, len(stale), CHUNKS_A_BATCH):
+        chunks, done = stale[first : first + CHUNKS_A_BATCH], total - len(stale) + first
+        predictions = pretagging.predict(
+            model, Token.objects.filter(sentence__chunk__in=chunks), accepted
+        )
+        apply = partial(pretagging.apply, version=version, predictions=predictions)
+        run.in_steps(chunks, apply, (done / total, (done + len(chunks)) / total))
         if time.monotonic() > deadline:
             raise Unfinished
     if project.blacklist.exists():

@@ -4,9 +4,10 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from django.db import DatabaseError, connection
 from django.db.models import QuerySet
@@ -26,6 +27,10 @@ HEARTBEAT_SECONDS = 5
 # A job that keeps killing its worker, as by running out of memory, must not do so for ever.
 MAX_CRASHES = 3
 REPORT_SECONDS = 0.5
+# A corrector's save waits for the step in progress.
+STEP_SECONDS = 0.02
+
+T = TypeVar("T")
 
 
 class Superseded(Exception):
@@ -65,6 +70,20 @@ class Run:
             yield
         checkpoint()
         let_others_write()
+
+    def in_steps(
+        self, items: Sequence[T], write: Callable[[T], object], span: tuple[float, float] = (0, 1)
+    ) -> None:
+        """Write all items, as many in a step as fit its time. Progress moves across `span`."""
+        done = 0
+        while done < len(items):
+            with self.step(span[0] + (span[1] - span[0]) * done / len(items)):
+                deadline = time.monotonic() + STEP_SECONDS
+                while done < len(items):
+                    write(items[done])
+                    done += 1
+                    if time.monotonic() >= deadline:
+                        break
 
     def report(self, progress: float) -> None:
         """Show progress and notice a cancellation, between steps."""

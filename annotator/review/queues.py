@@ -38,38 +38,46 @@ class Queues:
         above = {"doubt__gt": threshold, f"{self.outlook.measure}__gt": threshold}
         self._doubtful = Q(state=Token.State.MACHINE, **above)
 
-    def tokens(self, queue: str) -> QuerySet[Token]:
-        """The tokens of a queue, in the order in which they are handed out."""
-        if queue == Queue.REVIEW:
-            doubtful = self.project.tokens.filter(self._doubtful)
-            return doubtful.exclude(self._flagged | self._drawn).order_by("-doubt")
+    def _waiting_in(self, queue: str) -> Q:
         findings = self.project.findings.filter(state=Finding.State.OPEN)
-        waiting = {
+        return {
+            Queue.REVIEW: self._doubtful & ~self._flagged & ~self._drawn,
             Queue.FINDINGS: Q(pk__in=findings.values("token")) & ~self._flagged,
             Queue.FLAGS: self._flagged,
             Queue.SPOT: self._drawn & ~self._flagged,
-        }
-        return Token.objects.filter(waiting[Queue(queue)]).order_by("state", "pk")
+        }[Queue(queue)]
+
+    def tokens(self, queue: str) -> QuerySet[Token]:
+        """The tokens of a queue, in the order in which they are handed out."""
+        if queue == Queue.REVIEW:
+            return self.project.tokens.filter(self._waiting_in(queue)).order_by("-doubt")
+        return Token.objects.filter(self._waiting_in(queue)).order_by("state", "pk")
 
     def sizes(self) -> dict[str, int]:
         sizes = {q.value: self.tokens(q).count() for q in Queue if q != Queue.REVIEW}
         elsewhere = Token.objects.filter(self._flagged | self._drawn).filter(self._doubtful)
         return {Queue.REVIEW.value: self.outlook.to_review - elsewhere.count(), **sizes}
 
-    def unskipped(self, queue: str, person: User) -> QuerySet[Token]:
-        skipped = self.project.skips.filter(person=person).values("token")
-        return self.tokens(queue).exclude(pk__in=skipped)
+    def _skipped_by(self, person: User) -> Q:
+        return Q(pk__in=self.project.skips.filter(person=person).values("token"))
+
+    def skipped(self, queue: str, person: User) -> int:
+        return Token.objects.filter(self._skipped_by(person), self._waiting_in(queue)).count()
+
+    def _unskipped(self, queue: str, person: User) -> QuerySet[Token]:
+        return self.tokens(queue).exclude(self._skipped_by(person))
 
     def _items(self, queue: str, person: User, sentence_ids: list[int]) -> list[Item]:
         """All the queue's items in these sentences, each sentence in reading order."""
-        in_them = Token.objects.filter(sentence__in=sentence_ids).values("pk")
-        rows = self.unskipped(queue, person).filter(pk__in=in_them).order_by("position")
+        # Naming the project here would make SQLite walk the whole queue by its index.
+        tokens = Token.objects.filter(self._waiting_in(queue), sentence__in=sentence_ids)
+        rows = tokens.exclude(self._skipped_by(person)).order_by("position")
         items = [Item(queue, *row) for row in rows.values_list("sentence_id", "pk")]
         return sorted(items, key=lambda item: sentence_ids.index(item.sentence_id))
 
     def _more(self, queue: str, person: User, taken: set[int], wanted: int) -> list[Item]:
         """Whole sentences from the head of the queue, until they hold `wanted` items."""
-        free = self.unskipped(queue, person).exclude(sentence__in=taken)
+        free = self._unskipped(queue, person).exclude(sentence__in=taken)
         head = list(dict.fromkeys(free.values_list("sentence_id", flat=True)[: max(wanted, 0)]))
         items = self._items(queue, person, head) if head else []
         kept = {item.sentence_id for item in items[:wanted]}
@@ -94,7 +102,7 @@ class Queues:
                 spot_checks.draw_round(project, person)
             items = self._held(screen, person)
             if queue == Queue.REVIEW:  # A round takes its sentences over, so that it stays whole.
-                drawn = set(self.unskipped(Queue.SPOT, person).values_list("sentence", flat=True))
+                drawn = set(self._unskipped(Queue.SPOT, person).values_list("sentence", flat=True))
                 items = [i for i in items if i.queue == Queue.SPOT or i.sentence_id not in drawn]
             project.leases.filter(person=person).delete()
             taken = {item.sentence_id for item in items}

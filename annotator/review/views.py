@@ -63,8 +63,7 @@ def empty(request: HttpRequest, project_id: int) -> HttpResponse:
     project, queue = project_for_corrector(request, project_id), _queue(request)
     queues = Queues(project)
     sizes = queues.sizes()
-    skips = project.skips.filter(person=user_of(request)).values("token")
-    skipped = queues.tokens(queue).filter(pk__in=skips).count()
+    skipped = queues.skipped(queue, user_of(request))
     context = {
         "project": project,
         "queue": queue,

@@ -4,6 +4,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Container, Iterable, Iterator
+from functools import lru_cache
 
 from corpora.formats.base import TAG_COLUMNS, Format, FormatError, Passage, clean
 from taggers.tags import NOTHING, SEPARATOR, fields
@@ -100,6 +101,18 @@ def read(text: str, known: Container[str] = ()) -> list[Passage]:
     return passages
 
 
+def _with_remark(misc: str, remark: str) -> str:
+    key = remark.partition("=")[0] + "="
+    items = [item for item in misc.split("|") if item.strip() not in ("", NOTHING)]
+    return "|".join([*(item for item in items if not item.startswith(key)), remark])
+
+
+@lru_cache(maxsize=10_000)
+def _tag_cells(tag: str | None) -> str:
+    values = fields(tag) if tag else [""] * len(TAG_COLUMNS)
+    return "\t".join(value or NOTHING for value in values)
+
+
 def _annotated(line: str, tag: str | None, lemma: str | None, remark: str | None) -> str:
     """The word line with every known value that differs written into its cell."""
     body = line.rstrip("\r\n")
@@ -108,9 +121,7 @@ def _annotated(line: str, tag: str | None, lemma: str | None, remark: str | None
         if value and value != cells[column] and value != (clean(cells[column]) or NOTHING):
             cells[column] = value
     if remark:
-        key = remark.partition("=")[0] + "="
-        items = [item for item in cells[MISC].split("|") if item.strip() not in ("", NOTHING)]
-        cells[MISC] = "|".join([*(item for item in items if not item.startswith(key)), remark])
+        cells[MISC] = _with_remark(cells[MISC], remark)
     return "\t".join(cells) + line[len(body) :]
 
 
@@ -136,9 +147,11 @@ def render(passages: Iterable[Passage], name: str) -> Iterator[str]:
         block += ["# newpar\n"] if passage.starts_paragraph else []
         block += [f"# sent_id = {name}-{number}\n", f"# text = {text}\n"]
         for i, (form, space) in enumerate(words):
-            line = f"{i + 1}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{NOTHING if space else NO_SPACE}\n"
-            remark = passage.remarks[i] if passage.remarks else None
-            block.append(_annotated(line, passage.tags[i], passage.lemmas[i], remark))
+            lemma, tag = passage.lemmas[i] or NOTHING, _tag_cells(passage.tags[i])
+            misc = NOTHING if space else NO_SPACE
+            if passage.remarks:
+                misc = _with_remark(misc, passage.remarks[i])
+            block.append(f"{i + 1}\t{form}\t{lemma}\t{tag}\t_\t_\t_\t{misc}\n")
         yield "".join(block) + "\n"
 
 

@@ -115,6 +115,7 @@ def test_a_bad_last_line_imports_nothing_and_is_reported(project, manager):
 def interrupt(monkeypatch, action):
     """Do `action` once, after the import has committed its first chunk."""
     calls = iter([action])
+    monkeypatch.setattr("annotator.jobs.running.STEP_SECONDS", 0)
     monkeypatch.setattr("annotator.jobs.running.let_others_write", lambda: next(calls, int)())
 
 

@@ -88,6 +88,7 @@ def test_a_job_that_keeps_failing_is_given_up_with_its_cause(project, job, monke
 
 def test_a_long_sweep_takes_turns_and_still_finishes(project, monkeypatch):
     monkeypatch.setattr(document_tasks, "TURN_SECONDS", 0)
+    monkeypatch.setattr(document_tasks, "CHUNKS_A_BATCH", 1)
     upload(project, "The river runs past the town.\n\n" * 400, "long.txt")
     add_sample(project)
     assert project.jobs.get(kind=Job.Kind.TAG).attempt > 3

@@ -45,7 +45,10 @@ class Command(TagsiftCommand):
     def handle(self, *, files: list[Path], gold: bool, **options: Any) -> None:
         for path in files:  # One bad file stops them all, so that the command can be repeated.
             source = open_file(path)
-            source.read_gold() if gold else source.read()
+            if gold:
+                source.read_gold()
+            elif source.format.patch or not source.text.strip():  # Any other text can be split.
+                source.read()
         prepare_database()
         project, began = _project(options["project"], options["columns"]), timezone.now()
         before = ledger.totals(project.pk).words
