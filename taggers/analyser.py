@@ -19,7 +19,7 @@ from taggers.text import Text
 # A corrector picks with one digit.
 MOST_CANDIDATES = 9
 # Less likely tags are dropped, unless the word was seen with them or they come second.
-_LEAST_PROBABILITY = 1e-3
+_LEAST_PROBABILITY = 3e-3
 # The lemmatiser's share of the training time.
 _LEMMA_SHARE = 0.15
 

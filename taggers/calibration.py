@@ -19,21 +19,25 @@ from taggers.tagged import Tagged
 # Weights on the columns of `_questions`, for when there is little or nothing to fit them to. They
 # are near those that treebanks give, moved towards doubt.
 _PRIORS = {
-    "tag_wrong": np.array([0.5, 0.7, 0, 0, 0, 1.0, 0, 0, 0, 0, 0]),
-    "runner_up_right": np.array([1.5, 0.7, 0, 0, 0]),
-    "lemma_wrong": np.array([0.5, 0.8, 0, 0, 0]),
-    "lemma_wrong_with_tag": np.array([0.0, 0.5, 0, 0]),
+    "tag_wrong": np.array([0.5, 0.7, 0, -0.5, 0.5, 0.3, 0, 0, 0.5, 0, 0, 0.3]),
+    "runner_up_right": np.array([1.5, 0.9, 1.0, 0, 0.2]),
+    "lemma_wrong": np.array([0.3, 1.0, 0, 0.5, 0]),
+    "lemma_wrong_with_tag": np.array([0.0, 0.8, 0.1, 0.7]),
     "second_lemma_right": np.array([0.0, 0.7]),
 }
 # About twenty errors outweigh the priors.
 _STIFFNESS = 4.0
+# New text is further from the training data than held-out text is: on other parts of treebanks,
+# words of low doubt hid up to 1.6 times the errors predicted. Drawing the log-odds of a wrong tag
+# in by this factor raises low doubts by about a fifth and leaves high ones alone.
+_CAUTION = 0.95
 # Probabilities are not taken at their word beyond this distance from 0 and 1.
 _MARGIN = 1e-5
 # Less likely candidates are dropped, unless they were seen in training...
-_NEGLIGIBLE = 5e-4
+_NEGLIGIBLE = 3e-3
 # ...or have this share of the word's doubt, as long as there is any doubt to speak of.
 _PLAUSIBLE_SHARE = 0.1
-_LEAST_SHOWN = 1e-4
+_LEAST_SHOWN = 5e-4
 
 
 class Question(NamedTuple):
@@ -63,13 +67,20 @@ def _each_alone(*columns: Floats | Bools) -> Question:
     return Question(np.stack([np.ones(count), *columns], axis=1), np.arange(count))
 
 
+def _sum_of_neighbours(values: Floats, sentences: Ints) -> Floats:
+    joined, sums = sentences[1:] == sentences[:-1], np.zeros(len(values))
+    sums[1:] += values[:-1] * joined
+    sums[:-1] += values[1:] * joined
+    return sums
+
+
 def _questions(analyses: Analyses) -> dict[str, Question]:
     """Questions on lemmas are left out if there are none. Rows are words unless noted."""
     beliefs, words, best = analyses.beliefs, analyses.words, analyses.bounds[:-1]
     probabilities, attested = analyses.probabilities, analyses.attested
     rest = beliefs.probabilities[:, 1:].sum(axis=1)
-    odds, unknown = _logit(rest), beliefs.folded_frequency == 0
-    rarity = 1 / np.sqrt(1 + beliefs.frequency)
+    rarity, unknown = 1 / np.sqrt(1 + beliefs.frequency), beliefs.folded_frequency == 0
+    odds = _logit(rest + (1 - rest) * beliefs.novelty * rarity**2)
     others = np.delete(np.arange(len(words)), best)
     of_other = words[others]
     runner_up = _each_alone(
@@ -90,6 +101,7 @@ def _questions(analyses: Analyses) -> dict[str, Question]:
             np.sqrt(beliefs.pruned),
             analyses.text.spelling.capitalised[analyses.text.words] * rarity,
             np.log1p(beliefs.frequency) / 4,
+            _sum_of_neighbours(np.sqrt(rest), analyses.text.sentence_numbers()),
         ),
         # If the best tag is wrong: a row for each other one.
         "runner_up_right": runner_up._replace(groups=of_other),
@@ -105,7 +117,7 @@ def _lemma_questions(
     words, best = analyses.words, analyses.bounds[:-1]
     first, second = lemmas.probabilities.T
     odds, attested = _logit(1 - first), lemmas.attested[:, 0]
-    same = (lemmas.probabilities * (lemmas.ids == lemmas.ids[best[words], :1])).sum(axis=1)
+    same = (lemmas.probabilities * (lemmas.hashes == lemmas.hashes[best[words], :1])).sum(axis=1)
     same[best] = 0
     agreement = np.bincount(words, same * analyses.probabilities) / (rest + _MARGIN**2)
     return {
@@ -154,8 +166,8 @@ class Calibration(NamedTuple):
         weights = dict(_PRIORS)
         for name, found in cases.items():
             features, groups, yes = (np.concatenate(x) for x in zip(*found, strict=True))
-            groups = np.unique(groups, return_inverse=True)[1]
             weights[name] = choice.fit(features, groups, yes, _PRIORS[name], _STIFFNESS)
+        weights["tag_wrong"] = weights["tag_wrong"] * _CAUTION
         return cls(weights, sum(int(outcome.has_tag.sum()) for outcome in outcomes))
 
     def apply(self, analyses: Analyses, tags: list[str]) -> Tagged:
@@ -214,8 +226,6 @@ def _candidates(
     return (
         np.bincount(analyses.words[rows], minlength=len(doubt)),
         np.array(tags, object)[analyses.tags[rows]],
-        np.array(lemmas.strings, object)[lemmas.ids[rows, ranks]]
-        if lemmas
-        else np.full(len(rows), None),
+        lemmas.spell(rows, ranks) if lemmas else np.full(len(rows), None),
         chances[rows, ranks],
     )

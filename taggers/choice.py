@@ -11,12 +11,15 @@ from taggers.arrays import Bools, Floats, Ints
 _LARGEST_SCORE = 30.0
 _MOST_STEPS = 50
 _SMALLEST_STEP = 1e-3
+# Far from the optimum the loss is nearly flat, and a full step would overshoot by far.
+_LARGEST_STEP = 2.0
 
 
 def _odds(features: Floats, weights: Floats) -> Floats:
     # Not a matrix product, whose rounding depends on how many rows there are.
     scores = (features * weights).sum(axis=1)
-    return np.exp(np.clip(scores, -_LARGEST_SCORE, _LARGEST_SCORE))  # type: ignore[no-any-return]
+    odds: Floats = np.exp(np.clip(scores, -_LARGEST_SCORE, _LARGEST_SCORE))
+    return odds
 
 
 def probabilities(features: Floats, groups: Ints, weights: Floats) -> Floats:
@@ -30,6 +33,7 @@ def fit(features: Floats, groups: Ints, right: Bools, prior: Floats, stiffness: 
 
     A Gaussian of precision `stiffness` holds them near `prior`, which is all that no data gives.
     """
+    groups = np.unique(groups, return_inverse=True)[1]
 
     def loss(weights: Floats) -> float:
         odds = _odds(features, weights)
@@ -47,6 +51,7 @@ def fit(features: Floats, groups: Ints, right: Bools, prior: Floats, stiffness: 
         step = np.linalg.solve(
             curvature + stiffness * np.eye(len(prior)), gradient + stiffness * (weights - prior)
         )
+        step /= max(np.abs(step).max() / _LARGEST_STEP, 1)
         while np.abs(step).max() > _SMALLEST_STEP and (lower := loss(weights - step)) > lowest:
             step /= 2
         if np.abs(step).max() <= _SMALLEST_STEP:

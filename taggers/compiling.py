@@ -16,7 +16,8 @@ def compiled(function: _Function) -> _Function:
     notices edits only to a function's own file, so functions that call each other share a file.
     """
     jit: Any = numba.njit
-    return cast(_Function, jit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    options = {"nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
+    return cast(_Function, jit(cache=True, **options)(function))
 
 
 def inlined(function: _Function) -> _Function:

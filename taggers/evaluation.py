@@ -49,7 +49,7 @@ def evaluate(model: Model, sentences: Sequence[Sentence]) -> Scores:
 def score(tagged: Tagged, sentences: Sequence[Sentence]) -> Scores:
     tags, lemmas = tagged.best()
     has_field, field_wrong = compare_tags(tags, sentences)
-    has_tag, tag_wrong = has_field.any(axis=1), field_wrong.any(axis=1)
+    has_tag, tag_wrong = has_field.sum(axis=1) > 0, field_wrong.sum(axis=1) > 0
     has_lemma, lemma_wrong = compare_lemmas(lemmas, sentences)
     has_either, wrong = has_tag | has_lemma, tag_wrong | lemma_wrong
     doubt = np.select(

@@ -26,7 +26,13 @@ def combine(salt: int, *columns: Ints | Bools) -> Hashes:
 
 
 def _powers(base: int, count: int) -> Hashes:
-    return np.cumprod(np.full(count, base, np.uint64))
+    return np.full(count, base, np.uint64).cumprod(dtype=np.uint64)
+
+
+def join(first: Hashes, first_lengths: Ints, second: Hashes) -> Hashes:
+    """From the hashes that `Pieces` gives two strings, the one that it gives them joined."""
+    powers = _powers(_BASE, int(first_lengths.max(initial=0)) + 1) * np.uint64(_INVERSE_BASE)
+    return first + powers[first_lengths] * second
 
 
 class Pieces:
@@ -50,6 +56,11 @@ class Pieces:
     def suffixes(self, lengths: Ints) -> Hashes:
         """[V, K] for lengths [K] or [V, K], which are clipped to each string's own."""
         return self._between(self._ends - self._clip(lengths), self._ends)
+
+    def cut(self, strings: Ints, starts: Ints, ends: Ints) -> Hashes:
+        """[R] for the pieces `starts:ends` of these `strings`, which they must lie within."""
+        offsets = self._starts[strings, 0]
+        return self._between(offsets + starts, offsets + ends)
 
     def _clip(self, lengths: Ints) -> Ints:
         return np.clip(lengths, 0, self.lengths[:, None])

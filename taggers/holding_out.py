@@ -15,10 +15,10 @@ _LONGEST_BLOCK = 2000
 _ENOUGH_WORDS = 16_000
 _MOST_WORDS = 40_000
 _MOST_SENTENCES = 4000
-# Another fold is tried only while all of them together train on fewer checked words than this.
+# Another fold is tried only while all of them together train on fewer words than this.
 _WORD_BUDGET = 150_000
 # Below this, held-out errors are too few to say anything.
-_LEAST_WORDS = 100
+LEAST_WORDS = 100
 
 
 def sentence_key(sentence: Sentence) -> str:
@@ -34,18 +34,27 @@ def is_fully_tagged(sentence: Sentence) -> bool:
     return 0 < checked_words(sentence) == len(sentence.forms)
 
 
+def _training_words(sentence: Sentence) -> int:
+    """At most: a checked word is learned from together with the two beside it."""
+    return min(3 * checked_words(sentence), len(sentence.forms))
+
+
 def choose_folds(sentences: Sequence[Sentence]) -> list[dict[str, Sentence]]:
-    """Fully tagged sentences by key, in groups that are each held out from one trial model."""
-    folds = _deal([sentence for sentence in sentences if is_fully_tagged(sentence)])
-    sizes = [sum(len(sentence.forms) for sentence in fold.values()) for fold in folds]
-    if sum(sizes) < _LEAST_WORDS or len(folds) < 2:
+    """Sentences by key, in groups that are each held out from one trial model.
+
+    Fully tagged sentences are dealt first, so that new corrections do not move them.
+    """
+    folds = _deal(sorted(filter(checked_words, sentences), key=is_fully_tagged, reverse=True))
+    scored = [sum(map(is_fully_tagged, fold.values())) for fold in folds]
+    sizes = [sum(map(checked_words, fold.values())) for fold in folds]
+    if sum(sizes) < LEAST_WORDS or len(folds) < 2:
         return []
-    total, count = sum(map(checked_words, sentences)), 1
+    total, count = sum(map(_training_words, sentences)), 1
     while (
         count < len(folds)
         and sum(sizes[:count]) < _ENOUGH_WORDS
         and (count + 1) * total - sum(sizes[: count + 1]) <= _WORD_BUDGET
-        and sum(map(len, folds[: count + 1])) <= _MOST_SENTENCES
+        and sum(scored[: count + 1]) <= _MOST_SENTENCES
     ):
         count += 1
     return folds[:count]
@@ -63,8 +72,8 @@ def _deal(sentences: Sequence[Sentence]) -> list[dict[str, Sentence]]:
         seen.add(key)
         if sizes[turn] < _MOST_WORDS and len(folds[turn]) < _MOST_SENTENCES:
             folds[turn][key] = sentence
-            sizes[turn] += len(sentence.forms)
-        position += len(sentence.forms)
+            sizes[turn] += checked_words(sentence)
+        position += checked_words(sentence)
         if position - block_start >= min(_BLOCK_GROWTH * position, _LONGEST_BLOCK):
             turn, block_start = (turn + 1) % FOLDS, position
     return [fold for fold in folds if fold]

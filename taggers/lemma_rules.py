@@ -1,8 +1,12 @@
 """Edit rules that turn a form into its lemma, and that carry over to other forms."""
 
 from collections.abc import Callable
-from os.path import commonprefix
 from typing import NamedTuple
+
+import numpy as np
+
+from taggers.arrays import Bools, Hashes, Ints, Objects
+from taggers.hashing import Pieces, join
 
 CASINGS: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
@@ -23,14 +27,60 @@ class Rule(NamedTuple):
     old_end: str
     new_end: str
 
-    def apply(self, form: str) -> str | None:
-        """The lemma, or None if the rule does not fit the form."""
-        casing, old_start, new_start, old_end, new_end = self
-        form = CASINGS[casing](form)
-        end = len(form) - len(old_end)
-        if end >= len(old_start) and form.endswith(old_end) and form.startswith(old_start):
-            return new_start + form[len(old_start) : end] + new_end or None
-        return None
+
+KEEP = Rule("keep", "", "", "", "")
+
+
+class Cased:
+    """V forms in each of the casings: form v in casing k is string `k * V + v`."""
+
+    def __init__(self, forms: list[str]) -> None:
+        self.count = len(forms)
+        self.strings = [cased for change in CASINGS.values() for cased in map(change, forms)]
+        self.pieces = Pieces(self.strings)
+
+
+class Rules:
+    """Many rules, tried on many forms at once. Strings are made only for the results wanted."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self.rules = rules
+        self._casings = np.array([list(CASINGS).index(rule.casing) for rule in rules])
+        _, *affixes = zip(*rules, strict=True)
+        self._old_start, self._new_start, self.old_end, self._new_end = map(Pieces, affixes)
+
+    def attempt(self, forms: Cased, words: Ints, rules: Ints) -> tuple[Bools, Hashes]:
+        """Whether each of R rules fits its word, and if so the `Pieces` hash of the lemma."""
+        strings, cut = self._casings[rules] * forms.count + words, forms.pieces.cut
+        lengths = forms.pieces.lengths[strings]
+        start = np.minimum(self._old_start.lengths[rules], lengths)
+        end = np.maximum(lengths - self.old_end.lengths[rules], start)
+        front = self._new_start.lengths[rules]
+        fits = (
+            (cut(strings, 0 * start, start) == self._old_start.whole[rules])
+            & (cut(strings, end, lengths) == self.old_end.whole[rules])
+            & (front + end - start + self._new_end.lengths[rules] > 0)
+        )
+        stems = join(self._new_start.whole[rules], front, cut(strings, start, end))
+        return fits, join(stems, front + end - start, self._new_end.whole[rules])
+
+    def spell(self, forms: Cased, words: Ints, rules: Ints) -> Objects:
+        """[R] the lemmas that these rules give the words that they fit."""
+        pairs, places = np.unique(words * len(self.rules) + rules, return_inverse=True)
+        words, rules = np.divmod(pairs, len(self.rules))
+        strings = self._casings[rules] * forms.count + words
+        ends = forms.pieces.lengths[strings] - self.old_end.lengths[rules]
+        columns = (x.tolist() for x in (rules, strings, self._old_start.lengths[rules], ends))
+        lemmas = [
+            self.rules[rule].new_start + forms.strings[string][start:end] + self.rules[rule].new_end
+            for rule, string, start, end in zip(*columns, strict=True)
+        ]
+        return np.array(lemmas, object)[places]
+
+
+def _shared_start(first: str, second: str) -> int:
+    length = min(len(first), len(second))
+    return next((i for i in range(length) if first[i] != second[i]), length)
 
 
 def find_rule(form: str, lemma: str) -> Rule:
@@ -40,7 +90,7 @@ def find_rule(form: str, lemma: str) -> Rule:
         cased = change(form)
         if cased == lemma:
             return Rule(casing, "", "", "", "")
-        kept = len(commonprefix([cased, lemma]))
+        kept = _shared_start(cased, lemma)
         if kept > longest:
             best, longest = Rule(casing, "", "", cased[kept:], lemma[kept:]), kept
     if longest >= _SHORTEST_STEM_AFTER_PREFIX:
@@ -48,7 +98,7 @@ def find_rule(form: str, lemma: str) -> Rule:
     lower = form.lower()
     for i in range(min(_LONGEST_PREFIX, len(lower) - _SHORTEST_STEM_AFTER_PREFIX) + 1):
         j = lemma.find(lower[i : i + _SHORTEST_STEM_AFTER_PREFIX])
-        kept = len(commonprefix([lower[i:], lemma[j:]])) if 0 <= j <= _LONGEST_PREFIX else 0
+        kept = _shared_start(lower[i:], lemma[j:]) if 0 <= j <= _LONGEST_PREFIX else 0
         if kept > longest:
             best = Rule("lower", lower[:i], lemma[:j], lower[i + kept :], lemma[j + kept :])
             longest = kept

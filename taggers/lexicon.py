@@ -20,12 +20,12 @@ class Entries:
     """Label counts of W words. Arrays by word end in one more row, so -1 reads as unknown."""
 
     def __init__(self, keys: Hashes, labels: Ints, counts: Ints) -> None:
-        known, words = np.unique(keys, return_inverse=True)
-        words, self.labels, self.counts = sum_pairs(words, labels, counts)
+        known, places = np.unique(keys, return_inverse=True)
+        words, self.labels, self.counts = sum_pairs(places, labels, counts)
         bounds = run_bounds(words)
         self.index = Index(known)
         self._starts, self._ends = np.append(bounds[:-1], 0), np.append(bounds[1:], 0)
-        self.total = np.bincount(words, self.counts, len(known) + 1)
+        self.total = np.bincount(words, self.counts, len(known) + 1).astype(np.float64)
         self.commonest = np.append(self.labels[bounds[:-1]], -1)
         self.variety = self._ends - self._starts
         usual = self.counts >= _AMBIGUITY_SHARE * self.total[words]

@@ -1,6 +1,8 @@
 """The result of tagging."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from itertools import pairwise, repeat
 from typing import NamedTuple, cast
@@ -8,6 +10,18 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from taggers.arrays import Bools, Floats, Ints, Objects, bounds_of
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Making many tuples sets off full collections, which take longer than making them does."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Candidate(NamedTuple):
@@ -44,8 +58,9 @@ class Tagged:
         columns = self._tags.tolist(), self._lemmas.tolist(), self._probabilities.tolist()
         # Twice as quick as calling Candidate, whose constructor is written in Python.
         made = map(tuple.__new__, repeat(Candidate), zip(*columns, strict=True))
-        flat = cast("list[Candidate]", list(made))
-        return [flat[start:end] for start, end in pairwise(bounds_of(self._counts).tolist())]
+        with _collector_paused():
+            flat = cast("list[Candidate]", list(made))
+            return [flat[start:end] for start, end in pairwise(bounds_of(self._counts).tolist())]
 
     @classmethod
     def joined(cls, batches: Sequence["Tagged"]) -> "Tagged":

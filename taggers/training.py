@@ -9,7 +9,14 @@ from taggers.analyser import Analyser, train_analyser
 from taggers.arrays import bounds_of
 from taggers.calibration import Calibration, Outcome
 from taggers.evaluation import Scores, compare_tags, score
-from taggers.holding_out import checked_words, choose_folds, sentence_key
+from taggers.hashing import Pieces
+from taggers.holding_out import (
+    LEAST_WORDS,
+    checked_words,
+    choose_folds,
+    is_fully_tagged,
+    sentence_key,
+)
 from taggers.model import Model, ModelError
 from taggers.progress import Progress, within
 from taggers.sentence import Sentence
@@ -51,7 +58,7 @@ def train(
         trial = train_analyser(rest, seed, within(report, step / steps, (step + 1) / steps))
         trials.append(_try(trial, list(fold.values()), analyser.tagset.tags))
     calibration = Calibration.fit([trial.outcome for trial in trials])
-    scores, held_out = _score_trials(trials, folds, calibration) if trials else (None, {})
+    scores, held_out = _score_trials(trials, folds, calibration)
     report(1.0)
     return Trained(Model(analyser, calibration), scores, held_out)
 
@@ -60,17 +67,17 @@ def _try(analyser: Analyser, sentences: list[Sentence], full_tags: list[str]) ->
     """Words whose checked tag is partial, and so not in `full_tags`, would hide errors."""
     analyses = analyser.analyse([Sentence.untagged(sentence.forms) for sentence in sentences])
     gold_tags = [tag or "" for sentence in sentences for tag in sentence.tags]
-    gold_lemmas = np.array([lemma for sentence in sentences for lemma in sentence.lemmas], object)
+    gold_lemmas = Pieces([lemma or "" for sentence in sentences for lemma in sentence.lemmas])
     tags, full = analyser.tagset.tags, set(full_tags)
     rows = zip(analyses.tags.tolist(), analyses.words.tolist(), strict=True)
     lemma_right = np.zeros((len(analyses.words), 2), bool)
     if lemmas := analyses.lemmas:
-        strings = np.array(lemmas.strings, object)[lemmas.ids]
-        lemma_right = (strings == gold_lemmas[analyses.words, None]) & (lemmas.probabilities > 0)
+        lemma_right = lemmas.hashes == gold_lemmas.whole[analyses.words, None]
+        lemma_right &= lemmas.probabilities > 0
     outcome = Outcome(
         analyses,
         has_tag=np.array([tag in full for tag in gold_tags], bool),
-        has_lemma=gold_lemmas.astype(bool),
+        has_lemma=gold_lemmas.lengths > 0,
         tag_right=np.array([tags[tag] == gold_tags[word] for tag, word in rows], bool),
         lemma_right=lemma_right,
     )
@@ -79,15 +86,17 @@ def _try(analyser: Analyser, sentences: list[Sentence], full_tags: list[str]) ->
 
 def _score_trials(
     trials: list[_Trial], folds: list[dict[str, Sentence]], calibration: Calibration
-) -> tuple[Scores, dict[str, tuple[int, int]]]:
-    tagged = Tagged.joined([calibration.apply(x.outcome.analyses, x.tags) for x in trials])
+) -> tuple[Scores | None, dict[str, tuple[int, int]]]:
     by_key = {key: sentence for fold in folds for key, sentence in fold.items()}
-    sentences = list(by_key.values())
-    lengths = [len(sentence.forms) for sentence in sentences]
+    lengths = {key: len(s.forms) for key, s in by_key.items() if is_fully_tagged(s)}
+    if sum(lengths.values()) < LEAST_WORDS:
+        return None, {}
+    sentences = [s if key in lengths else Sentence.untagged(s.forms) for key, s in by_key.items()]
+    tagged = Tagged.joined([calibration.apply(x.outcome.analyses, x.tags) for x in trials])
     wrong = compare_tags(tagged.best()[0], sentences)[1].any(axis=1)
-    errors = np.add.reduceat(wrong.astype(np.int64), bounds_of(lengths)[:-1]).tolist()
-    held_out = dict(zip(by_key, zip(lengths, errors, strict=True), strict=True))
-    return score(tagged, sentences), held_out
+    starts = bounds_of([len(sentence.forms) for sentence in sentences])[:-1]
+    errors = dict(zip(by_key, np.add.reduceat(wrong, starts, dtype=np.int64).tolist(), strict=True))
+    return score(tagged, sentences), {key: (words, errors[key]) for key, words in lengths.items()}
 
 
 def warm_up() -> None:

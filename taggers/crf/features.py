@@ -15,7 +15,7 @@ from taggers.tagset import Tagset
 from taggers.text import Spelling, Text, shape
 
 _SUFFIX_LENGTHS = np.arange(1, 7)
-_PREFIX_LENGTHS = np.arange(1, 5)
+_PREFIX_LENGTHS = np.arange(1, 7)
 _LENGTH_STEPS = (2, 3, 4, 5, 7, 9, 12)
 
 # A hint says that a word was seen with a tag. Its kind tells which word (the form itself, the form
@@ -34,7 +34,6 @@ class Forms(NamedTuple):
     identity: Hashes  # [V] the form in lower case, or 0 if the lexicon lacks it
     suffix: Hashes  # [V]
     shape: Hashes  # [V]
-    ambiguity: Hashes  # [V]
     commonest: Ints  # [V] the label that it has most often, or -1
     frequency: Floats  # [V] of the form as written
     folded_frequency: Floats  # [V]
@@ -58,6 +57,7 @@ def _hash_each(salt: int, features: Sequence[Sequence[Ints | Bools]]) -> Hashes:
 def describe(spelling: Spelling, lexicon: Lexicon, tagset: Tagset) -> Forms:
     found, exact, folded = lexicon.match(spelling), lexicon.exact, lexicon.folded
     suffixes = spelling.pieces.suffixes(_SUFFIX_LENGTHS).T
+    prefixes = spelling.pieces.prefixes(_PREFIX_LENGTHS).T
     shapes = Pieces([shape(form) for form in spelling.forms]).whole
     known, capital = found.folded >= 0, spelling.capitalised
     identity = spelling.folded * known
@@ -67,7 +67,7 @@ def describe(spelling: Spelling, lexicon: Lexicon, tagset: Tagset) -> Forms:
         [identity],
         [spelling.exact * (found.exact >= 0), capital],
         *([suffix] for suffix in suffixes),
-        *([prefix] for prefix in spelling.pieces.prefixes(_PREFIX_LENGTHS).T),
+        *([prefix] for prefix in prefixes),
         [shapes],
         [shapes, known, found.exact >= 0],
         [capital, known, suffixes[0]],
@@ -90,7 +90,6 @@ def describe(spelling: Spelling, lexicon: Lexicon, tagset: Tagset) -> Forms:
         identity,
         suffixes[1],
         shapes,
-        folded.ambiguity[found.folded],
         commonest,
         exact.total[found.exact],
         folded.total[found.folded],
@@ -142,11 +141,10 @@ def context_features(
         padded = np.append(values.astype(np.uint64), np.uint64(2**63))
         return {offset: padded[near[offset]] for offset in range(-reach, reach + 1)}
 
-    near = {offset: rows_at(places + offset) for offset in range(-3, 4)}
+    near = {offset: rows_at(places + offset) for offset in range(-2, 3)}
     guesses = np.where(forms.commonest >= 0, forms.commonest, guesses)
     word, suffix = around(forms.identity, 2), around(forms.suffix, 1)
-    shapes, ambiguity = around(forms.shape, 1), around(forms.ambiguity, 1)
-    guess, kind = around(guesses, 2), around(tagset.classes[guesses], 3)
+    shapes, kind = around(forms.shape, 1), around(tagset.classes[guesses], 2)
     before, after = _same_class_neighbours(tagset.classes[guesses][seen_as], sentences)
     padded_guesses = np.append(guesses, -1)
     features: list[Sequence[Ints | Bools]] = [
@@ -157,21 +155,12 @@ def context_features(
         [suffix[1]],
         [shapes[-1], shapes[0], word[0] > 0],
         [shapes[0], shapes[1]],
-        [shapes[-1], shapes[0], shapes[1]],
-        [ambiguity[-1]],
-        [ambiguity[1]],
-        [guess[-2]],
-        [guess[1]],
-        [guess[2]],
+        [padded_guesses[near[1]]],
         [kind[-2], kind[-1]],
         [kind[1], kind[2]],
         [kind[-1], kind[1]],
-        [kind[1], kind[2], kind[3]],
         [word[0], kind[-1]],
         [word[0], kind[1]],
-        [word[0], guess[1]],
-        [suffix[0], kind[-1]],
-        [suffix[0], kind[1]],
         [padded_guesses[rows_at(before[places])], kind[0]],
         [padded_guesses[rows_at(after[places])], kind[0]],
     ]

@@ -14,7 +14,7 @@ from taggers.arrays import Bools, Floats, Ints
 from taggers.compiling import compiled, inlined
 
 # Paths through a candidate this unlikely, given the words before it, are not followed.
-BEAM = 1e-4
+BEAM = 5e-4
 # Most words are soon learned; skipping their tiny gradients saves most of the training time.
 SMALLEST_GRADIENT = 2e-3
 # Scores are clipped to this before `exp`, so that no sum of paths is zero or infinite.
@@ -201,12 +201,17 @@ def learn_pruning(weights: Weights, words: Words, lesson: Lesson, scratch: Scrat
 
 @compiled
 def prune(
-    weights: Weights, words: Words, sure_hints: int, least: float, chances: Floats, scratch: Scratch
+    weights: Weights,
+    words: Words,
+    sure_hints: int,
+    least: Floats,
+    chances: Floats,
+    scratch: Scratch,
 ) -> None:
     """Fill in each word's candidates, best first, and their `chances` [N, C].
 
     Tags with a hint below `sure_hints` come first, and have 1 added to their chance. Other tags
-    need `least` of the chance of the best.
+    need `least` [N] of the chance of the best.
     """
     tags, scores = scratch.all_tags, scratch.tag_scores
     for i in range(len(words.rows)):
@@ -214,7 +219,7 @@ def prune(
         _softmax(scores)
         floor, count = 0.0, 0
         for score in scores:
-            floor = max(floor, score * least)
+            floor = max(floor, score * least[i])
         for k in range(words.hint_spans[i, 0], words.hint_spans[i, 1]):
             scores[words.hints[k, 0]] += words.hints[k, 1] < sure_hints
         best, chance = words.candidates[i], chances[i]

@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Hashes, Ints, bounds_of, distinct, expand, run_bounds, sum_pairs
+from taggers.arrays import (
+    Bools,
+    Hashes,
+    Ints,
+    bounds_of,
+    distinct,
+    expand,
+    ranks_in_runs,
+    run_bounds,
+    sum_pairs,
+)
 from taggers.crf import kernels
 from taggers.crf.features import Forms, context_features, describe
 from taggers.crf.kernels import Lesson, Words
@@ -26,16 +36,20 @@ class Schedule(NamedTuple):
     least_count: int  # of a feature; rarer ones get no weights
 
 
-# Chosen on held-out parts of five treebanks; results are flat around these values.
-_PRUNER = Schedule(epochs=3, rate=0.1, dropout=0.2, least_count=3)
-_CRF = Schedule(epochs=8, rate=0.1, dropout=0.25, least_count=1)
+# Chosen on held-out parts of four treebanks; results are flat around these values.
+_PRUNER = Schedule(epochs=3, rate=0.04, dropout=0.0, least_count=3)
+_CRF = Schedule(epochs=7, rate=0.04, dropout=0.25, least_count=1)
 # AdaGrad's sums start here, so that a first, tiny gradient does not take a full step.
 _FIRST_SQUARE = 0.1
 # Each stretch of the text is seen through a lexicon of the others, so that training meets
 # unknown words, and known words with new tags, about as often as tagging will.
-_LEXICON_FOLDS = 10
+_LEXICON_FOLDS = 5
 # Unchecked words further than this from a checked one say too little of it to be worth their time.
-REACH = 1
+_REACH = 1
+# A word's features also get weights for its likeliest candidates, to learn what the word is not.
+_RIVALS = 2
+# All words of a stretch are scored before any is learned from, so a very long one would overshoot.
+_LONGEST_STRETCH = 100
 # Words in one call of compiled code: some hundredths of a second, between reports of progress.
 _BATCH_WORDS = 8192
 
@@ -75,8 +89,8 @@ def train_crf(text: Text, labels: Ints, tagset: Tagset, seed: int, progress: Pro
 
 def _count_labels(text: Text, labels: Ints) -> Sightings:
     checked = labels != UNKNOWN
-    used, words = np.unique(text.words[checked], return_inverse=True)
-    words, seen, counts = sum_pairs(words, labels[checked], np.ones(len(words)))
+    used, places = np.unique(text.words[checked], return_inverse=True)
+    words, seen, counts = sum_pairs(places, labels[checked], np.ones(len(places)))
     return Sightings([text.spelling.forms[i] for i in used], words, seen, counts.astype(np.int64))
 
 
@@ -103,10 +117,11 @@ def _describe_in_folds(
 def _stretches(text: Text, labels: Ints) -> tuple[Ints, Ints]:
     """The places [P] of the words within reach of a checked one, and the bounds of their runs."""
     sentences, checked = text.sentence_numbers(), np.flatnonzero(labels != UNKNOWN)
-    starts = np.maximum(checked - REACH, text.bounds[sentences[checked]])
-    ends = np.minimum(checked + REACH + 1, text.bounds[sentences[checked] + 1])
+    starts = np.maximum(checked - _REACH, text.bounds[sentences[checked]])
+    ends = np.minimum(checked + _REACH + 1, text.bounds[sentences[checked] + 1])
     places = distinct(expand(starts, ends)[1])
-    return places, run_bounds(places - np.arange(len(places)) + sentences[places])
+    runs = places - np.arange(len(places)) + sentences[places]
+    return places, np.append(np.flatnonzero(ranks_in_runs(runs) % _LONGEST_STRETCH == 0), len(runs))
 
 
 def _new_table(
@@ -123,8 +138,9 @@ def _new_table(
 
 
 def _sightings(task: _Task, fits: Bools) -> Iterator[tuple[Ints, Ints]]:
-    """Rows with the tags that they may have been seen with, given the candidates that fit."""
-    places, ranks = np.nonzero(fits)
+    """Rows with the tags that they need weights for, given the candidates that fit the labels."""
+    rivals = np.arange(MOST_CANDIDATES) < np.minimum(task.words.counts, _RIVALS)[:, None]
+    places, ranks = np.nonzero(fits | rivals)
     tags = task.words.candidates[places, ranks]
     for column in task.words.rows.T:
         yield column[places], tags
@@ -149,8 +165,11 @@ def _train_pruner(
     random: np.random.Generator,
     progress: Progress,
 ) -> Table:
-    """Each form counts once for each of its labels: the aim is to miss none, however rare."""
-    pairs = distinct((seen_as * len(allowed) + labels)[labels != UNKNOWN])
+    """Forms count by the root of their frequency: it is the rare ones that are hard to prune."""
+    pairs, counts = np.unique(
+        (seen_as * len(allowed) + labels)[labels != UNKNOWN], return_counts=True
+    )
+    pairs = np.repeat(pairs, np.sqrt(counts).astype(np.int64))
     rows, labels = np.divmod(pairs, len(allowed))
     table, _ = _new_table(units, list(forms.features[rows].T), labels != UNKNOWN, _PRUNER)
     words = select(unpruned(table, forms), rows)
@@ -182,10 +201,10 @@ def _descend(
     """AdaGrad over shuffled stretches. The weights end as the mean of the later epochs'."""
     values, hints = table.weights.values, table.weights.hints
     squares, hint_squares = np.full_like(values, _FIRST_SQUARE), np.full_like(hints, _FIRST_SQUARE)
-    total, first_averaged = np.zeros_like(values), schedule.epochs // 2
+    total, epochs, first_averaged = np.zeros_like(values), schedule.epochs, schedule.epochs // 2
     stretches = len(task.bounds) - 1
     batches = min(len(task.labels) // _BATCH_WORDS + 1, stretches)
-    for epoch in range(schedule.epochs):
+    for epoch in range(epochs):
         for number, batch in enumerate(np.array_split(random.permutation(stretches), batches)):
             starts, ends = task.bounds[batch], task.bounds[batch + 1]
             places = expand(starts, ends)[1]
@@ -194,7 +213,9 @@ def _descend(
             np.putmask(words.rows, hidden < 256 * schedule.dropout, table.empty_row)
             lesson = Lesson(task.labels[places], task.allowed, squares, hint_squares, schedule.rate)
             learn(table, words, bounds_of(ends - starts), lesson)
-            progress((epoch + (number + 1) / batches) / schedule.epochs)
+            progress((epoch + (number + 1) / batches) / epochs)
         if epoch >= first_averaged:
             total += values
-    values[:] = total / (schedule.epochs - first_averaged)
+    values[:] = total / (epochs - first_averaged)
+    # Tagging hides no feature, so each must say that much less.
+    values[table.weights.bounds[table.empty_row] :] *= 1 - schedule.dropout

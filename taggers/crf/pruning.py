@@ -12,6 +12,8 @@ from taggers.crf.weights import Table
 MOST_CANDIDATES = 20
 # A tag is a candidate from this share of the best tag's probability.
 _LEAST_CHANCE = 1e-3
+# That share rises to this with the root of a form's frequency: common words rarely take new tags.
+_LEAST_CHANCE_IF_COMMON = 0.02
 
 
 def unpruned(table: Table, forms: Forms) -> Words:
@@ -33,7 +35,8 @@ def prune(pruner: Table, forms: Forms) -> tuple[Words, Floats, Bools]:
     """
     words, units = unpruned(pruner, forms), pruner.units
     chances = np.zeros(words.candidates.shape, np.float32)
-    kernels.prune(pruner.weights, words, KINDS_A_SOURCE, _LEAST_CHANCE, chances, units.scratch())
+    least = np.minimum(_LEAST_CHANCE * np.sqrt(1 + forms.frequency), _LEAST_CHANCE_IF_COMMON)
+    kernels.prune(pruner.weights, words, KINDS_A_SOURCE, least, chances, units.scratch())
     owners = np.repeat(np.arange(len(chances)), forms.hint_counts)
     seen = np.bincount(owners[forms.hints[:, 1] < KINDS_A_SOURCE], minlength=len(chances))
     attested = np.arange(MOST_CANDIDATES) < seen[:, None]

@@ -31,6 +31,9 @@ class Crf:
     def __init__(self, tagset: Tagset, seen: Sightings, pruner: Table, table: Table) -> None:
         self._tagset, self._seen, self._pruner, self._table = tagset, seen, pruner, table
         self._lexicon = Lexicon(Spelling(seen.forms), seen.words, seen.labels, seen.counts)
+        # Good and Turing's estimate, kept away from 0 and 1.
+        seen_once = int((np.bincount(seen.labels, seen.counts) == 1).sum())
+        self._novelty = (seen_once + 1) / (int(seen.counts.sum()) + 2)
 
     def believe(self, text: Text, known: Sequence[str | None]) -> Beliefs:
         """The likely tags of each word, given the tags that are `known` [N]."""
@@ -58,6 +61,7 @@ class Crf:
             attested[each[:, None], order],
             forms.frequency[each],
             forms.folded_frequency[each],
+            self._novelty,
             pruned[each].astype(np.float64),
         )
 
@@ -65,7 +69,7 @@ class Crf:
         """Keep only the candidates that agree with what is known, with their `scores` [N, C]."""
         distinct, labels = intern(known)
         allowed = self._tagset.allowed_by(distinct)
-        places = np.flatnonzero(allowed.any(axis=1)[labels])
+        places = np.flatnonzero(allowed.sum(axis=1)[labels])
         clamped = select(words, places)
         fits = admit(clamped, labels[places], allowed)
         order = np.argsort(~fits, axis=1, kind="stable")

@@ -14,12 +14,12 @@ from taggers.model_file import Contents, Stored, damaged
 # Features keep 32 bits of their hash: files shrink, and one lookup in 10,000 or so hits falsely.
 _DROPPED_BITS = np.uint64(32)
 # A row with this many weights is quicker to index than to scan, so it gets every unit...
-_FULL_ROW_FROM = 40
+_FULL_ROW_FROM = 24
 # ...for the longest rows that fit in this many weights, which bounds memory with large tagsets.
 _FULL_ROW_BUDGET = 6_000_000
 # Trained weights are multiples of this, so that most fit in a byte and the smallest vanish.
-_WEIGHT_STEP = 1 / 32
-_SMALLEST_WEIGHT = 0.04
+_WEIGHT_STEP = 1 / 64
+_SMALLEST_WEIGHT = 0.02
 
 
 class Units:

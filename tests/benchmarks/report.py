@@ -1,0 +1,41 @@
+"""Printing figures beside their targets."""
+
+
+class Report:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._required = 0
+        self._missed: list[str] = []
+
+    def note(self, label: str, value: float, spec: str = ".2f") -> None:
+        """A figure without a target."""
+        print(f"{label:<52}{value:>12{spec}}", flush=True)
+
+    def check(
+        self,
+        label: str,
+        value: float,
+        spec: str = ".2f",
+        *,
+        least: float | None = None,
+        most: float | None = None,
+        required: bool = True,
+    ) -> None:
+        """A figure that must, or if not `required` should, lie within the bounds."""
+        met = (least is None or value >= least) and (most is None or value <= most)
+        bounds = [
+            f"{sign} {x:{spec}}" for sign, x in ((">=", least), ("<=", most)) if x is not None
+        ]
+        target = f"{'must' if required else 'goal'} {' and '.join(bounds)}"
+        verdict = "ok" if met else "MISSED" if required else "not reached"
+        print(f"{label:<52}{value:>12{spec}}   {target:<28}{verdict}", flush=True)
+        self._required += required
+        if required and not met:
+            self._missed.append(label)
+
+    def finish(self) -> int:
+        """Print the summary, and give the exit status."""
+        met = f"{self._required - len(self._missed)} of {self._required} required figures met"
+        missed = f"; missed: {'; '.join(self._missed)}" if self._missed else ""
+        print(f"{self._name}: {met}{missed}")
+        return int(bool(self._missed))
