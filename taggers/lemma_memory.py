@@ -100,7 +100,7 @@ class Memory:
         votes = self._votes(spelling, words, labels)
         fits, hashes = self._rules.attempt(forms, words[votes.queries], votes.rule_ids)
         fits |= votes.rule_ids == KEEPING_RULE
-        votes, hashes = _Votes(*(column[fits] for column in votes)), hashes[fits]
+        votes, hashes = _Votes._make(column[fits] for column in votes), hashes[fits]
         short = (combine(0, hashes) >> np.uint64(64 - _LEMMA_BITS)).astype(np.int64)
         options, places = np.unique(votes.queries << _LEMMA_BITS | short, return_inverse=True)
         a_vote = np.empty(len(options), np.int64)

@@ -44,6 +44,9 @@ _FIRST_SQUARE = 0.1
 # Each stretch of the text is seen through a lexicon of the others, so that training meets
 # unknown words, and known words with new tags, about as often as tagging will.
 _LEXICON_FOLDS = 5
+# A form seen n times is also hidden from a fold's lexicon with the chance x / (x + n), for this x.
+# Without it, a corpus that repeats itself would teach nothing about unknown words.
+_HIDING = 0.6
 # Unchecked words further than this from a checked one say too little of it to be worth their time.
 _REACH = 1
 # A word's features also get weights for its likeliest candidates, to learn what the word is not.
@@ -67,7 +70,7 @@ def train_crf(text: Text, labels: Ints, tagset: Tagset, seed: int, progress: Pro
     """Learn from the text's `labels` [N], of which at least one is known."""
     random = np.random.default_rng(seed)
     units, allowed = Units.of(tagset.units()), tagset.allowed_by(tagset.labels)
-    forms, seen_as = _describe_in_folds(text, labels, tagset, within(progress, 0, 0.05))
+    forms, seen_as = _describe_in_folds(text, labels, tagset, random, within(progress, 0, 0.05))
     pruner = _train_pruner(
         forms, seen_as, labels, units, allowed, random, within(progress, 0.05, 0.25)
     )
@@ -95,16 +98,18 @@ def _count_labels(text: Text, labels: Ints) -> Sightings:
 
 
 def _describe_in_folds(
-    text: Text, labels: Ints, tagset: Tagset, progress: Progress
+    text: Text, labels: Ints, tagset: Tagset, random: np.random.Generator, progress: Progress
 ) -> tuple[Forms, Ints]:
     """The forms of each fold as the other folds know them, and each word's row [N] among them."""
     checked = labels != UNKNOWN
     folds = np.maximum(np.cumsum(checked) - 1, 0) * _LEXICON_FOLDS // checked.sum()
+    frequency = np.bincount(text.words, checked)
     groups: list[Forms] = []
     seen_as = np.empty(len(labels), np.int64)
     for fold in distinct(folds):
         inside = folds == fold
-        others = checked & ~inside
+        shown = random.random(len(frequency)) * (_HIDING + frequency) >= _HIDING
+        others = checked & ~inside & shown[text.words]
         ones = np.ones(others.sum(), np.int64)
         lexicon = Lexicon(text.spelling, text.words[others], labels[others], ones)
         used, rows = np.unique(text.words[inside], return_inverse=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from corpora.formats import read_gold
-from taggers.evaluation import compare_lemmas, compare_tags, evaluate, score
+from taggers.evaluation import compare_lemmas, compare_tags, evaluate, score, tag_is_right
 from taggers.model import Model
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
@@ -91,7 +91,8 @@ def measure_doubt(report: Report, name: str, tagged: Tagged, test: Sequence[Sent
     )
     gold = (tag for sentence in test for tag in sentence.tags)
     offered = [
-        any(c.tag == tag for c in cs) for cs, tag in zip(tagged.candidates(), gold, strict=True)
+        any(tag_is_right(c.tag, tag or "") for c in cs)
+        for cs, tag in zip(tagged.candidates(), gold, strict=True)
     ]
     report.note(f"{name}: right tag among the candidates, %", 100 * np.mean(offered))
 

@@ -80,10 +80,8 @@ def test_a_word_of_many_tags_gets_nine_candidates():
 @pytest.fixture(scope="module")
 def agreeing():
     """Only the tag of `fish` tells the number of `swam`."""
-    return train(
-        [sentence("fish/N+Sing swam/V+Sing"), sentence("fish/N+Plur swam/V+Plur")] * 10
-        + [sentence("fish/V+Inf swam/X+_")] * 9
-    ).model
+    texts = ["fish/N+Sing swam/V+Sing", "fish/N+Plur swam/V+Plur", "fish/V+Inf swam/X+_"]
+    return train([sentence(text) for text in texts] * 10).model
 
 
 @pytest.mark.parametrize(
@@ -118,8 +116,9 @@ def test_tags_and_learns_unusual_input(tiny, forms):
     tagged = tiny.tag([Sentence.untagged([]), Sentence.untagged(forms)])
     assert len(tagged) == len(forms)
     assert ((tagged.doubt > 0) & (tagged.doubt < 1)).all()
-    model = train([Sentence(forms, *tagged.best())]).model
-    assert model.tag([Sentence.untagged(forms)]).best() == tagged.best()
+    tags, lemmas = [f"T{len(form)}" for form in forms], [f"{form}!" for form in forms]
+    model = train([Sentence(forms, tags, lemmas)]).model
+    assert model.tag([Sentence.untagged(forms)]).best() == (tags, lemmas)
 
 
 def test_learns_a_script_without_case():

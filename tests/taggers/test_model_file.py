@@ -143,6 +143,18 @@ def test_checks_every_list_of_strings(data, spoil):
             load(with_header(data, lambda header, change=change: header["strings"].update(change)))
 
 
+def test_refuses_feature_keys_that_overflow(data):
+    contents, name = members(data), "crf.key_steps.npy"
+    steps = np.full(len(np.load(io.BytesIO(contents[name]))), 2**31)
+    with pytest.raises(ModelError, match="out of range"):
+        load(zipped(contents | {name: npy(steps)}))
+
+
+def test_refuses_a_header_without_a_version(data):
+    with pytest.raises(ModelError, match="incomplete"):
+        load(with_header(data, lambda header: header.pop("version")))
+
+
 def test_refuses_tags_out_of_order(data):
     with pytest.raises(ModelError, match="out of order"):
         load(with_header(data, lambda header: header["strings"]["labels"].reverse()))
