@@ -50,16 +50,17 @@ class _Axis:
         step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
         self.top: int = step * max(1, math.ceil(largest / step))
         self.start, self.end = start, end
-        self.ticks = [Tick(self(v), _short(v)) for v in range(0, self.top + 1, step)]
+        self.ticks = [Tick(self(v), _short(v, self.top)) for v in range(0, self.top + 1, step)]
 
     def __call__(self, value: float) -> float:
         return round(self.start + (self.end - self.start) * float(value) / self.top, 1)
 
 
-def _short(value: int) -> str:
-    if value >= 1_000_000:
-        return f"{value / 1_000_000:g}M"
-    return f"{value / 1000:g}k" if value >= 10_000 else f"{value:,}"
+def _short(value: int, top: int) -> str:
+    unit, letter = (
+        (1_000_000, "M") if top >= 1_000_000 else (1000, "k") if top >= 10_000 else (1, "")
+    )
+    return f"{value / unit:,g}{letter}" if value else "0"
 
 
 def _path(points: Sequence[tuple[float, float]]) -> str:
@@ -94,7 +95,7 @@ def bar_chart(points: Sequence[Point], *, x: str, y: str) -> Chart:
     up, slot = _Axis(max(p.y for p in points), BOTTOM, TOP), (RIGHT - LEFT) / len(points)
     middles = [round(LEFT + slot * (i + 0.5), 1) for i in range(len(points))]
     ticks = [Tick(at, p.label) for at, p in zip(middles, points, strict=True)]
-    chart = _labelled(points, x, y, ticks[:: -math.ceil(len(points) / 5)], up)
+    chart = _labelled(points, x, y, ticks[:: -math.ceil(len(points) / 4)], up)
     width = round(min(0.8 * slot, MAX_BAR_WIDTH), 1)
     chart.bars = [
         Bar(at - width / 2, up(p.y), width, BOTTOM - up(p.y), f"{p.label}: {p.y:,.0f}")

@@ -104,10 +104,11 @@ SESSION_COOKIE_NAME = "tagsift_session"
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":
+    CELERY_BROKER_TRANSPORT = "annotator.jobs.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(SPOOL),
         "data_folder_out": str(SPOOL),
-        "control_folder": str(SPOOL / "control"),
+        "control_folder": str(SPOOL),
         "polling_interval": 0.1,
     }
 

@@ -39,7 +39,7 @@ FEATURES = {
     "Definite": {"Def": "definite", "Ind": "indefinite"},
     "Degree": {"Abs": "absolute", "Cmp": "comparative", "Pos": "positive", "Sup": "superlative"},
     "Foreign": {"Yes": "foreign"},
-    "Gender": {"Com": "common", "Fem": "feminine", "Masc": "masculine", "Neut": "neuter"},
+    "Gender": {"Com": "common gender", "Fem": "feminine", "Masc": "masculine", "Neut": "neuter"},
     "Mood": {"Cnd": "conditional", "Imp": "imperative", "Ind": "indicative", "Sub": "subjunctive"},
     "Number": {"Dual": "dual", "Plur": "plural", "Sing": "singular"},
     "NumType": {"Card": "cardinal", "Frac": "fraction", "Ord": "ordinal"},

@@ -10,7 +10,7 @@ from corpora import formats, ledger
 from corpora.database import insert_rows
 from corpora.formats.base import Passage, clean
 from corpora.models import Chunk, Document, Project, Sentence, Tag, Token, Upload
-from corpora.tagset import add_tags
+from corpora.tagset import add_tags, columns_in_use
 from corpora.tally import Tally
 
 # Writing a chunk of this size holds up a corrector's save for some tens of milliseconds.
@@ -76,6 +76,8 @@ class Importer:
         self.source = formats.decode(upload.name, stored_bytes(upload))
         if upload.gold:
             self.passages = self.source.read_gold(project.tag_columns)
+            tags = (tag for passage in self.passages for tag in passage.tags)
+            formats.join_columns(columns_in_use(project), upload.name, tags)
         else:
             self.passages = self.source.read(gold_forms(project))
         self.pieces = list(pieces(self.passages))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from corpora.formats.base import TAG_COLUMNS, clean
+from corpora.formats.base import TAG_COLUMNS, clean, filled_columns
 from corpora.glossary import describe
 from corpora.models import Project, Tag
 from taggers import tags
@@ -28,9 +28,9 @@ def assignable(project: Project) -> list[Tag]:
     return [rows[value] for value in tags.complete(rows)]
 
 
-def filled_columns(tagset: Collection[Tag]) -> list[str]:
-    rows = [tags.fields(tag.value) for tag in tagset]
-    return [name for i, name in enumerate(TAG_COLUMNS) if any(row[i] for row in rows)]
+def columns_in_use(project: Project) -> list[str]:
+    accepted = project.tags.filter(status=Tag.Status.ACCEPTED)
+    return filled_columns(accepted.values_list("value", flat=True))
 
 
 def in_words(tag: Tag) -> str:

@@ -2,10 +2,12 @@
 
 const failed = document.getElementById("request-failed");
 
-// The review screen reports its own connection.
+// The review screen reports its own connection and outbox.
 if (!document.getElementById("review")) {
   document.addEventListener("htmx:afterRequest", ({ detail }) => (failed.hidden = detail.successful !== false));
   document.addEventListener("htmx:sendError", () => (failed.hidden = false));
+  const unsaved = document.getElementById("unsaved");
+  if (unsaved) unsaved.hidden = !Object.keys(localStorage).some((key) => key.startsWith(unsaved.dataset.prefix));
 }
 
 document.addEventListener("submit", (event) => {

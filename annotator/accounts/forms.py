@@ -31,12 +31,21 @@ class SetupForm(BaseUserCreationForm[User]):
 
 
 class MemberForm(forms.Form):
-    username = UsernameField(
-        max_length=150,
-        validators=User.username.field.validators,
-        help_text="A new name gets an account and an invitation link.",
-    )
+    username = UsernameField(max_length=150, validators=User.username.field.validators)
     role = forms.ChoiceField(choices=Membership.Role.choices)
+
+    def clean_username(self) -> str:
+        """The manager says which is meant: a namesake must never get into the project by chance."""
+        name: str = self.cleaned_data["username"]
+        exists = User.objects.named(name) is not None
+        if exists and "existing" not in self.data:
+            raise forms.ValidationError(
+                "This name has an account. If it is the person you mean, add the existing account; "
+                "if not, choose another name."
+            )
+        if "existing" in self.data and not exists:
+            raise forms.ValidationError("No account has this name.")
+        return name
 
 
 class NewAccountForm(forms.ModelForm[User]):

@@ -5,6 +5,7 @@ from django import forms
 from annotator.checks.blacklist import tags_with
 from annotator.checks.models import Entry
 from annotator.forms import CellField
+from corpora.tagset import query_parts
 
 
 class EntryForm(forms.ModelForm[Entry]):
@@ -20,7 +21,9 @@ class EntryForm(forms.ModelForm[Entry]):
 
     def clean_tag(self) -> str:
         pattern: str = self.cleaned_data["tag"]
-        if pattern and not tags_with(self.instance.project, {pattern})[pattern]:
+        if pattern and not (
+            query_parts(pattern) and tags_with(self.instance.project, {pattern})[pattern]
+        ):
             raise forms.ValidationError(
                 "No tag of this project has all these parts. Letter case counts."
             )

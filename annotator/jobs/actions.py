@@ -95,7 +95,7 @@ def hours_have_passed(job: Job, hours: int) -> bool:
 
 def unresolved_failures(project: Project) -> QuerySet[Job]:
     """Jobs that failed or were cancelled and have not been tried since, latest first."""
-    later = project.jobs.filter(kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    later = project.jobs.filter(kind=OuterRef("kind"), created__gte=OuterRef("finished"))
     retried = Exists(later.filter(Q(upload=None) | Q(upload__name=OuterRef("upload__name"))))
     stopped = Q(state=Job.State.FAILED) | Q(state=Job.State.CANCELLED, kind=Job.Kind.TAG)
     jobs = project.jobs.filter(stopped, dismissed=False).exclude(retried)

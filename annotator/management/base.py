@@ -60,7 +60,7 @@ def write_bytes(pieces: Iterable[bytes]) -> None:
 def prepare_database() -> None:
     """Create the data folder, and bring the database up to date."""
     with home.lock("migrate"):
-        (home.SPOOL / "control").mkdir(parents=True, exist_ok=True)
+        home.SPOOL.mkdir(exist_ok=True)
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)

@@ -3,11 +3,13 @@
 from uuid import UUID
 
 from annotator.checks import actions as findings
+from annotator.jobs.actions import request_job
+from annotator.jobs.models import Job
 from annotator.review import spot_checks
 from annotator.review.models import Flag, Queue
 from corpora import ledger
 from corpora.decisions import Act, record_decision, undo_decision
-from corpora.models import Decision, Project, Tag, Token
+from corpora.models import Chunk, Decision, Project, Tag, Token
 
 
 def _follow(project: Project, decision: Decision) -> Decision:
@@ -59,7 +61,15 @@ def undo(project: Project, act: Act, decision: Decision) -> Decision:
     with ledger.writing(project.pk):
         if earlier := project.decisions.filter(undoes=decision).first():
             return earlier
-        return _follow(project, undo_decision(_fresh(decision.token_id), act, decision))
+        token = _fresh(decision.token_id)
+        undone = _follow(project, undo_decision(token, act, decision))
+        # A newer model has passed the token by while it was checked.
+        newer = Chunk.objects.filter(
+            pk=token.sentence.chunk_id, model__created__gt=decision.created
+        )
+        if token.state == Token.State.MACHINE and newer.update(model=None):
+            request_job(project.pk, Job.Kind.TAG)
+        return undone
 
 
 def flag(project: Project, token_id: int, person_id: int, client_id: UUID, note: str) -> None:

@@ -93,11 +93,13 @@ def items_json(project: Project, items: list[Item]) -> Json:
     entry_ids = {entry_id for word in every_word for entry_id in word["forbidden"]}
     asked = [item.token_id for item in items]
     _add_precedents(project, [w for w in every_word if w["id"] in asked and not w["candidates"]])
-    reasons = _reasons(project, asked)
+    reasons = _reasons(project, [word["id"] for word in every_word])
+    for word in every_word:
+        word["reasons"] = reasons[word["id"]]
     sentences = Sentence.objects.filter(pk__in=sentence_ids)
     return {
         "items": [
-            {"queue": queue, "sentence": sentence, "token": token, "reasons": reasons[token]}
+            {"queue": queue, "sentence": sentence, "token": token}
             for queue, sentence, token in items
         ],
         "sentences": [

@@ -84,35 +84,40 @@ class Queues:
         taken |= kept
         return [item for item in items if item.sentence_id in kept]
 
-    def _held(self, screen: list[str], person: User) -> list[Item]:
-        leases = list(self.project.leases.filter(person=person, queue__in=screen).order_by("pk"))
+    def _held(self, screen: list[str], person: User, tab: UUID) -> list[Item]:
+        leases = list(self.project.leases.filter(person=person, tab=tab).order_by("pk"))
         order = [lease.sentence_id for lease in leases]
         by_queue = {q: [x.sentence_id for x in leases if x.queue == q] for q in screen}
         items = [item for q, ids in by_queue.items() if ids for item in self._items(q, person, ids)]
+        if Queue.REVIEW in screen:  # A round takes its sentences over, so that it stays whole.
+            drawn = set(self._unskipped(Queue.SPOT, person).values_list("sentence", flat=True))
+            items = [i for i in items if i.queue == Queue.SPOT or i.sentence_id not in drawn]
         return sorted(items, key=lambda item: order.index(item.sentence_id))
 
+    def _top_up(
+        self, items: list[Item], screen: list[str], person: User, others: QuerySet[Lease]
+    ) -> None:
+        taken = {*(item.sentence_id for item in items), *others.values_list("sentence", flat=True)}
+        for queue in screen:
+            wanted = ITEMS_AHEAD if queue == Queue.SPOT else ITEMS_AHEAD - len(items)
+            items += self._more(queue, person, taken, wanted)
+
     def hand_out(self, queue: str, person: User, tab: UUID) -> list[Item]:
-        """Everything that this person's screen should hold: what it has, and then more."""
-        project, now = self.project, timezone.now()
+        """Everything that this tab should hold: what it has, and then more."""
+        project, leases, now = self.project, self.project.leases, timezone.now()
         # Rounds of spot checks come between runs of review.
         screen = [Queue.SPOT.value, queue] if queue == Queue.REVIEW else [queue]
         with ledger.writing(project.pk):
-            project.leases.filter(expires__lt=now).delete()
+            leases.filter(expires__lt=now).delete()
             if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
                 spot_checks.draw_round(project, person)
-            items = self._held(screen, person)
-            if queue == Queue.REVIEW:  # A round takes its sentences over, so that it stays whole.
-                drawn = set(self._unskipped(Queue.SPOT, person).values_list("sentence", flat=True))
-                items = [i for i in items if i.queue == Queue.SPOT or i.sentence_id not in drawn]
-            project.leases.filter(person=person).delete()
-            taken = {item.sentence_id for item in items}
-            taken |= set(project.leases.values_list("sentence_id", flat=True))
-            for name in screen:
-                wanted = ITEMS_AHEAD if name == Queue.SPOT else ITEMS_AHEAD - len(items)
-                items += self._more(name, person, taken, wanted)
-            lease = {"project": project, "person": person, "tab": tab, "expires": now + LEASE_TIME}
+            items = self._held(screen, person, tab)
+            leases.filter(person=person, tab=tab).delete()
+            self._top_up(items, screen, person, leases.all())
+            if not items:  # The rest may be with a tab of this person's that has crashed.
+                self._top_up(items, screen, person, leases.exclude(person=person))
             sentences = {item.sentence_id: item.queue for item in items}
-            Lease.objects.bulk_create(
-                Lease(sentence_id=s, queue=q, **lease) for s, q in sentences.items()
-            )
+            leases.filter(sentence__in=sentences).delete()
+            lease = {"project": project, "person": person, "tab": tab, "expires": now + LEASE_TIME}
+            leases.bulk_create(Lease(sentence_id=s, queue=q, **lease) for s, q in sentences.items())
         return items

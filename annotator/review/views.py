@@ -124,7 +124,7 @@ def search_tags(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def propose_tag(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
-    columns = tagset.filled_columns(tagset.assignable(project)) or project.tag_columns
+    columns = tagset.columns_in_use(project) or project.tag_columns
     form = ProposalForm(columns, posted(request))
     if form.is_valid():
         tag = tagset.propose(project, form.cleaned_data, user_of(request).pk)

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from annotator.accounts import access
+from corpora.models import Project
 from corpora.tally import CERTAIN
 
 register = template.Library()
@@ -55,3 +56,9 @@ def project_pages() -> tuple[str, ...]:
         *("review", "dashboard", "documents", "threshold", "models"),
         *("blacklist", "tagset", "people", "settings"),
     )
+
+
+@register.filter
+def storage_key(project: Project) -> str:
+    """Names the project in a browser's storage. Another database at this address reuses the ids."""
+    return f"{project.pk}-{project.created.timestamp()}"

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 import chardet
 
 from corpora.formats import conllu, text
-from corpora.formats.base import TAG_COLUMNS, Format, FormatError, Passage
+from corpora.formats.base import TAG_COLUMNS, Format, FormatError, Passage, filled_columns
 from taggers.sentence import Sentence
 
 FORMATS = {format.name: format for format in [conllu.FORMAT, text.FORMAT]}
@@ -45,13 +45,33 @@ class Source:
             raise FormatError(cause, file=self.name)
         passages = self.read()
         conllu.keep_columns(passages, columns)
+        if not any(any(passage.tags) or any(passage.lemmas) for passage in passages):
+            raise FormatError("no word has a tag or a lemma, so it cannot be gold", file=self.name)
         return passages
 
     def write(self, passages: Iterable[Passage]) -> Iterator[str]:
         """The file with this annotation; as CoNLL-U if its own format cannot hold any."""
         if self.format.patch:
             return self.format.patch(self.text, passages)
-        return conllu.render(passages, PurePath(self.name).stem)
+        return conllu.render(passages, id_prefix(self.name))
+
+
+def id_prefix(name: str) -> str:
+    """What the document and sentence ids of a converted file start with."""
+    return "_".join(PurePath(name).stem.split())
+
+
+def join_columns(filled: Collection[str], name: str, tags: Iterable[str | None]) -> set[str]:
+    """The columns that gold data fills once a file with these tags is added to it.
+
+    Some file must fill them all, or no tag would be whole.
+    """
+    added = set(filled_columns(tags))
+    if not (added <= set(filled) or added >= set(filled)):
+        ours, theirs = (" and ".join(c for c in TAG_COLUMNS if c in s) for s in (added, filled))
+        cause = f"it fills {ours}, but the gold data before it fills {theirs}"
+        raise FormatError(f"{cause}; first add a file that fills all of these", file=name)
+    return added | set(filled)
 
 
 def check_size(name: str, size: int) -> None:
@@ -87,6 +107,16 @@ def decode(name: str, data: bytes) -> Source:
 def open_file(path: Path) -> Source:
     check_size(str(path), path.stat().st_size)
     return decode(str(path), path.read_bytes())
+
+
+def read_gold_files(
+    paths: Iterable[Path], columns: Collection[str], filled: Collection[str] = ()
+) -> Iterator[list[Sentence]]:
+    """Each file's sentences. `filled` are the columns of the gold data that they will join."""
+    for path in paths:
+        sentences = read_gold(path, columns)
+        filled = join_columns(filled, str(path), (tag for s in sentences for tag in s.tags))
+        yield sentences
 
 
 def read_gold(path: Path, columns: Collection[str] = TAG_COLUMNS) -> list[Sentence]:

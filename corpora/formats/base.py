@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from taggers.sentence import Sentence
+from taggers.tags import fields
 
 TAG_COLUMNS = ("UPOS", "XPOS", "FEATS")
 
@@ -53,3 +54,8 @@ class Format:
 def clean(value: str) -> str:
     """The one spelling under which a form, lemma or tag is stored and compared."""
     return unicodedata.normalize("NFC", value.strip())
+
+
+def filled_columns(tags: Iterable[str | None]) -> list[str]:
+    rows = [fields(tag) for tag in set(tags) if tag]
+    return [name for i, name in enumerate(TAG_COLUMNS) if any(row[i] for row in rows)]

@@ -139,7 +139,6 @@ def patch(text: str, passages: Iterable[Passage]) -> Iterator[str]:
 
 def render(passages: Iterable[Passage], name: str) -> Iterator[str]:
     """Write passages that came from another format. `name` makes the ids."""
-    name = re.sub(r"[\s/]+", "_", name)
     for number, passage in enumerate(passages, 1):
         words = list(zip(passage.forms, passage.spaces, strict=True))
         text = "".join(form + " " * space for form, space in words).rstrip()

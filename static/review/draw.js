@@ -89,6 +89,7 @@ export function drawStatus(work) {
   else if (waiting.length) text = `Saving ${waiting.length}…`;
   if ($("saved").textContent !== text) $("saved").textContent = text;
   $("saved").classList.toggle("behind", Boolean(trouble || refused.length));
+  $("removed").hidden = trouble !== "removed";
   $("signed-out").hidden = trouble !== "signed-out";
   $("last").hidden = !work.history.length;
   $("last").textContent = `Last: ${work.history.at(-1)?.summary}`;

@@ -11,16 +11,12 @@ const RENEW_MS = 120000;
 const screen = new Screen();
 const { work } = screen;
 
-const saveTag = (tag) => (screen.markTag(tag), screen.confirm());
-const takeTag = (tag) => (screen.markTag(tag), screen.editLemma());
-
 const ON_A_WORD = {
   confirm() {
-    if (screen.panel === "searching") screen.search.take(saveTag);
+    if (screen.panel === "searching") screen.search.take();
     else if (screen.panel === "flagging") screen.flag();
     else if (screen.panel === "choosing") screen.confirm();
   },
-  take: () => screen.search.take(takeTag),
   search: () => screen.openSearch(),
   lemma: () => screen.editLemma(),
   skip: () => screen.skip(),
@@ -53,7 +49,6 @@ const MAY_REPEAT = ["up", "down", "left", "right"];
 
 function commandFor({ key, code, target, shiftKey }) {
   if (screen.panel === "proposing") return key === "Escape" ? "back" : null;
-  if (target === $("search") && key === "Tab" && !shiftKey) return "take";
   if (target.matches("input")) return IN_FIELDS[key];
   if (key === "Enter" && target.matches("a, button")) return null;
   if (screen.panel !== "choosing") return IN_FIELDS[key];
@@ -94,7 +89,7 @@ $("review").addEventListener("click", ({ target, detail }) => {
 
 $("lemma").addEventListener("input", ({ target }) => target.classList.add("typed"));
 $("proposing").addEventListener("htmx:afterSwap", () => $("proposing").querySelector("input").focus());
-document.addEventListener("tag-proposed", ({ detail: { elt, ...tag } }) => screen.proposed(tag));
+document.addEventListener("tag-proposed", ({ detail: { elt, ...tag } }) => screen.panel === "proposing" && screen.takeTag(tag));
 document.addEventListener("more-work", () => work.load());
 
 let lastActive = Date.now();
@@ -117,7 +112,7 @@ async function pollIfEmpty() {
 setInterval(pollIfEmpty, POLL_MS);
 
 addEventListener("pagehide", () => work.leave());
-addEventListener("beforeunload", (event) => work.outbox.waiting.length && work.outbox.trouble && event.preventDefault());
+addEventListener("beforeunload", (event) => work.outbox.waiting.length && event.preventDefault());
 
 work.outbox.send();
 screen.refresh();

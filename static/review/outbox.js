@@ -3,8 +3,7 @@
 
 import { isSignedOut, newId, page, post, tab } from "./server.js";
 
-// `page.project` includes its creation time: another database at this address reuses the ids.
-const PREFIX = `tagsift:${page.project}:${page.person}:`;
+const PREFIX = `tagsift:${page.person}:${page.project}:`;
 const RETRY_MS = 1500;
 // The server will never take these as they are; the person has to choose.
 const REFUSED = [400, 404, 409];
@@ -36,12 +35,20 @@ export class Outbox {
   // `values` go to the server; `shown` is what a message about the act needs.
   add(kind, token, values, shown) {
     this.#clock = Math.max(this.#clock + 1, Date.now());
-    const sent = { ...values, client_id: newId(), tab, person: page.person };
+    const sent = { ...values, client_id: newId(), tab: values.tab ?? tab, person: page.person };
     const act = { kind, token, values: sent, shown, order: this.#clock };
     this.acts.push(act);
+    this.#dropSuperseded();
     this.#keep(act);
     this.send();
     return act;
+  }
+
+  // A refusal is moot once the person has decided or undone on that word again.
+  #dropSuperseded() {
+    const overrules = (later, act) =>
+      later.token === act.token && later.order > act.order && ["decide", "undo"].includes(later.kind);
+    for (const act of this.refused) if (this.acts.some((later) => overrules(later, act))) this.remove(act);
   }
 
   #keep(act) {
@@ -75,6 +82,7 @@ export class Outbox {
     } else if (REFUSED.includes(status)) {
       act.refusal = answer ?? { error: "The word, or your place in this project, no longer exists." };
       this.#keep(act);
+      this.#dropSuperseded();
       this.onAnswer(act, act.refusal);
     } else {
       this.trouble = isSignedOut(status) ? "signed-out" : "offline";

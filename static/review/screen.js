@@ -18,16 +18,17 @@ export class Screen {
   panel = "choosing";
   #item = null;
   #word = null;
+  // The word as it was drawn. A decision answers this, whatever has arrived since.
+  #seen = null;
   #options = [];
   #selected = 0;
   #shownAt = 0;
   #warned = "";
   #reach = 0;
-  #useProposal = null;
 
   constructor() {
     this.work = new Work(() => this.refresh());
-    this.search = new TagSearch({ onPropose: (use) => this.#propose(use) });
+    this.search = new TagSearch({ onTake: (tag) => this.takeTag(tag), onPropose: () => this.#propose() });
   }
 
   get hasWord() {
@@ -43,7 +44,9 @@ export class Screen {
     drawStatus(this.work);
     drawProblem(this.work);
     const item = this.work.items[0] ?? null;
+    const changed = (key) => this.#word[key] !== this.#seen[key];
     if (item !== this.#item) this.#showItem(item);
+    else if (item && ["tag", "lemma", "checked"].some(changed)) this.focusWord(this.#word.id);
     $("empty").hidden = Boolean(item) || !$("empty").firstChild;
   }
 
@@ -71,11 +74,12 @@ export class Screen {
     const word = (this.#word = work.word(this.#item.sentence, tokenId));
     const item = work.items.find((other) => other.token === tokenId);
     const queue = item?.queue ?? "neighbour";
+    this.#seen = { ...word };
     this.#options = work.options(word);
     this.#shownAt = performance.now();
     $("item").dataset.queue = queue;
     $("label").textContent = this.#label(queue);
-    $("reasons").textContent = item?.reasons.join(" ") ?? "";
+    $("reasons").textContent = word.reasons.join(" ");
     $("lemma-row").hidden = !work.hasLemmas && !word.lemma;
     $("lemma").classList.remove("typed");
     $("announcement").textContent = `${word.form}: ${work.label(word)}`;
@@ -83,6 +87,7 @@ export class Screen {
     drawSentence(this.#sentence, word, new Set(work.items.map((other) => other.token)));
     drawOptions(work, word, this.#options);
     this.mark(0);
+    $("sentence").scrollIntoView({ block: "nearest" });
   }
 
   #show(panel, field = $("item")) {
@@ -105,26 +110,25 @@ export class Screen {
     this.confirm();
   }
 
-  // Mark a tag from the search, with the likeliest lemma for it.
-  markTag(tag) {
+  // Another tag often means another lemma, so the person always sees it before saving.
+  takeTag(tag) {
     this.work.tags.set(tag.id, tag);
     if (!this.#options.some((option) => option.tag === tag.id)) {
-      this.#options.push({ tag: tag.id, lemma: this.#word.lemma });
+      const partOfSpeech = (id) => this.work.tags.get(id).fields[0].parts[0];
+      const alike = this.#options.find((option) => partOfSpeech(option.tag) === partOfSpeech(tag.id));
+      this.#options.push({ tag: tag.id, lemma: (alike ?? this.#word).lemma });
     }
     this.#show("choosing");
     drawOptions(this.work, this.#word, this.#options);
     this.mark(this.#options.findIndex((option) => option.tag === tag.id));
+    if ($("lemma-row").hidden) this.confirm();
+    else this.editLemma();
   }
 
-  #propose(use) {
-    this.#useProposal = use;
+  #propose() {
     $("proposing").replaceChildren();
     this.#show("proposing");
-    htmx.ajax("GET", `${page.url}propose/`, "#proposing");
-  }
-
-  proposed(tag) {
-    if (this.panel === "proposing") this.#useProposal(tag);
+    htmx.ajax("GET", `${page.url}propose/`, { source: "#proposing", target: "#proposing" });
   }
 
   #act(kind, values, summary) {
@@ -146,13 +150,13 @@ export class Screen {
   }
 
   confirm() {
-    const [word, option] = [this.#word, this.#options[this.#selected]];
+    const option = this.#options[this.#selected];
     if (!option) return this.openSearch();
     const choice = { tag: option.tag, lemma: $("lemma").value.trim().normalize("NFC") };
     if (!choice.lemma && option.lemma) return void ($("warning").textContent = "Type a lemma, or press Esc twice.");
     if (!this.#allows(choice)) return;
     const milliseconds = Math.round(performance.now() - this.#shownAt);
-    const seen = { seen_version: word.version, doubt: word.doubt, model_number: this.#sentence.model, milliseconds };
+    const seen = { seen_version: this.#seen.version, doubt: this.#seen.doubt, model_number: this.#sentence.model, milliseconds };
     this.#act("decide", { ...choice, ...seen }, this.work.label(choice));
   }
 

@@ -4,16 +4,23 @@ import { $, select, tagNode } from "./draw.js";
 
 export class TagSearch {
   #index = 0;
-  // What to do with the best result when it arrives, if a key came before it.
-  #pending = null;
 
-  constructor({ onPropose }) {
-    this.onPropose = onPropose;
+  constructor({ onTake, onPropose }) {
+    Object.assign(this, { onTake, onPropose });
     $("found").addEventListener("htmx:afterSwap", () => this.#arrived());
     $("search").addEventListener("htmx:sendError", () => {
-      this.#pending = null;
+      this.#pending = false;
       $("found").textContent = "Searching needs a connection. Esc goes back.";
     });
+  }
+
+  // Whether Enter came before the results. The query is frozen until they are here.
+  get #pending() {
+    return $("search").readOnly;
+  }
+
+  set #pending(value) {
+    $("search").readOnly = value;
   }
 
   get #list() {
@@ -22,23 +29,24 @@ export class TagSearch {
   }
 
   open() {
-    this.#pending = null;
+    this.#pending = false;
     $("found").replaceChildren();
     $("search").value = "";
     htmx.trigger($("search"), "opened");
   }
 
   close() {
-    this.#pending = null;
+    this.#pending = false;
   }
 
   #arrived() {
-    for (const row of $("found").querySelectorAll("[data-tag]")) {
-      row.replaceChildren(tagNode(JSON.parse(row.dataset.tag)));
-    }
+    const rows = [...$("found").querySelectorAll("[data-tag]")];
+    const tags = rows.map((row) => JSON.parse(row.dataset.tag));
+    rows.forEach((row, i) => row.replaceChildren(tagNode(tags[i], tags[i ? 0 : 1])));
     if (!this.#list) return;
-    this.moveTo(0);
-    if (this.#pending) this.take(this.#pending);
+    this.#index = -1;
+    if ($("search").value.trim()) this.moveTo(0);
+    if (this.#pending) this.take();
   }
 
   moveTo(index) {
@@ -52,11 +60,11 @@ export class TagSearch {
     this.moveTo(this.#index + by);
   }
 
-  // Pass the marked tag to `use`; never one that an earlier query found.
-  take(use) {
-    this.#pending = this.#list ? null : use;
+  // Take the marked tag; never one that an earlier query found.
+  take() {
+    this.#pending = !this.#list;
     const row = this.#list?.children[this.#index];
-    if (row?.dataset.tag) use(JSON.parse(row.dataset.tag));
-    else if (row) this.onPropose(use);
+    if (row?.dataset.tag) this.onTake(JSON.parse(row.dataset.tag));
+    else if (row) this.onPropose();
   }
 }

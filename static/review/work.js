@@ -60,7 +60,7 @@ export class Work {
     const { status, answer } = await post("items/", { tab, queue: page.queue });
     this.#loading = false;
     const loaded = status === 200 && answer;
-    this.connection = loaded ? "" : isSignedOut(status) ? "signed-out" : "offline";
+    this.connection = loaded ? "" : status === 404 ? "removed" : isSignedOut(status) ? "signed-out" : "offline";
     if (loaded) this.#receive(answer);
     this.onChange();
     if (loaded && this.#touched.size && !this.outbox.waiting.length) this.#refill();
@@ -83,11 +83,26 @@ export class Work {
       sentence.words = sentence.words.map((word) => own(word) || word);
       this.#sentences.set(sentence.id, sentence);
     }
+    this.#showWaitingDecisions();
     const rest = items.filter((item) => !this.#touched.has(item.token) && item.token !== current[0]?.token);
     const inCurrent = (item) => item.sentence === current[0]?.sentence;
     this.items = [...current, ...rest.filter(inCurrent), ...rest.filter((item) => !inCurrent(item))];
     const needed = new Set([...this.items, ...this.history].map((holder) => holder.sentence));
     for (const id of this.#sentences.keys()) if (!needed.has(id)) this.#sentences.delete(id);
+  }
+
+  // Those from before a reload are on no word yet. Further acts on such a word carry their tab's
+  // id, so that a person does not conflict with their own decision.
+  #showWaitingDecisions() {
+    const undone = new Set(this.outbox.waiting.map((act) => act.values.undoes));
+    for (const { kind, token, values, shown } of this.outbox.waiting) {
+      const word = kind === "decide" && this.word(shown.sentence, token);
+      if (!word) continue;
+      word.tab = values.tab;
+      if (undone.has(values.client_id)) continue;
+      if (!this.tags.has(values.tag)) this.tags.set(values.tag, shown.tag);
+      Object.assign(word, { tag: values.tag, lemma: values.lemma, checked: true });
+    }
   }
 
   #answered(act, answer) {
@@ -111,8 +126,8 @@ export class Work {
     this.items = this.items.filter((other) => other !== item);
     if (kind === "decide") Object.assign(word, { tag: values.tag, lemma: values.lemma, checked: true });
     const text = this.sentence(sentence).words.map((w) => w.form + (w.space ? " " : "")).join("");
-    const shown = { sentence, text, form: word.form, mine: kind === "decide" ? this.label(values) : "" };
-    step.act = this.#send(kind, word.id, { queue: item?.queue ?? "neighbour", ...values }, shown);
+    const shown = { sentence, text, form: word.form, tag: this.tags.get(values.tag), mine: kind === "decide" ? this.label(values) : "" };
+    step.act = this.#send(kind, word.id, { queue: item?.queue ?? "neighbour", tab: word.tab, ...values }, shown);
     this.history = [...this.history.slice(1 - HISTORY), step];
   }
 

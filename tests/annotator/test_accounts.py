@@ -73,6 +73,14 @@ def test_a_manager_cannot_take_over_an_account(project, manager, why):
     assert manager.post(address, {"link": ""}).status_code == 403
 
 
+def test_a_namesake_is_added_only_on_purpose(project, manager):
+    anna, values = User.objects.create(username="anna"), {"username": "Anna", "role": "corrector"}
+    assert "This name has an account" in manager.post(url("people", project), values).text
+    assert not anna.memberships.exists()
+    manager.post(url("people", project), values | {"existing": ""})
+    assert anna.memberships.get().project == project
+
+
 def test_removing_someone_ends_their_access_and_keeps_their_decisions(
     project, tokens, alice, manager
 ):
@@ -83,7 +91,9 @@ def test_removing_someone_ends_their_access_and_keeps_their_decisions(
 
 
 def test_nobody_can_lock_themselves_out(project, manager, admin):
-    manager.post(url("people", project), {"username": "manager", "role": "corrector"})
+    manager.post(
+        url("people", project), {"username": "manager", "role": "corrector", "existing": ""}
+    )
     manager.post(url("change-member", project, manager.user.memberships.get().pk))
     admin.post(f"/accounts/{admin.user.pk}/")
     assert manager.get(url("people", project)).status_code == 200

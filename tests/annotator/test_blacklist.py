@@ -41,8 +41,10 @@ def test_checked_tokens_are_checked_too(project, tokens, add, alice):
     store(project, conllu("dat/dat/VERB/VB"), gold=True)
     alice.decide(tokens["a2"], VERB)
     add(tag="VERB", note="Really?")
-    assert alice.forms("findings") == ["a2", "dat"]
-    assert alice.load("findings")["items"][0]["reasons"] == ["Suspect: any word as VERB. Really?"]
+    assert alice.forms("findings") == ["dat", "a2"]
+    words = [word for s in alice.load("findings")["sentences"] for word in s["words"]]
+    reasons = {word["form"]: word["reasons"] for word in words}
+    assert (reasons["a1"], reasons["a2"]) == ([], ["Suspect: any word as VERB. Really?"])
 
 
 def test_a_gold_word_is_offered_its_other_checked_analyses(project, add, alice):
@@ -55,7 +57,12 @@ def test_a_gold_word_is_offered_its_other_checked_analyses(project, add, alice):
 
 
 @pytest.mark.parametrize(
-    ("fields", "message"), [({}, "Give a word"), ({"tag": "NOUN VB"}, "No tag of this project")]
+    ("fields", "message"),
+    [
+        ({}, "Give a word"),
+        ({"tag": "NOUN VB"}, "No tag of this project"),
+        ({"tag": "_"}, "No tag of this project"),
+    ],
 )
 def test_an_entry_that_could_never_be_meant_is_refused(project, add, fields, message):
     assert message in add(**fields).text

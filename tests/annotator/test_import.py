@@ -30,9 +30,13 @@ def test_every_shared_file_comes_back_byte_for_byte(project, path):
     assert exported(project) == path.read_bytes()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_file_comes_back_in_its_own_encoding(project, encoding):
-    text = "# text = één café\n" + conllu("één/één/NUM café/café/NOUN")
+    text = (
+        "\ufeff" * (encoding == "utf-16-be")
+        + "# text = één café\n"
+        + conllu("één/één/NUM café/café/NOUN")
+    )
     data = text.replace("\n", "\r\n").encode(encoding)
     store(project, data, gold=True)
     assert list(project.tokens.order_by("pk").values_list("form", flat=True)) == ["één", "café"]
@@ -47,8 +51,8 @@ def test_a_lemma_that_the_files_encoding_lacks_makes_it_utf8(project, alice):
 
 def test_several_files_export_as_one_with_sentences_and_ids_apart(project):
     store(project, GOLD.rstrip(), gold=True)
-    store(project, "Hi.", "a.txt")
-    store(project, "Bye.", "a.txt")
+    store(project, "Hi.", "a 1.txt")
+    store(project, "Bye.", "a_1")
     text = exported(project).decode()
     assert [p.forms for p in formats.decode("x.conllu", text.encode()).read()] == [
         ["cats", "sleep"],
@@ -69,6 +73,25 @@ def test_gold_gives_the_tagset_and_asks_for_a_model(project):
     store(project, GOLD, gold=True)
     assert [tag.label for tag in tagset.assignable(project)] == ["NOUN NNS", "VERB VBP"]
     assert project.jobs.filter(kind=Job.Kind.TRAIN, state=Job.State.QUEUED).exists()
+
+
+@pytest.mark.parametrize(
+    ("word", "error"),
+    [
+        ("a/a/DET", ""),
+        ("a/a/DET/DT/Definite=Ind", ""),
+        (
+            "a/a/DET/_/Definite=Ind",
+            "it fills UPOS and FEATS, but the gold data before it fills UPOS and XPOS",
+        ),
+        ("a", "no word has a tag or a lemma"),
+    ],
+)
+def test_more_gold_must_be_annotated_and_leave_whole_tags_possible(project, word, error):
+    store(project, GOLD, gold=True)
+    stored = store(project, conllu(word), gold=True)
+    assert (stored.state == Upload.State.READY) == (not error)
+    assert error in stored.jobs.get(kind=Job.Kind.IMPORT).error
 
 
 def test_annotation_in_a_file_to_be_tagged_is_not_taken_as_checked(project):

@@ -1,5 +1,6 @@
 import pytest
 from django.utils import timezone
+from kombu import Connection, Producer
 
 from annotator import tasks
 from annotator.documents import tasks as document_tasks
@@ -7,8 +8,9 @@ from annotator.jobs import actions
 from annotator.jobs.actions import cancel_job, request_job, unresolved_failures
 from annotator.jobs.models import Job
 from annotator.jobs.running import MAX_CRASHES, Superseded, claim
+from annotator.jobs.transport import Transport
 from corpora.models import Chunk
-from tests.building import add_sample, at_once, upload, work
+from tests.building import add_sample, at_once, conllu, upload, work
 
 
 @pytest.fixture
@@ -93,3 +95,21 @@ def test_a_long_sweep_takes_turns_and_still_finishes(project, monkeypatch):
     add_sample(project)
     assert project.jobs.get(kind=Job.Kind.TAG).attempt > 3
     assert not Chunk.objects.filter(document__upload__gold=False, model=None).exists()
+
+
+def test_a_failed_import_is_not_hidden_by_a_namesake_in_the_same_batch(project):
+    upload(project, "broken", "a.conllu")
+    upload(project, conllu("fine"), "a.conllu")
+    work()
+    assert unresolved_failures(project).count() == 1
+
+
+def test_a_half_written_message_does_not_stop_the_embedded_broker(tmp_path):
+    folders = dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(tmp_path))
+    (tmp_path / "0_x.documents.msg").touch()
+    with Connection(transport=Transport, transport_options=folders) as connection:
+        queue = connection.SimpleQueue("documents")
+        with pytest.raises(queue.Empty):
+            queue.get_nowait()
+        Producer(connection).publish("wake", routing_key="documents")
+        assert queue.get_nowait().payload == "wake"

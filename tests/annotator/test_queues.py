@@ -74,6 +74,12 @@ def test_leaving_frees_the_sentences_but_not_those_of_a_reloaded_page(project, t
     assert len(bob.forms()) == 3
 
 
+def test_a_second_tab_leaves_the_first_ones_sentences_leased(project, many, alice, bob):
+    second, first = Screen(project, alice.user), alice.forms()
+    second.load("findings")
+    assert not set(first) & {*second.forms(), *bob.forms()}
+
+
 def test_a_skipped_token_goes_to_others_and_can_be_brought_back(project, tokens, alice, bob):
     alice.send("skip", tokens["b1"])
     assert alice.forms() == ["a2", "a3"]
@@ -88,7 +94,7 @@ def test_a_flag_moves_the_token_to_its_own_queue_until_it_is_decided(tokens, ali
     alice.send("flag", tokens["b1"], note="Odd?", client_id=flag.client_id)
     assert alice.forms() == ["a2", "a3"]
     data = bob.load("flags")
-    assert [item["reasons"] for item in data["items"]] == [["Flagged by alice: Odd?"]]
+    assert data["sentences"][0]["words"][0]["reasons"] == ["Flagged by alice: Odd?"]
     assert (data["sizes"]["review"], data["sizes"]["flags"]) == (2, 1)
     decision = bob.decide(tokens["b1"], queue="flags")
     assert bob.forms("flags") == []

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotator.review import spot_checks
 from annotator.review.outlook import outlook
+from annotator.review.queues import Queues
 from annotator.tasks import tick
 from annotator.training import tasks
 from annotator.training.promotion import judge
@@ -63,18 +64,29 @@ def test_corrections_teach_the_next_model_and_rollback_undoes_that(project, alic
     guess, doubt = analysis(untouched), untouched.doubt
     for token in taught:
         alice.decide(token, "PROPN\tNNP\t", "Zorbs")
-    before = outlook(project).to_review
+    waiting = Queues(project).tokens("review").filter(form="zorbs").count()
 
     assert retrain() == project.model
     assert (project.model.number, project.model.decided_words) == (2, 6)
     assert analysis(untouched) == ("PROPN\tNNP\t", "Zorbs", "MACHINE")
-    assert outlook(project).to_review < before
+    assert (waiting, Queues(project).tokens("review").filter(form="zorbs").count()) == (6, 0)
 
     admin.post(url("use-version", project, 1))
     work()
     assert (analysis(untouched), untouched.doubt) == (guess, pytest.approx(doubt, abs=5))
     assert analysis(taught[0]) == ("PROPN\tNNP\t", "Zorbs", "DECIDED")
     assert_tallies_match_a_recount(project)
+
+
+def test_a_token_undone_after_a_retrain_gets_the_new_models_analysis(project, alice, retrain):
+    upload(project, "We saw the zorbs near the river.\n\n" * 12, "new.txt")
+    add_sample(project)
+    tokens = list(project.tokens.filter(form="zorbs"))
+    decisions = [alice.decide(token, "PROPN\tNNP\t", "Zorbs") for token in tokens]
+    retrain()
+    alice.undo(tokens[0], decisions[0])
+    work()
+    assert analysis(tokens[0]) == ("PROPN\tNNP\t", "Zorbs", "MACHINE")
 
 
 def answer_spot_checks(project, screen, rounds):

@@ -14,7 +14,11 @@ def open_screen(live_server, new_page, project):
     def open_screen(screen, address=None, **options):
         page = new_page(**options)
         name = settings.SESSION_COOKIE_NAME
-        cookie = {"name": name, "value": screen.client.cookies[name].value, "url": live_server.url}
+        cookie = {
+            "name": name,
+            "value": getattr(screen, "client", screen).cookies[name].value,
+            "url": live_server.url,
+        }
         page.context.add_cookies([cookie])
         page.goto(live_server.url + (address or url("review", project)))
         return page
@@ -49,6 +53,8 @@ def test_enter_confirms_and_a_digit_picks(page, tokens):
 
 def test_enter_straight_after_typing_takes_the_tag_that_was_typed(page, tokens):
     page.keyboard.type("/vb\n")
+    expect(page.get_by_label("Lemma")).to_be_focused()
+    press(page, "Enter")
     expect(word(page)).to_have_text("a2")
     assert saved(page, tokens["b1"])[0] == VERB
 
@@ -65,6 +71,8 @@ def test_a_missing_tag_can_be_proposed(page, tokens):
     page.keyboard.type("X")
     press(page, "Tab")
     page.keyboard.type("SPEC(vreemd)\n")
+    expect(page.get_by_label("Lemma")).to_be_focused()
+    press(page, "Enter")
     expect(word(page)).to_have_text("a2")
     assert saved(page, tokens["b1"])[0] == "X\tSPEC(vreemd)\t"
 
@@ -97,6 +105,7 @@ def test_context_and_keys_come_on_request(page):
     press(page, "c", "?")
     expect(page.locator("#context")).to_have_text("a1 a2 a3 b1 b2 c1")
     expect(page.get_by_text("A neighbouring word")).to_be_in_viewport()
+    expect(word(page)).to_be_in_viewport()
 
 
 def test_a_held_key_decides_one_word(page, project):
@@ -175,6 +184,44 @@ def test_a_conflict_shows_both_values_until_one_is_chosen(page, tokens, bob, key
     assert saved(page, tokens["b1"])[0] == kept
 
 
+def test_a_refused_undo_shows_the_colleagues_value_and_enter_keeps_it(page, tokens, bob):
+    press(page, "Enter")
+    saved(page, tokens["b1"])
+    bob.decide(tokens["b1"], VERB)
+    press(page, "u")
+    expect(page.locator("#options [aria-selected=true]")).to_contain_text("VERB")
+    press(page, "Enter")
+    assert saved(page, tokens["b1"])[0] == VERB
+
+
+def test_unsaved_work_is_announced_on_leaving_and_on_other_pages(
+    open_screen, project, tokens, manager
+):
+    page, dialogs = open_screen(manager), []
+    expect(word(page)).to_be_visible()
+    page.route("**/tokens/**", lambda route: None)  # A connection that hangs.
+    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
+    press(page, "Enter")
+    page.get_by_role("link", name="Dashboard").click()
+    expect(page.get_by_text("decisions that are not saved yet")).to_be_visible()
+    assert dialogs == ["beforeunload"]
+
+
+def test_a_person_does_not_conflict_with_their_own_decision_from_before_a_reload(page, tokens):
+    press(page, "Enter")
+    wait_until_saved(page)
+    page.route("**/tokens/**", lambda route: route.abort())
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "2")
+    page.reload()
+    expect(word(page)).to_have_text("a3")
+    press(page, "ArrowLeft")
+    expect(page.locator("#options [aria-selected=true]")).to_contain_text("ADJ")
+    press(page, "2")
+    page.unroute("**/tokens/**")
+    assert saved(page, tokens["a2"])[0] == NOUN
+
+
 def test_a_long_run_shows_each_token_once_with_a_labelled_round_between(
     open_screen, project, alice
 ):
@@ -207,7 +254,6 @@ def test_markup_stays_text_and_arrows_follow_right_to_left_script(open_screen, p
 
 
 def test_hundreds_of_files_upload_at_once(open_screen, project, manager):
-    manager.client = manager
     page = open_screen(manager, url("documents", project))
     page.get_by_label("Text to be tagged").check()
     files = [{"name": f"{i}.txt", "mimeType": "text/plain", "buffer": b"Hi."} for i in range(210)]

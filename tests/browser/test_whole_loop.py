@@ -48,7 +48,7 @@ def start_project(page, server):
 def invite_corrector(page, their_page):
     go(page, "People")
     page.get_by_label("Username").fill("corrector")
-    press(page, "Add")
+    press(page, "Invite a new person")
     shoot(page, "people")
     their_page.goto(page.locator(".notice.link").inner_text().split()[-1])
     shoot(their_page, "password")
@@ -71,7 +71,8 @@ def correct_by_keyboard(page):
     typed = [word(page).inner_text(), "getypt-één", "ADV", "BW"]
     keys.type("/adv bw")
     expect(page.locator("#found ol")).to_have_attribute("data-query", "adv bw")
-    keys.press("Tab")
+    shoot(page, "search")
+    keys.press("Enter")
     keys.type(typed[1])
     keys.press("Enter")
     keys.press("Enter")

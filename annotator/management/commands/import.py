@@ -14,15 +14,17 @@ from annotator.management.base import TagsiftCommand, add_columns_option, prepar
 from annotator.projects.forms import NewProjectForm
 from annotator.tasks import run_next
 from corpora import ledger
-from corpora.formats import open_file
+from corpora.formats import open_file, read_gold_files
 from corpora.formats.base import TAG_COLUMNS, clean
 from corpora.models import Project
 from corpora.projects import create_project
+from corpora.tagset import columns_in_use
 
 POLL_SECONDS = 0.2
 
 
 def _project(name: str, columns: list[str] | None) -> Project:
+    """The project of this name, unsaved if it is new."""
     if project := Project.objects.filter(name=clean(name)).first():
         if columns and set(columns) != set(project.tag_columns):
             raise CommandError(f"this project's tags are made of {', '.join(project.tag_columns)}")
@@ -30,7 +32,19 @@ def _project(name: str, columns: list[str] | None) -> Project:
     form = NewProjectForm({"name": name, "tag_columns": columns or TAG_COLUMNS})
     if not form.is_valid():
         raise CommandError(f"project name: {form.errors['name'][0]}")
-    return create_project(form.save(commit=False))
+    return form.save(commit=False)
+
+
+def _check(project: Project, files: list[Path], *, gold: bool) -> None:
+    """One bad file stops them all, so that the command can be repeated."""
+    if gold:
+        filled = columns_in_use(project) if project.pk else ()
+        for _ in read_gold_files(files, project.tag_columns, filled):
+            pass
+        return
+    for source in map(open_file, files):
+        if source.format.patch or not source.text.strip():  # Any other text can be split.
+            source.read()
 
 
 class Command(TagsiftCommand):
@@ -43,14 +57,11 @@ class Command(TagsiftCommand):
         add_columns_option(parser)
 
     def handle(self, *, files: list[Path], gold: bool, **options: Any) -> None:
-        for path in files:  # One bad file stops them all, so that the command can be repeated.
-            source = open_file(path)
-            if gold:
-                source.read_gold()
-            elif source.format.patch or not source.text.strip():  # Any other text can be split.
-                source.read()
         prepare_database()
         project, began = _project(options["project"], options["columns"]), timezone.now()
+        _check(project, files, gold=gold)
+        if not project.pk:
+            create_project(project)
         before = ledger.totals(project.pk).words
         for path in files:
             with path.open("rb") as file:

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from annotator.management.base import TagsiftCommand, add_columns_option
 from annotator.progress_bar import progress_bar
-from corpora.formats import read_gold
+from corpora.formats import read_gold_files
 from corpora.formats.base import TAG_COLUMNS
 from taggers.training import train
 
@@ -26,7 +26,7 @@ class Command(TagsiftCommand):
         if model.exists() and any(model.samefile(file) for file in files):
             raise CommandError(f"{model}: the model would overwrite this gold file")
         columns = options["columns"] or TAG_COLUMNS
-        sentences = [sentence for file in files for sentence in read_gold(file, columns)]
+        sentences = [sentence for file in read_gold_files(files, columns) for sentence in file]
         with progress_bar("Training") as show:
             trained = train(sentences, progress=show)
         # An interrupted write must not cost the model that was there.
