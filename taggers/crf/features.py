@@ -25,6 +25,8 @@ _SHARE_STEPS = (0.03, 0.15, 0.4, 0.7, 0.97)
 _HEAD_LENGTH_STEPS = (4, 5, 6, 8)
 KINDS_A_SOURCE = (len(_FREQUENCY_STEPS) + 1) * (len(_SHARE_STEPS) + 1)
 HINT_KINDS = 4 * KINDS_A_SOURCE
+# Training starts out trusting what is known of the word itself: a few sentences cannot teach that.
+FIRST_HINT_WEIGHTS = np.repeat([1.0, 1.0, 0.0, 0.0], KINDS_A_SOURCE)
 
 
 class Forms(NamedTuple):

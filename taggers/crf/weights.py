@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from taggers.arrays import Floats, Hashes, Ints, bounds_of, distinct, expand
-from taggers.crf.features import HINT_KINDS
+from taggers.crf.features import FIRST_HINT_WEIGHTS, HINT_KINDS
 from taggers.crf.kernels import Scratch, Weights
 from taggers.hashing import Index
 from taggers.model_file import Contents, Stored, damaged
@@ -93,7 +93,7 @@ class Table:
             rows, units = self.units.spread(pairs // tags, pairs % tags)
             cells.append(distinct(rows * width + units))
         rows, units = np.divmod(distinct(np.concatenate(cells)), width)
-        self._lay_out(rows, units, np.zeros(len(rows)), np.zeros(HINT_KINDS))
+        self._lay_out(rows, units, np.zeros(len(rows)), FIRST_HINT_WEIGHTS)
 
     def _lay_out(self, rows: Ints, units: Ints, values: Floats, hints: Floats) -> None:
         """Set the weights from cells that are sorted by row."""

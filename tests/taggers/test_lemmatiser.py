@@ -62,9 +62,12 @@ def test_a_rival_lemma_is_offered_for_the_same_tag():
     assert analyses("axes/N/axe " * 30 + "axes/N/axis", "axes") == [("N", "axe"), ("N", "axis")]
 
 
-def test_one_checked_lemma_beats_any_number_of_analogies():
-    regular = " ".join(f"{c}{v}ses/N/{c}{v}se" for c in "cdfghlmnprv" for v in "aeiou")
-    assert analyses(f"{regular} bases/N/basis", "bases")[0] == ("N", "basis")
+def test_a_checked_lemma_comes_first_even_where_the_lexicon_is_unreliable():
+    stems = [f"{c}{v}se" for c in "cdfghlmnprv" for v in "aeiou"]
+    regular = " ".join(f"{stem}s/N/{stem} {stem}/N/{stem}" for stem in stems)
+    slips = " ".join(f"{stem}s/N/{number}" for number, stem in enumerate(stems))
+    training = f"{regular} {slips} base/N/base bases/N/basis"
+    assert analyses(training, "bases")[0] == ("N", "basis")
 
 
 def test_a_lemma_checked_without_its_tag_is_learned():

@@ -22,13 +22,18 @@ TINY = [
 
 @pytest.fixture(scope="module")
 def tiny():
-    return train(TINY).model
+    """Three copies, since a sentence is learned through a lexicon that leaves it out."""
+    return train(TINY * 3).model
 
 
 def test_overfits_a_tiny_set(tiny):
     tags, lemmas = tiny.tag(untagged(TINY)).best()
     assert tags == [tag for s in TINY for tag in s.tags]
     assert lemmas == [lemma for s in TINY for lemma in s.lemmas]
+
+
+def test_one_sentence_is_enough_to_tag_it_back():
+    assert train(TINY[3:]).model.tag(untagged(TINY[3:])).best() == TINY[3][1:]
 
 
 def test_gives_the_same_in_a_batch_as_alone(noisy_trained, noisy_text):

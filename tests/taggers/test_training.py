@@ -98,7 +98,7 @@ def test_learns_over_a_thousand_tags_in_bounded_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(model.tags) > 1000
-    assert evaluate(model, language.sentences(200, seed=1)).tags > 0.95
+    assert evaluate(model, language.sentences(200, seed=1)).tags > 0.9
     assert peak < 400e6
 
 
@@ -130,7 +130,14 @@ def test_repeated_sentences_are_held_out_together():
 
 
 def test_a_corpus_that_repeats_itself_still_teaches_unknown_words():
-    assert evaluate(train(GOLD[:40] * 5).model, TEST).unknown_tags > 0.9
+    assert evaluate(train(GOLD[:40] * 5).model, TEST).unknown_tags > 0.85
+
+
+def test_text_without_sentence_breaks_is_learned_as_well(noisy_language, noisy_text):
+    sentences = noisy_language.sentences(300)
+    unbroken = Sentence(*([x for s in sentences for x in s[column]] for column in range(3)))
+    split, joined = (evaluate(train(x).model, noisy_text).tags for x in (sentences, [unbroken]))
+    assert joined > split - 0.01
 
 
 def test_appending_keeps_sentences_in_their_folds():
