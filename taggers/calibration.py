@@ -21,7 +21,7 @@ from taggers.tagged import Tagged
 _PRIORS = {
     "tag_wrong": np.array([0.5, 0.7, 0, -0.5, 0.5, 0.3, 0, 0, 0.5, 0, 0, 0.3]),
     "runner_up_right": np.array([1.5, 0.9, 1.0, 0, 0.2]),
-    "lemma_wrong": np.array([0.3, 1.0, 0, 0.5, 0]),
+    "lemma_wrong": np.array([0.3, 1.0, 0, 0, 0.5, 0, 0, 0, 0]),
     "lemma_wrong_with_tag": np.array([0.0, 0.8, 0.1, 0.7]),
     "second_lemma_right": np.array([0.0, 0.7]),
 }
@@ -122,7 +122,16 @@ def _lemma_questions(
     agreement = np.bincount(words, same * analyses.probabilities) / (rest + _MARGIN**2)
     return {
         # If its tag is right: a row for each tag.
-        "lemma_wrong": _each_alone(odds, attested, rarity[words], odds * attested),
+        "lemma_wrong": _each_alone(
+            odds,
+            np.minimum(odds + 3, 0),
+            attested,
+            rarity[words],
+            attested * odds,
+            attested * rarity[words],
+            attested * np.log1p(analyses.beliefs.frequency[words]) / 4,
+            lemmas.attested[:, 1],
+        ),
         # If the best tag is wrong.
         "lemma_wrong_with_tag": _each_alone(
             _logit(0.99 - 0.98 * agreement), np.maximum(odds[best], -4), rarity
