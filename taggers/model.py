@@ -26,6 +26,11 @@ class Model:
         self.has_lemmas = analyser.lemmatiser is not None
         self.calibration_words = calibration.words
 
+    @property
+    def forms(self) -> frozenset[str]:
+        """The words that had a checked tag in training. The tokeniser follows them."""
+        return frozenset(self._analyser.crf.forms)
+
     def tag(self, sentences: Sequence[Sentence]) -> Tagged:
         """Analyse every word. Tags in the input are taken as right, which helps their neighbours.
 

@@ -77,6 +77,10 @@ class Crf:
         words.counts[places] = fits.sum(axis=1)
         scores[places] = np.take_along_axis(scores[places], order, axis=1)
 
+    @property
+    def forms(self) -> list[str]:
+        return self._seen.forms
+
     def contents(self) -> Contents:
         return {
             "lexicon.forms": self._seen.forms,

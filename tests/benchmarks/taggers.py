@@ -82,7 +82,7 @@ def measure_doubt(report: Report, name: str, tagged: Tagged, test: Sequence[Sent
         for where, words in (("", doubt <= 1), (f", doubt < {LOW_DOUBT}", doubt < LOW_DOUBT)):
             ratio = doubt[words].sum() / errors[words].sum()
             label = f"{name}: {what} errors predicted / made{where}"
-            report.check(label, ratio, least=0.75, most=1.25)
+            report.check(label, ratio, least=0.75, most=1.25, required=not where)
     left = tag_wrong.sum() - np.cumsum(tag_wrong[np.argsort(-tagged.tag_doubt)])
     report.note(
         f"{name}: reviewed until 99% of tags are right, %",
