@@ -199,7 +199,7 @@ def test_unsaved_work_is_announced_on_leaving_and_on_other_pages(
 ):
     page, dialogs = open_screen(manager), []
     expect(word(page)).to_be_visible()
-    page.route("**/tokens/**", lambda route: None)  # A connection that hangs.
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}); }")  # A connection hangs.
     page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
     press(page, "Enter")
     page.get_by_role("link", name="Dashboard").click()

@@ -1,18 +1,9 @@
-"""Split plain text into sentences and tokens by rules that hold across languages.
-
-Every character that is not a space belongs to exactly one token. Byte order marks, zero-width
-spaces and control characters count as space. Hyphenated words stay whole.
-
-Scripts that are written without spaces get a default that is easy to correct by merging: each Han
-character is a token, and so is each run of hiragana or of katakana. Thai, Lao, Khmer and Burmese
-are split at spaces and punctuation only.
-"""
+"""Words and sentences in running text."""
 
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from itertools import islice, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import regex
 
@@ -28,27 +19,12 @@ MAX_DOTTED_PART_LETTERS = 3
 MAX_CLITICS = 3
 # Longer than any word or wrapped line. Normalising a run of marks takes quadratic time.
 MAX_NORMALISED_LENGTH = 1000
-# Enough lines to tell how a file is laid out, and few enough to cost nothing.
-LAYOUT_SAMPLE_LINES = 200
-# With fewer line breaks than this, any pattern in them may be chance.
-MIN_LAYOUT_BREAKS = 4
-# The wrapping width is read off below the longest lines, which may be URLs or tables.
-WIDTH_QUANTILE = 0.9
-# Wrapping by eye or in a proportional font leaves lines up to a quarter short of the width.
-FULL_LINE_SHARE = 0.75
-# Nobody wraps text wider than this.
-MAX_WRAP_WIDTH = 200
-# Lines that hold this many sentences on average are paragraphs.
-SENTENCES_IN_A_PARAGRAPH = 1.5
-# Prose ends at least this share of its lines with a stop; transcripts and word lists hardly any.
-PUNCTUATED_LINE_SHARE = 0.25
 
-_SPACE = r"[\s\p{Cc}\p{Bidi_Control}\u200b\ufeff]"
-_NEWLINE = r"(?>\r\n|[\n\r\x85\u2028])"
+SPACE = r"[\s\p{Cc}\p{Bidi_Control}\u200b\ufeff]"
 _MARK = r"[\p{M}\u200c\u200d\u00ad\u2060]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ]"
 _LETTER = rf"[[\p{{L}}\p{{N}}_{_MARK}]--{_UNSPACED}]"
-_STOP = r"[\p{Sentence_Terminal}…]"
+STOP = r"[\p{Sentence_Terminal}…]"
 _PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 
 # Punctuation that is part of a word when more of the word follows it.
@@ -61,90 +37,58 @@ _JOINER = r"""
     | (?<=\p{Lu}\p{M}*) & (?=\p{Lu})                                    # R&D
     | (?<=\p{Hebrew}) " (?=\p{Hebrew})                                  # typed for gershayim
 """
-_URL_CHARACTER = rf"""[^{_SPACE}<>"“”„«»()\[\]\u3000-\u303f\uff00-\uff65]"""
-_URL_END = rf"[{_URL_CHARACTER}--[{_STOP},;:'’،]]"
+_URL_CHARACTER = rf"""[^{SPACE}<>"“”„«»()\[\]\u3000-\u303f\uff00-\uff65]"""
+_URL_END = rf"[{_URL_CHARACTER}--[{STOP},;:'’،]]"
 _MAILBOX = rf"[{_LETTER}.+%\-]"
 
 # Each alternative either consumes what it scans or is tried once in a run of its characters, and
 # no repeat gives characters back, so that matching is linear.
 _TOKEN = regex.compile(
-    rf"""{_SPACE}*+ \K (?:
+    rf"""{SPACE}*+ \K (?:
       [\p{{Ll}}\p{{Lu}}]++ (?=[ ]|,[ ])                                  # most words, quickly
     | (?:[A-Za-z]{{2,8}}://|www\.|mailto:)
       (?:[{_URL_CHARACTER}--{_URL_END}]*+ (?:{_URL_END}++|\({_URL_CHARACTER}*+\)))++
     | (?<!{_MAILBOX}) {_LETTER}{_MAILBOX}*+ @ {_LETTER}++ (?:[.\-]{_LETTER}++)*+
     | (?P<word>
-        (?:(?<!{_LETTER}) (?:[@\#](?=\p{{L}}) | ['’] | (?<![^{_SPACE}(])[\-−+.](?=\d)))?
-        {_LETTER}++ (?:(?:{_JOINER}) {_LETTER}++)*+ (?:׳ | ['’](?!') | -(?=,?{_SPACE}))?
+        (?:(?<!{_LETTER}) (?:[@\#](?=\p{{L}}) | ['’] | (?<![^{SPACE}(])[\-−+.](?=\d)))?
+        {_LETTER}++ (?:(?:{_JOINER}) {_LETTER}++)*+ (?:׳ | ['’](?!') | -(?=,?{SPACE}))?
       )
-    | (?P<stop> \.{{2,}}+ | {_STOP}++ )
+    | (?P<stop> \.{{2,}}+ | {STOP}++ )
     | [\p{{Hiragana}}][\p{{Hiragana}}ー{_MARK}]*+
     | [\p{{Katakana}}][\p{{Katakana}}ーｰﾞﾟ{_MARK}]*+
     | \p{{Regional_Indicator}}{{2}}
     | {_PICTURE} (?:\u200d{_PICTURE})*+ {_MARK}*+
     | [:;]-?[()DP] (?!{_LETTER})
     | (?P<rule>[\-=*~\#+`',<>]) (?:(?P=rule)(?!\p{{M}}))++
-    | [^{_SPACE}] {_MARK}*+
+    | [^{SPACE}] {_MARK}*+
     | (?P<end>\Z)
     )""",
     regex.VERBOSE | regex.V1,
 )
-_LINE = regex.compile(
-    rf"[^{_SPACE}](?:[^\n\r\x85\u2028\u2029\f]*[^{_SPACE}])?",
-    regex.V1,
-)
-_PARAGRAPH_BREAK = regex.compile(rf"[\u2029\f]|{_NEWLINE}[^\n\r\x85\u2028]*+{_NEWLINE}")
 _CLOSER = regex.compile(
     rf"""[\p{{Pe}}\p{{Extended_Pictographic}}] | [:;]-?[()DP]
-    | (?<!{_SPACE}) (?:\p{{Pf}} | [\p{{Pi}}"'] (?![\p{{L}}\p{{N}}]))
+    | (?<!{SPACE}) (?:\p{{Pf}} | [\p{{Pi}}"'] (?![\p{{L}}\p{{N}}]))
     | \p{{Pf}} (?![\p{{L}}\p{{N}}])""",
     regex.VERBOSE | regex.V1,
 )
-_FINISHED_LINE = regex.compile(rf"""(?r){_STOP}[\p{{Pe}}\p{{Pf}}\p{{Pi}}"' ]*+""", regex.V1)
-_BULLET = regex.compile(r"(?:[*•◦▪‣]|\d{1,2}[.)])\s")
 _CONSONANTS = regex.compile(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3}")
 _APOSTROPHES = "'’"
 _APOSTROPHE = regex.compile(f"[{_APOSTROPHES}]")
-_COMMAS = frozenset(",،、，")
+COMMAS = frozenset(",،、，")
 _CLAUSE_ENDS = frozenset(";:؛；：")
 _DASHES_AND_BRACKETS = frozenset("-–—)]")
 
 
-class Segment(NamedTuple):
-    """One sentence, as character offsets into the text."""
-
-    spans: list[tuple[int, int]]
-    starts_paragraph: bool
-
-
-def segment(text: str, known: Container[str] = frozenset()) -> Iterator[Segment]:
-    """Yield the sentences of `text` in order.
-
-    `known` holds the word forms (NFC) of the project's gold data. It decides which abbreviations
-    keep their full stop and which clitics are split off at an apostrophe.
-
-    A blank line ends a paragraph. A single line break is a space, except after a heading and in a
-    text that has a sentence or a paragraph on each line.
-    """
-    splitter = _Splitter(text, _Vocabulary(known))
-    for passage in _passages(text, splitter):
-        starts_paragraph = passage.starts_paragraph
-        for sentence in splitter.sentences(passage.start, passage.end):
-            for spans in _within_limit(text, sentence):
-                yield Segment(spans, starts_paragraph)
-                starts_paragraph = False
-
-
-def _nfc(text: str) -> str:
+def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text) if len(text) <= MAX_NORMALISED_LENGTH else text
 
 
-def _starts_lower(text: str) -> bool:
+def starts_lower(text: str) -> bool:
     """Whether the first letter could have been a capital, which in Georgian it could not."""
     return text[:1].islower() and text[0].title() != text[0]
 
 
-class _Vocabulary:
+class Vocabulary:
     """What the gold data's word forms say about full stops and apostrophes."""
 
     def __init__(self, known: Container[str]) -> None:
@@ -153,7 +97,7 @@ class _Vocabulary:
 
     def __contains__(self, form: str) -> bool:
         """Whether the form is known as it is or in lower case, with either apostrophe."""
-        straight = _nfc(form).replace("’", "'")
+        straight = nfc(form).replace("’", "'")
         spellings = (straight, straight.replace("'", "’"))
         return any(each in self._known or each.lower() in self._known for each in spellings)
 
@@ -166,7 +110,7 @@ class _Vocabulary:
             return f"{word}." in self or max(map(len, parts)) <= MAX_DOTTED_PART_LETTERS
         if len(word) == 1 and word.isupper():
             return bool(following)
-        continues = _starts_lower(following) or following[:1].isdigit() or following in _COMMAS
+        continues = starts_lower(following) or following[:1].isdigit() or following in COMMAS
         is_unpronounceable = _CONSONANTS.fullmatch(word) is not None
         if is_unpronounceable and word.istitle() and following:
             return True
@@ -217,7 +161,7 @@ class _Vocabulary:
         Gold data that splits has a stray word or two with the clitic attached. Gold data that does
         not has more such words than it has clitics.
         """
-        clitic = _nfc(clitic).lower().replace("’", "'")
+        clitic = nfc(clitic).lower().replace("’", "'")
         if clitic not in self._splits_off:
             forms = self._forms_with_apostrophe
             stems = [form.removesuffix(clitic) for form in forms if form.endswith(clitic)]
@@ -232,10 +176,10 @@ class _Vocabulary:
         return [form.replace("’", "'") for form in forms if "'" in form or "’" in form]
 
 
-class _Splitter:
+class Splitter:
     """Finds the tokens and sentences in a stretch of text whose line breaks are only spaces."""
 
-    def __init__(self, text: str, vocabulary: _Vocabulary) -> None:
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self._text = text
         self._vocabulary = vocabulary
         self._has_capitals = not text.islower()
@@ -265,7 +209,7 @@ class _Splitter:
             yield sentence
 
     def _form(self, span: Span) -> str:
-        return _nfc(self._text[span[0] : span[1]])
+        return nfc(self._text[span[0] : span[1]])
 
     def _tokens(self, start: int, end: int) -> tuple[list[Span], list[int]]:
         """Return the tokens, and the indexes of those that may end a sentence."""
@@ -304,18 +248,18 @@ class _Splitter:
         return self._vocabulary.is_abbreviation(self._form(before[-1]), following)
 
     def _ends_sentence(self, before: list[Span], stop: Span, following: str, closed: bool) -> bool:
-        if not before or following == "." or following in _COMMAS or following in _CLAUSE_ENDS:
+        if not before or following == "." or following in COMMAS or following in _CLAUSE_ENDS:
             return False
         after_number = self._form(before[-1]).replace(".", "").isdigit()
         is_full_stop = self._form(stop) == "."
         if is_full_stop and after_number and len(before) == 1:
             return False  # the number of a list item or a section
-        if _starts_lower(following) and self._has_capitals:
+        if starts_lower(following) and self._has_capitals:
             return is_full_stop and not closed and not after_number
         return True
 
 
-def _within_limit(text: str, spans: list[Span]) -> Iterator[list[Span]]:
+def within_limit(text: str, spans: list[Span]) -> Iterator[list[Span]]:
     """Cut an overlong sentence after the strongest punctuation in the later half of each piece."""
     start = 0
     while len(spans) - start > MAX_SENTENCE_TOKENS:
@@ -330,95 +274,6 @@ def _pause(token: str) -> int:
     """Rank a token as a place to cut after."""
     if token in _CLAUSE_ENDS or token[0] in ".!?…":
         return 3
-    if token in _COMMAS:
+    if token in COMMAS:
         return 2
     return int(token in _DASHES_AND_BRACKETS)
-
-
-class _Line(NamedTuple):
-    """A line that is not blank, without the space around it."""
-
-    start: int
-    end: int
-    text: str
-    starts_paragraph: bool
-
-    @property
-    def is_finished(self) -> bool:
-        """Whether it ends as a sentence does."""
-        return _FINISHED_LINE.match(self.text) is not None
-
-    def has_room_for(self, following: "_Line", width: int) -> bool:
-        """Whether wrapping at `width` would have kept the next word on this line."""
-        word = following.text.split(maxsplit=1)[0]
-        return len(self.text) + 1 + len(word) < FULL_LINE_SHARE * width
-
-
-class _Layout(NamedTuple):
-    """What the line breaks of a text mean."""
-
-    width: int
-    wrapped: bool = True
-    punctuated: bool = True
-    lines_are_paragraphs: bool = False
-
-    def separates(self, line: _Line, following: _Line) -> bool:
-        """Whether the line break between two lines ends a sentence, whatever the punctuation."""
-        runs_on = _starts_lower(following.text) or line.text[-1] in _COMMAS
-        if not self.wrapped:
-            return line.is_finished or not (runs_on and self.punctuated)
-        if _BULLET.match(following.text) and (_BULLET.match(line.text) or line.text[-1] == ":"):
-            return True
-        return not runs_on and line.has_room_for(following, self.width)
-
-
-class _Passage(NamedTuple):
-    """A run of lines that no sentence crosses the edge of."""
-
-    start: int
-    end: int
-    starts_paragraph: bool
-
-
-def _lines(text: str) -> Iterator[_Line]:
-    end = 0
-    for match in _LINE.finditer(text):
-        after_blank = end == 0 or _PARAGRAPH_BREAK.search(text, end, match.start()) is not None
-        end = match.end()
-        yield _Line(match.start(), end, _nfc(match.group()), after_blank)
-
-
-def _layout(lines: list[_Line], splitter: _Splitter) -> _Layout:
-    """Judge from a sample whether the lines are wrapped, or each a sentence or a paragraph."""
-    lengths = sorted(len(line.text) for line in lines)
-    width = lengths[int(WIDTH_QUANTILE * len(lengths))]
-    breaks = [pair for pair in pairwise(lines) if not pair[1].starts_paragraph]
-    if not breaks or (len(breaks) < MIN_LAYOUT_BREAKS and width <= MAX_WRAP_WIDTH):
-        return _Layout(width)
-    finished = sum(line.is_finished for line, _ in breaks)
-    short = sum(line.has_room_for(following, width) for line, following in breaks)
-    if 2 * max(finished, short) <= len(breaks) and width <= MAX_WRAP_WIDTH:
-        return _Layout(width)
-    sentences = sum(1 for line in lines for _ in splitter.sentences(line.start, line.end))
-    return _Layout(
-        width,
-        wrapped=False,
-        punctuated=sum(line.is_finished for line in lines) >= PUNCTUATED_LINE_SHARE * len(lines),
-        lines_are_paragraphs=sentences >= SENTENCES_IN_A_PARAGRAPH * len(lines),
-    )
-
-
-def _passages(text: str, splitter: _Splitter) -> Iterator[_Passage]:
-    sample = list(islice(_lines(text), LAYOUT_SAMPLE_LINES))
-    if not sample:
-        return
-    layout = _layout(sample, splitter)
-    start, starts_paragraph = sample[0].start, True
-    last = sample[0]
-    for line in islice(_lines(text), 1, None):
-        if line.starts_paragraph or layout.separates(last, line):
-            yield _Passage(start, last.end, starts_paragraph)
-            start = line.start
-            starts_paragraph = line.starts_paragraph or layout.lines_are_paragraphs
-        last = line
-    yield _Passage(start, last.end, starts_paragraph)
