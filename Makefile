@@ -17,11 +17,11 @@ lint: .venv/installed-dev
 	DATABASE_URL=sqlite://:memory: $(BIN)/tagsift makemigrations --check --dry-run
 
 bench: .venv/installed-dev
-	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers or NAME=loop" >&2; exit 2; }
+	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers or NAME=scale" >&2; exit 2; }
 	$(BIN)/python -m tests.benchmarks.$(NAME)
 
 $(BIN)/pip:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tagsift needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tagsift needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip

@@ -3,16 +3,17 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 from django.db import connection
 from django.db.models import Model
+from filelock import FileLock
 
 # Large enough to batch page writes, small enough to be copied back in well under 100 ms.
 CHECKPOINT_BYTES = 8_000_000
 BUSY_SECONDS = 30
-PAUSE_SECONDS = 0.005
+POLL_SECONDS = 0.001
 
 
 def insert_rows(
@@ -64,14 +65,24 @@ def checkpoint() -> None:
     connection.ensure_connection()  # An open connection keeps the log file in place.
     log = Path(f"{name}-wal")
     if log.exists() and log.stat().st_size > CHECKPOINT_BYTES:
-        with closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as barrier:
+        with write_turn(), closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as barrier:
             barrier.execute("BEGIN IMMEDIATE")
             with connection.cursor() as cursor:
                 cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
                 cursor.fetchall()
 
 
+def write_turn() -> AbstractContextManager[object]:
+    """Wait for a turn to write to SQLite.
+
+    Its own waiters look less and less often, and so miss the short gaps between bulk writes.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return nullcontext()
+    return FileLock(f"{connection.settings_dict['NAME']}.turn").acquire(BUSY_SECONDS, POLL_SECONDS)
+
+
 def let_others_write() -> None:
-    """Pause between bulk writes. SQLite's waiting writers poll, and would starve without a gap."""
+    """Leave a gap between bulk writes that every waiter in `write_turn` will notice."""
     if connection.vendor == "sqlite":
-        time.sleep(PAUSE_SECONDS)
+        time.sleep(3 * POLL_SECONDS)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import F
 
+from corpora.database import write_turn
 from corpora.models import Document, Token, Totals
 from corpora.tally import COLUMNS, Tally
 
@@ -17,7 +18,7 @@ def writing(project_id: int) -> Iterator[None]:
     SQLite has one writer anyway; the update gives PostgreSQL the same behaviour for each project.
     Take it before any other row lock, so that writers cannot deadlock.
     """
-    with transaction.atomic():
+    with write_turn(), transaction.atomic():
         Totals.objects.filter(project_id=project_id).update(writes=F("writes") + 1)
         yield
 

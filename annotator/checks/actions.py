@@ -31,8 +31,8 @@ def recheck(project: Project, token_ids: Collection[int]) -> None:
     Finding.objects.filter(pk__in=ended).delete()
 
 
-def after_decision(project: Project, decision: Decision, *, dismiss: bool) -> None:
-    """`dismiss` says that the person saw the token's findings when deciding."""
+def after_decision(project: Project, decision: Decision, seen: Collection[int]) -> None:
+    """Findings that the person has `seen`, and that the decision does not fix, are dismissed."""
     token = decision.token
     hits = Blacklist(project).hits(token.form, token.tag_id, token.lemma)
     if decision.undoes_id:
@@ -40,7 +40,6 @@ def after_decision(project: Project, decision: Decision, *, dismiss: bool) -> No
         undone.update(state=Finding.State.OPEN, closed_by=None)
     findings = token.findings.filter(state=Finding.State.OPEN)
     findings.exclude(entry__in=hits).update(state=Finding.State.FIXED, closed_by=decision)
-    if dismiss:
-        findings.update(state=Finding.State.DISMISSED, closed_by=decision)
+    findings.filter(pk__in=seen).update(state=Finding.State.DISMISSED, closed_by=decision)
     if forbidden := {(token.pk, e.pk) for e in hits if e.level == Entry.Level.FORBIDDEN}:
         _open(project, forbidden)

@@ -1,18 +1,19 @@
 """What a corrector can do. Each act is one transaction, and safe to send twice."""
 
+from collections.abc import Collection
 from uuid import UUID
 
 from annotator.checks import actions as findings
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.review import spot_checks
-from annotator.review.models import Flag, Queue
+from annotator.review.models import Flag
 from corpora import ledger
 from corpora.decisions import Act, record_decision, undo_decision
 from corpora.models import Chunk, Decision, Project, Tag, Token
 
 
-def _follow(project: Project, decision: Decision) -> Decision:
+def _follow(project: Project, decision: Decision, seen_findings: Collection[int] = ()) -> Decision:
     """Bring flags, spot checks and findings in line with the decision."""
     flags = decision.token.flags
     if decision.undoes_id:
@@ -21,8 +22,7 @@ def _follow(project: Project, decision: Decision) -> Decision:
         flags.filter(open=True).update(open=False, closed_by=decision)
         _flag_if_rejected(project, decision)
     spot_checks.after_decision(decision)
-    dismiss = decision.queue == Queue.FINDINGS and not decision.undoes_id
-    findings.after_decision(project, decision, dismiss=dismiss)
+    findings.after_decision(project, decision, seen_findings)
     return decision
 
 
@@ -46,15 +46,22 @@ def _fresh(token_id: int) -> Token:
 
 
 def decide(
-    project: Project, token_id: int, act: Act, *, tag: Tag, lemma: str, seen_version: int
+    project: Project,
+    token_id: int,
+    act: Act,
+    *,
+    tag: Tag,
+    lemma: str,
+    seen_version: int,
+    seen_findings: Collection[int],
 ) -> Decision:
     with ledger.writing(project.pk):
         if earlier := project.decisions.filter(client_id=act.client_id).first():
             return earlier
-        token = _fresh(token_id)
-        return _follow(
-            project, record_decision(token, act, tag=tag, lemma=lemma, seen_version=seen_version)
+        decision = record_decision(
+            _fresh(token_id), act, tag=tag, lemma=lemma, seen_version=seen_version
         )
+        return _follow(project, decision, seen_findings)
 
 
 def undo(project: Project, act: Act, decision: Decision) -> Decision:

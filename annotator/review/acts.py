@@ -22,8 +22,8 @@ Values = dict[str, Any]
 
 def _decide(project: Project, token: Token, act: Act, values: Values) -> None:
     tag = get_object_or_404(project.tags, pk=values["tag"])
-    lemma, seen_version = values["lemma"], values["seen_version"]
-    actions.decide(project, token.pk, act, tag=tag, lemma=lemma, seen_version=seen_version)
+    given = {name: values[name] for name in ("lemma", "seen_version", "seen_findings")}
+    actions.decide(project, token.pk, act, tag=tag, **given)
 
 
 def _undo(project: Project, token: Token, act: Act, values: Values) -> None:

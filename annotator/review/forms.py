@@ -34,6 +34,10 @@ class DecisionForm(ActForm):
     model_number = forms.IntegerField(min_value=0, max_value=LARGEST, required=False)
     doubt = forms.IntegerField(min_value=0, max_value=CERTAIN)
     milliseconds = forms.IntegerField()
+    seen_findings = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$", required=False)
+
+    def clean_seen_findings(self) -> list[int]:
+        return [int(pk) for pk in self.cleaned_data["seen_findings"].split(",") if pk]
 
     def clean_milliseconds(self) -> int:
         return min(max(0, int(self.cleaned_data["milliseconds"])), MAX_MILLISECONDS)

@@ -47,6 +47,8 @@ def _word(token: Token, blacklist: Blacklist) -> Json:
         "form": token.form,
         "space": token.space_after,
         "doubt": token.doubt,
+        "findings": [],
+        "reasons": [],
         "candidates": [
             {"tag": tag, "lemma": lemma, "percent": percent}
             for tag, lemma, percent in candidates.unpack(token.candidates)
@@ -68,15 +70,16 @@ def _add_precedents(project: Project, words: list[Json]) -> None:
         word["candidates"] = by_form[word["form"]][:MAX_PRECEDENTS]
 
 
-def _reasons(project: Project, token_ids: list[int]) -> dict[int, list[str]]:
-    reasons = defaultdict(list)
-    findings = Finding.objects.filter(token__in=token_ids, state=Finding.State.OPEN)
+def _add_reasons(project: Project, words: list[Json]) -> None:
+    """Each word's open findings and flags."""
+    by_id = {word["id"]: word for word in words}
+    findings = Finding.objects.filter(token__in=by_id, state=Finding.State.OPEN)
     for finding in findings.select_related("entry"):
-        reasons[finding.token_id].append(finding.entry.message)
-    for flag in project.flags.filter(token__in=token_ids, open=True).select_related("person"):
+        by_id[finding.token_id]["findings"].append(finding.pk)
+        by_id[finding.token_id]["reasons"].append(finding.entry.message)
+    for flag in project.flags.filter(token__in=by_id, open=True).select_related("person"):
         note = f": {flag.note}" if flag.note else "."
-        reasons[flag.token_id].append(f"Flagged by {flag.person.username}{note}")
-    return reasons
+        by_id[flag.token_id]["reasons"].append(f"Flagged by {flag.person.username}{note}")
 
 
 def _entry(entry: Entry, blacklist: Blacklist) -> Json:
@@ -93,9 +96,7 @@ def items_json(project: Project, items: list[Item]) -> Json:
     entry_ids = {entry_id for word in every_word for entry_id in word["forbidden"]}
     asked = [item.token_id for item in items]
     _add_precedents(project, [w for w in every_word if w["id"] in asked and not w["candidates"]])
-    reasons = _reasons(project, [word["id"] for word in every_word])
-    for word in every_word:
-        word["reasons"] = reasons[word["id"]]
+    _add_reasons(project, every_word)
     sentences = Sentence.objects.filter(pk__in=sentence_ids)
     return {
         "items": [

@@ -156,8 +156,9 @@ export class Screen {
     if (!choice.lemma && option.lemma) return void ($("warning").textContent = "Type a lemma, or press Esc twice.");
     if (!this.#allows(choice)) return;
     const milliseconds = Math.round(performance.now() - this.#shownAt);
-    const seen = { seen_version: this.#seen.version, doubt: this.#seen.doubt, model_number: this.#sentence.model, milliseconds };
-    this.#act("decide", { ...choice, ...seen }, this.work.label(choice));
+    const { version, findings, doubt } = this.#seen;
+    const seen = { seen_version: version, seen_findings: findings.join(), doubt, model_number: this.#sentence.model };
+    this.#act("decide", { ...choice, ...seen, milliseconds }, this.work.label(choice));
   }
 
   step(by) {

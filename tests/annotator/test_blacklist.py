@@ -71,7 +71,9 @@ def test_an_entry_that_could_never_be_meant_is_refused(project, add, fields, mes
 
 def test_a_dismissed_finding_stays_dismissed_unless_that_is_undone(tokens, add, check, alice):
     add(form="a1", tag="NOUN", level="forbidden")
-    dismissal = alice.decide(tokens["a1"], NOUN, queue="findings")
+    alice.decide(tokens["a1"], NOUN)  # On a screen that was loaded before the finding was made.
+    (word, *_) = alice.load("findings")["sentences"][0]["words"]
+    dismissal = alice.decide(tokens["a1"], NOUN, seen_findings=word["findings"][0])
     check()
     assert alice.forms("findings") == []
     alice.undo(tokens["a1"], dismissal, queue="findings")

@@ -33,7 +33,8 @@ def test_a_labelled_round_comes_after_a_run_of_review(project, text, alice, sett
     assert project.spot_checks.count() == drawn
 
 
-def test_a_round_stays_whole_when_the_screen_already_holds_its_sentences(project, tokens, alice):
+def test_a_round_stays_whole_when_the_screen_already_holds_its_sentences(project, alice):
+    add_tagged_text(project, [{f"w{i}": 0.5 for i in range(20)}])
     alice.load()
     drawn = {token.pk for token in draw(project, alice, rounds=2)}
     drawn_now = {item["token"] for item in alice.load()["items"] if item["queue"] == "spot"}

@@ -6,6 +6,7 @@ class Report:
         self._name = name
         self._required = 0
         self._missed: list[str] = []
+        self._goals: list[bool] = []
 
     def note(self, label: str, value: float, spec: str = ".2f") -> None:
         """A figure without a target."""
@@ -30,6 +31,8 @@ class Report:
         verdict = "ok" if met else "MISSED" if required else "not reached"
         print(f"{label:<52}{value:>12{spec}}   {target:<28}{verdict}", flush=True)
         self._required += required
+        if not required:
+            self._goals.append(met)
         if required and not met:
             self._missed.append(label)
 
@@ -37,5 +40,8 @@ class Report:
         """Print the summary, and give the exit status."""
         met = f"{self._required - len(self._missed)} of {self._required} required figures met"
         missed = f"; missed: {'; '.join(self._missed)}" if self._missed else ""
-        print(f"{self._name}: {met}{missed}")
+        goals = f"{sum(self._goals)} of {len(self._goals)} goals reached"
+        print(
+            f"{self._name}: {met}{missed}; {goals}" if self._required else f"{self._name}: {goals}"
+        )
         return int(bool(self._missed))

@@ -21,7 +21,7 @@ PASSWORD = "correct horse staple"
 PAGES = ["dashboard", "documents", "threshold", "models", "blacklist", "tagset", "review"]
 GOALS = {
     "upload to tagged and stored": {"least": 15_000},
-    "retraining and re-tagging": {"most": 120},
+    "re-tagging with another model": {"least": 15_000},
     "blacklist check": {"most": 30},
     "export": {"least": 200_000},
 }
@@ -104,10 +104,13 @@ def measure(visitor, text):
     yield "upload to tagged and stored", words / took, "words/s"
     for _ in range(300):
         visitor.decide("idle")
-    took = seconds(
-        lambda: (visitor.request("models/retrain/", {}), work_until_idle("during retraining"))
-    )
-    yield "retraining and re-tagging", took, "s"
+    # The scripted corrector confirms the first model, so a second may not be promoted. Tag with
+    # the first model again if it was, and with the second if not.
+    visitor.request("models/retrain/", {})
+    work_until_idle("during retraining")
+    other = re.search(r"models/\d+/use/", visitor.request("models/").text())[0]
+    took = seconds(lambda: (visitor.request(other, {}), work_until_idle("during re-tagging")))
+    yield "re-tagging with another model", words / took, "words/s"
     entry = {"form": "that", "tag": "SCONJ", "level": "suspect"}
     yield (
         "blacklist check",

@@ -128,6 +128,10 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
         page.get_by_role("link", name="Review findings").click()
         expect(page.locator("#reasons")).to_have_text("Suspect: “dat” as VG(onder).")
         shoot(page, "finding")
+        findings = page.locator("[data-size=findings]")
+        before = int(findings.inner_text())
+        page.keyboard.press("Enter")
+        expect(findings).to_have_text(str(before - 1))
 
         for name in ("Dashboard", "Tagset", "Settings", "Documents"):
             go(page, name)
