@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +17,10 @@ SAMPLE = ROOT / "annotator" / "demo" / "sample"
 TAGSIFT = Path(sys.executable).with_name("tagsift")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"no {program} on PATH")
 
 
 def environment(home):

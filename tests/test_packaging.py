@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from annotator.demo.project import NAME
-from tests.support import ROOT, SAMPLE, Server, run, wait_for
+from tests.support import ROOT, SAMPLE, Server, needs, run, wait_for
 
 SOURCES = ["annotator", "corpora", "taggers", "templates", "static"]
 
@@ -38,7 +38,7 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=needs("git"))])
 def test_every_command_works_once_installed(tmp_path, package):
     python, script, home = (
         tmp_path / "env/bin/python",

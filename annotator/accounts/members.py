@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.accounts import actions
 from annotator.accounts.access import project_for_manager, user_of
 from annotator.accounts.forms import MemberForm
-from annotator.accounts.models import Membership, User
+from annotator.accounts.models import User
 from annotator.accounts.views import show_link
 from annotator.forms import posted
 
@@ -39,7 +39,7 @@ def people(request: HttpRequest, project_id: int) -> HttpResponse:
         (member, actions.may_pass_on_link(user_of(request), member.user))
         for member in project.memberships.select_related("user").order_by("user__username")
     ]
-    context = {"project": project, "form": form, "members": members, "roles": Membership.Role}
+    context = {"project": project, "form": form, "members": members}
     return render(request, "accounts/people.html", context)
 
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -22,7 +22,6 @@ def _people(project: Project) -> list[Any]:
         decisions=Count("pk"),
         corrected=Count("pk", filter=Q(how=Decision.How.CORRECTED)),
         time=Sum("milliseconds"),
-        last=Max("created"),
     )
     return [
         {**row, "per_hour": row["decisions"] * 3_600_000 / row["time"] if row["time"] else None}

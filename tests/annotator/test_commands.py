@@ -9,7 +9,7 @@ import urllib.request
 
 import pytest
 
-from tests.support import SAMPLE, SHARED, Server, needs_shared, run, wait_for
+from tests.support import SAMPLE, SHARED, Server, needs, needs_shared, run, wait_for
 
 GOLD, TEXT = sorted(SAMPLE.glob("gold-*")), min(SAMPLE.glob("text-*"))
 UDPIPE_TAGS = {"nl": 0.8779, "sv": 0.8849, "es": 0.9018, "en": 0.9227}
@@ -116,6 +116,7 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
+@needs("ps")
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_the_server(home, ending):
     with Server(home) as server:
@@ -129,6 +130,7 @@ def test_no_process_outlives_the_server(home, ending):
     assert "Traceback" not in server.output
 
 
+@needs("ps")
 def test_a_killed_worker_is_replaced(home):
     with Server(home) as server:
         killed = workers_of(server)["documents"]
