@@ -75,7 +75,7 @@ class Rules:
             self.rules[rule].new_start + forms.strings[string][start:end] + self.rules[rule].new_end
             for rule, string, start, end in zip(*columns, strict=True)
         ]
-        return np.array(lemmas, object)[places]
+        return np.take(np.array(lemmas, object), places)
 
 
 def _shared_start(first: str, second: str) -> int:

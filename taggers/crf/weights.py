@@ -63,7 +63,8 @@ class Units:
     @classmethod
     def restore(cls, stored: Stored, tags: int) -> "Units":
         lengths = stored.integers("units.lengths", 2**31, tags, least=1)
-        return cls(lengths, stored.integers("units.units", lengths.sum(), lengths.sum()))
+        total = int(lengths.sum())
+        return cls(lengths, stored.integers("units.units", total, total))
 
 
 def short_keys(features: Hashes) -> Hashes:
@@ -154,8 +155,9 @@ class Table:
             raise damaged(f"{name}.key_steps is out of range")
         table = cls(units, keys.astype(np.uint64) << _DROPPED_BITS)
         lengths = stored.integers(f"{name}.lengths", units.count + 1, table._row_count)
-        cell_units = stored.integers(f"{name}.units", units.count, lengths.sum())
-        values = stored.integers(f"{name}.values", 2**15, lengths.sum(), least=-(2**15))
+        cells = int(lengths.sum())
+        cell_units = stored.integers(f"{name}.units", units.count, cells)
+        values = stored.integers(f"{name}.values", 2**15, cells, least=-(2**15))
         rows = np.repeat(np.arange(len(lengths)), lengths)
         hints = stored.floats(f"{name}.hints", HINT_KINDS)
         table._lay_out(rows, cell_units, values * _WEIGHT_STEP, hints)
