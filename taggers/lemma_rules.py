@@ -75,7 +75,8 @@ class Rules:
             self.rules[rule].new_start + forms.strings[string][start:end] + self.rules[rule].new_end
             for rule, string, start, end in zip(*columns, strict=True)
         ]
-        return np.take(np.array(lemmas, object), places)
+        made: Objects = np.array(lemmas, object)[places]
+        return made
 
 
 def _shared_start(first: str, second: str) -> int:
