@@ -3,8 +3,13 @@
 from dataclasses import asdict, dataclass
 from uuid import UUID
 
+from django.db.models import Q
+
 from corpora import ledger
 from corpora.models import Decision, Tag, Token
+
+# The decisions that are neither an undo nor undone.
+STANDING = Q(undoes=None, undone_by=None)
 
 
 class Conflict(Exception):
@@ -63,7 +68,7 @@ def record_decision(token: Token, act: Act, *, tag: Tag, lemma: str, seen_versio
 
 def undo_decision(token: Token, act: Act, decision: Decision) -> Decision:
     """Append a decision that restores what was there before, unless a later one stands."""
-    standing = token.decisions.filter(undoes=None, undone_by=None)
+    standing = token.decisions.filter(STANDING)
     if standing.order_by("token_version").last() != decision:
         raise Conflict(token.decisions.latest("token_version"))
     undo = Decision(

@@ -75,12 +75,12 @@ class Importer:
         self.upload, project = upload, upload.project
         self.source = formats.decode(upload.name, stored_bytes(upload))
         if upload.gold:
-            self.passages = self.source.read_gold(project.tag_columns)
-            tags = (tag for passage in self.passages for tag in passage.tags)
+            passages = self.source.read_gold(project.tag_columns)
+            tags = (tag for passage in passages for tag in passage.tags)
             formats.join_columns(columns_in_use(project), upload.name, tags)
         else:
-            self.passages = self.source.read(gold_forms(project))
-        self.pieces = list(pieces(self.passages))
+            passages = self.source.read(gold_forms(project))
+        self.pieces = list(pieces(passages))
         self.state = Token.State.GOLD if upload.gold else Token.State.MACHINE
         self.documents: list[Document] = []
         self.tag_ids: dict[str, int] = {}

@@ -2,11 +2,9 @@
 
 from collections.abc import Collection
 
-from annotator.checks.blacklist import Blacklist
+from annotator.checks.blacklist import Blacklist, Hit
 from annotator.checks.models import Entry, Finding
 from corpora.models import Decision, Project, Token
-
-Hit = tuple[int, int]  # Token id, entry id.
 
 
 def _open(project: Project, hits: Collection[Hit]) -> None:
@@ -22,9 +20,7 @@ def _open(project: Project, hits: Collection[Hit]) -> None:
 
 def recheck(project: Project, token_ids: Collection[int]) -> None:
     """Open the findings that these tokens deserve now, and drop those that tagging has ended."""
-    blacklist = Blacklist(project)
-    rows = Token.objects.filter(pk__in=token_ids).values_list("id", "form", "tag_id", "lemma")
-    hits = {(row[0], entry.pk) for row in rows for entry in blacklist.hits(*row[1:])}
+    hits = Blacklist(project).hits_in(Token.objects.filter(pk__in=token_ids))
     _open(project, hits)
     still_open = Finding.objects.filter(token__in=token_ids, state=Finding.State.OPEN)
     ended = [f.pk for f in still_open if (f.token_id, f.entry_id) not in hits]
@@ -34,7 +30,8 @@ def recheck(project: Project, token_ids: Collection[int]) -> None:
 def after_decision(project: Project, decision: Decision, seen: Collection[int]) -> None:
     """Findings that the person has `seen`, and that the decision does not fix, are dismissed."""
     token = decision.token
-    hits = Blacklist(project).hits(token.form, token.tag_id, token.lemma)
+    blacklist = Blacklist(project, among=project.tags.filter(pk=token.tag_id or 0))
+    hits = blacklist.hits(token.form, token.tag_id, token.lemma)
     if decision.undoes_id:
         undone = token.findings.filter(closed_by=decision.undoes_id)
         undone.update(state=Finding.State.OPEN, closed_by=None)

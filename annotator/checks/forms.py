@@ -22,7 +22,7 @@ class EntryForm(forms.ModelForm[Entry]):
     def clean_tag(self) -> str:
         pattern: str = self.cleaned_data["tag"]
         if pattern and not (
-            query_parts(pattern) and tags_with(self.instance.project, {pattern})[pattern]
+            query_parts(pattern) and tags_with(self.instance.project.tags.all(), {pattern})[pattern]
         ):
             raise forms.ValidationError(
                 "No tag of this project has all these parts. Letter case counts."

@@ -16,11 +16,7 @@ TOKENS_A_STEP = 500
 def _out_of_step(blacklist: Blacklist, chunk_ids: list[int]) -> list[int]:
     """The tokens whose findings do not agree with the blacklist. Takes no lock."""
     tokens = Token.objects.filter(sentence__chunk__in=chunk_ids)
-    hits = {
-        (token_id, entry.pk)
-        for token_id, form, tag_id, lemma in tokens.values_list("id", "form", "tag_id", "lemma")
-        for entry in blacklist.hits(form, tag_id, lemma)
-    }
+    hits = blacklist.hits_in(tokens)
     findings = Finding.objects.filter(token__in=tokens).values_list("token", "entry")
     opened = set(findings.filter(state=Finding.State.OPEN))
     dismissed = set(findings.filter(state=Finding.State.DISMISSED))

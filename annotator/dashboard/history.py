@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotator.charts import Chart, Point, bar_chart, time_chart
 from annotator.review.outlook import outlook
+from corpora.decisions import STANDING
 from corpora.models import Decision, Project
 
 SNAPSHOT_INTERVAL = timedelta(seconds=30)
@@ -41,8 +42,7 @@ def queue_chart(project: Project, to_review: int) -> Chart | None:
 
 
 def standing(project: Project) -> QuerySet[Decision]:
-    """The decisions that are neither an undo nor undone."""
-    return project.decisions.filter(undoes=None, undone_by=None)
+    return project.decisions.filter(STANDING)
 
 
 def hourly_chart(project: Project) -> Chart | None:

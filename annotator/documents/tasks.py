@@ -50,7 +50,7 @@ def discard_upload(run: Run) -> None:
 
 
 def tag_documents(run: Run) -> None:
-    project = Project.objects.get(pk=run.project.pk)
+    project = run.project
     if (version := project.model) is None:
         return
     model, accepted = load_model(version), accepted_tags(project.pk)

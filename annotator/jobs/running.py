@@ -18,6 +18,7 @@ from annotator.jobs.models import Job
 from corpora import ledger
 from corpora.database import checkpoint, let_others_write
 from corpora.formats.base import FormatError
+from corpora.models import Project
 from taggers.model_file import ModelError
 
 logger = logging.getLogger(__name__)
@@ -49,7 +50,8 @@ class Run:
     """One worker's attempt at a job."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.project = job, job.project
+        # Not `job.project`: that can be the caller's copy, from before a model was promoted.
+        self.job, self.project = job, Project.objects.get(pk=job.project_id)
         self._reported = 0.0
         self.show: Callable[[float], None] = lambda progress: None
 
