@@ -84,7 +84,10 @@ export class Work {
       this.#sentences.set(sentence.id, sentence);
     }
     this.#showWaitingDecisions();
-    const rest = items.filter((item) => !this.#touched.has(item.token) && item.token !== current[0]?.token);
+    // The answer is out of date for touched tokens, so those that undo brought back stay as they are.
+    const undone = this.items.filter((item) => this.#touched.has(item.token));
+    const untouched = items.filter((item) => !this.#touched.has(item.token));
+    const rest = [...undone, ...untouched].filter((item) => item.token !== current[0]?.token);
     const inCurrent = (item) => item.sentence === current[0]?.sentence;
     this.items = [...current, ...rest.filter(inCurrent), ...rest.filter((item) => !inCurrent(item))];
     const needed = new Set([...this.items, ...this.history].map((holder) => holder.sentence));

@@ -100,6 +100,22 @@ def test_undo_walks_back_through_decisions_skips_and_flags(page, project, tokens
     expect(page.get_by_text("No doubtful tokens are left")).to_be_visible()
 
 
+def test_undone_items_outlast_an_answer_that_was_made_before_the_undo(page, tokens):
+    held = []
+    press(page, "Enter", "Enter")
+    wait_until_saved(page)
+    page.route("**/items/", lambda route: held.append(route))
+    while not held:
+        page.evaluate("document.dispatchEvent(new Event('more-work'))")
+    stale = held[0].fetch()
+    press(page, "u", "u")
+    wait_until_saved(page)
+    with page.expect_request("**/items/"):
+        held[0].fulfill(response=stale)
+    press(page, "Enter")
+    expect(word(page)).to_have_text("a2")
+
+
 def test_context_and_keys_come_on_request(page):
     expect(page.get_by_text("A neighbouring word")).to_be_hidden()
     press(page, "c", "?")
