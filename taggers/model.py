@@ -10,6 +10,7 @@ from taggers.calibration import Calibration
 from taggers.model_file import ModelError
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
+from taggers.tokeniser import Tokeniser
 
 __all__ = ["Model", "ModelError"]
 
@@ -20,16 +21,12 @@ _BATCH_WORDS = 32_768
 class Model:
     """Tagging changes nothing in a model and caches nothing, so threads may share one."""
 
-    def __init__(self, analyser: Analyser, calibration: Calibration) -> None:
+    def __init__(self, analyser: Analyser, calibration: Calibration, tokeniser: Tokeniser) -> None:
+        self.tokeniser = tokeniser
         self._analyser, self._calibration = analyser, calibration
         self.tags = list(analyser.tagset.tags)
         self.has_lemmas = analyser.lemmatiser is not None
         self.calibration_words = calibration.words
-
-    @property
-    def forms(self) -> frozenset[str]:
-        """The words that had a checked tag in training. The tokeniser follows them."""
-        return frozenset(self._analyser.crf.forms)
 
     def tag(self, sentences: Sequence[Sentence]) -> Tagged:
         """Analyse every word. Tags in the input are taken as right, which helps their neighbours.
@@ -42,13 +39,14 @@ class Model:
         return Tagged.joined([self._calibration.apply(batch, tags) for batch in analyses])
 
     def save(self, file: Path | IO[bytes]) -> None:
-        model_file.write(file, self._analyser.contents() | self._calibration.contents())
+        parts = self._analyser.contents() | self._calibration.contents()
+        model_file.write(file, parts | self.tokeniser.contents())
 
     @classmethod
     def load(cls, file: Path | IO[bytes]) -> "Model":
         """Raises ModelError for contents that are no usable model, and OSError for a bad path."""
         stored = model_file.read(file)
-        return cls(Analyser.restore(stored), Calibration.restore(stored))
+        return cls(Analyser.restore(stored), Calibration.restore(stored), Tokeniser.restore(stored))
 
 
 def _batches(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:

@@ -21,6 +21,7 @@ from taggers.model import Model, ModelError
 from taggers.progress import Progress, within
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
+from taggers.tokeniser import Tokeniser
 
 
 class Trained(NamedTuple):
@@ -60,7 +61,7 @@ def train(
     calibration = Calibration.fit([trial.outcome for trial in trials])
     scores, held_out = _score_trials(trials, folds, calibration)
     report(1.0)
-    return Trained(Model(analyser, calibration), scores, held_out)
+    return Trained(Model(analyser, calibration, Tokeniser.learn(sentences)), scores, held_out)
 
 
 def _try(analyser: Analyser, sentences: list[Sentence], full_tags: list[str]) -> _Trial:

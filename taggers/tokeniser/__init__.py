@@ -8,9 +8,11 @@ character is a token, and so is each run of hiragana or of katakana. Thai, Lao, 
 are split at spaces and punctuation only.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from taggers.model_file import Contents, Stored
+from taggers.sentence import Sentence
 from taggers.tokeniser.layout import passages
 from taggers.tokeniser.splitter import Splitter, Vocabulary, within_limit
 
@@ -38,3 +40,21 @@ def segment(text: str, known: Container[str] = frozenset()) -> Iterator[Segment]
             for spans in within_limit(text, sentence):
                 yield Segment(spans, starts_paragraph)
                 starts_paragraph = False
+
+
+class Tokeniser:
+    """Splits text as some gold data was split."""
+
+    def __init__(self, forms: Iterable[str] = ()) -> None:
+        self.forms = frozenset(forms)
+
+    @classmethod
+    def learn(cls, sentences: Sequence[Sentence]) -> "Tokeniser":
+        return cls(form for sentence in sentences for form in sentence.forms)
+
+    def contents(self) -> Contents:
+        return {"tokeniser.forms": sorted(self.forms)}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "Tokeniser":
+        return cls(stored.strings("tokeniser.forms"))

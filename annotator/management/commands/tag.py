@@ -39,7 +39,7 @@ class Command(TagsiftCommand):
 
     def handle(self, *, file: Path, model: Path, doubt: bool, **options: Any) -> None:
         source, tagger = open_file(file), Model.load(model)
-        passages = source.read(tagger.forms)
+        passages = source.read(tagger.tokeniser.forms)
         with progress_bar("Tagging") as show:
             pieces = source.write(_tagged(tagger, passages, show, doubt=doubt))
             write_bytes(piece.encode() for piece in pieces)
