@@ -186,6 +186,9 @@ class Token(models.Model):
     locator = models.PositiveIntegerField()
     form = models.TextField()
     space_after = models.BooleanField()
+    # On the first word of a multiword token: how the token is written, and its number of words.
+    multiword = models.TextField(db_default="", blank=True)
+    multiword_length = models.PositiveSmallIntegerField(db_default=0)
 
     # No tag, an empty field of a tag and an empty lemma are unknown, also on a checked token.
     tag = models.ForeignKey(Tag, models.RESTRICT, null=True, db_index=False, related_name="+")

@@ -4,12 +4,43 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
+class Multiword(NamedTuple):
+    """A token that is written as `form` and stands for the words `start:end` of its sentence."""
+
+    start: int
+    end: int
+    form: str
+
+
+class Writing(NamedTuple):
+    """How the words of a sentence stood in the text."""
+
+    # Whether a space follows each word. Inside a multiword token, see `spaced_inside`.
+    spaces: Sequence[bool]
+    multiwords: Sequence[Multiword] = ()
+    starts_paragraph: bool = False
+
+    def tokens(self, forms: Sequence[str]) -> tuple[list[str], list[bool]]:
+        """The tokens as they were written, and whether a space follows each."""
+        tokens, spaces = list(forms), list(self.spaces)
+        for start, end, form in reversed(self.multiwords):
+            tokens[start:end], spaces[start:end] = [form], [spaces[end - 1]]
+        return tokens, spaces
+
+
+def spaced_inside(token: str, words: Sequence[str]) -> list[bool]:
+    """Spaces after all but the last word of a token, for showing them: `don't`, but `de el`."""
+    return ["".join(words) != token] * (len(words) - 1)
+
+
 class Sentence(NamedTuple):
     """Words with what has been checked about them. None marks a tag or lemma as unknown."""
 
     forms: Sequence[str]
     tags: Sequence[str | None]
     lemmas: Sequence[str | None]
+    # Only the tokeniser learns from this.
+    writing: Writing | None = None
 
     @classmethod
     def untagged(cls, forms: Sequence[str]) -> "Sentence":
