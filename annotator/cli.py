@@ -4,7 +4,8 @@ import os
 import sys
 from importlib.metadata import version
 
-from django.core.management import execute_from_command_line
+from django.conf import settings
+from django.core.management import execute_from_command_line, load_command_class
 
 USAGE = """\
 usage: tagsift COMMAND [--help]
@@ -17,6 +18,7 @@ usage: tagsift COMMAND [--help]
   train      train a model on gold files
   tag        tag a file with a model
   evaluate   score a model against a gold file
+  simulate   run the review loop with a gold file as the corrector
 """
 
 
@@ -26,6 +28,10 @@ def main() -> None:
         print(USAGE, end="")
     elif sys.argv[1:] == ["--version"]:
         print(version("tagsift"))
+    elif sys.argv[1] == "tag":
+        # It needs none of the application, whose settings and models take long to load.
+        settings.configure()
+        load_command_class("annotator", "tag").run_from_argv(["tagsift", *sys.argv[1:]])
     else:
         execute_from_command_line(["tagsift", *sys.argv[1:]])
 

@@ -9,8 +9,12 @@ from corpora.importing import stored_bytes
 from corpora.models import Project, Upload
 from corpora.reading import by_sentence, in_chunk, ready_chunks
 from corpora.tagset import tag_values
+from taggers.sentence import Multiword
 
-_COLUMNS = ("form", "tag_id", "lemma", "space_after", "locator", "sentence__starts_paragraph")
+_COLUMNS = (
+    *("form", "tag_id", "lemma", "space_after", "locator"),
+    *("multiword", "multiword_length", "sentence__starts_paragraph"),
+)
 
 
 def ready_uploads(project: Project, *, without_gold: bool = False) -> list[Upload]:
@@ -24,13 +28,16 @@ def _passages(upload: Upload) -> Iterator[Passage]:
         # Read after the tokens, so that a tag proposed during the export is known.
         values = tag_values({row[1] for rows in groups for row in rows})
         for rows in groups:
-            forms, tag_ids, lemmas, spaces, locators, paragraphs, _ = zip(*rows, strict=True)
+            forms, tag_ids, lemmas, spaces, locators, tokens, lengths, paragraphs, _ = zip(
+                *rows, strict=True
+            )
             yield Passage(
                 forms=list(forms),
                 tags=[values.get(tag_id) for tag_id in tag_ids],
                 lemmas=list(lemmas),
                 spaces=list(spaces),
                 locators=list(locators),
+                multiwords=[Multiword(i, i + n, tokens[i]) for i, n in enumerate(lengths) if n],
                 starts_paragraph=paragraphs[0],
             )
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 
 from corpora import formats, ledger
 from corpora.database import insert_rows
@@ -12,12 +13,14 @@ from corpora.formats.base import Passage, clean
 from corpora.models import Chunk, Document, Project, Sentence, Tag, Token, Upload
 from corpora.tagset import add_tags, columns_in_use
 from corpora.tally import Tally
+from taggers.tokeniser import Tokeniser
 
 # Writing a chunk of this size holds up a corrector's save for some tens of milliseconds.
 CHUNK_WORDS = 1000
 TOKEN_COLUMNS = (
     *("project_id", "sentence_id", "position", "state"),
     *("locator", "form", "space_after", "tag_id", "lemma"),
+    *("multiword", "multiword_length"),
 )
 
 
@@ -36,22 +39,29 @@ def receive(project: Project, name: str, content: "File[bytes]", *, gold: bool) 
     return upload
 
 
-def stored_bytes(upload: Upload) -> bytes:
-    with upload.file.storage.open(str(upload.file.name)) as file:
+def _bytes_of(stored_name: str) -> bytes:
+    with default_storage.open(stored_name) as file:
         data: bytes = file.read()
     return data
 
 
+def stored_bytes(upload: Upload) -> bytes:
+    return _bytes_of(str(upload.file.name))
+
+
 @lru_cache(maxsize=1)
-def _forms_in(files: tuple[str, ...]) -> frozenset[str]:
-    tokens = Token.objects.filter(sentence__document__upload__file__in=files)
-    return frozenset(tokens.values_list("form", flat=True).distinct())
+def _learned_from(files: tuple[tuple[str, str, str], ...]) -> Tokeniser:
+    sources = (
+        formats.Source(name, _bytes_of(name).decode(encoding), encoding, formats.FORMATS[format])
+        for name, encoding, format in files
+    )
+    return Tokeniser.learn([passage.sentence() for source in sources for passage in source.read()])
 
 
-def gold_forms(project: Project) -> frozenset[str]:
-    """The word forms of the gold data, from which the tokeniser takes its habits."""
-    gold = project.uploads.filter(gold=True, state=Upload.State.READY)
-    return _forms_in(tuple(gold.values_list("file", flat=True)))
+def gold_tokeniser(project: Project) -> Tokeniser:
+    """What splits text as the project's gold files are split. It needs no trained model."""
+    gold = project.uploads.filter(gold=True, state=Upload.State.READY).order_by("pk")
+    return _learned_from(tuple(gold.values_list("file", "encoding", "format")))
 
 
 def pieces(passages: list[Passage]) -> Iterator[Piece]:
@@ -78,8 +88,10 @@ class Importer:
             passages = self.source.read_gold(project.tag_columns)
             tags = (tag for passage in passages for tag in passage.tags)
             formats.join_columns(columns_in_use(project), upload.name, tags)
+        elif self.source.format.patch:  # Such a format marks its own words.
+            passages = self.source.read()
         else:
-            passages = self.source.read(gold_forms(project))
+            passages = self.source.read(gold_tokeniser(project))
         self.pieces = list(pieces(passages))
         self.state = Token.State.GOLD if upload.gold else Token.State.MACHINE
         self.documents: list[Document] = []
@@ -100,10 +112,12 @@ class Importer:
     def _rows(self, sentence: Sentence, passage: Passage) -> Iterator[tuple[object, ...]]:
         project_id, state = self.upload.project_id, int(self.state)
         words = zip(passage.locators, passage.forms, passage.spaces, strict=True)
+        multiwords = {start: (form, end - start) for start, end, form in passage.multiwords}
         for i, word in enumerate(words):
             tag, lemma = (passage.tags[i], passage.lemmas[i]) if self.upload.gold else (None, None)
             tag_id = self.tag_ids[tag] if tag else None
-            yield (project_id, sentence.pk, i, state, *word, tag_id, lemma or "")
+            multiword = multiwords.get(i, ("", 0))
+            yield (project_id, sentence.pk, i, state, *word, tag_id, lemma or "", *multiword)
 
     def store(self, piece: Piece) -> None:
         if self.upload.gold:

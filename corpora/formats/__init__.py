@@ -1,24 +1,32 @@
 """Files in and out, without Django. To add a format, write its module and list it here."""
 
-from collections.abc import Collection, Container, Iterable, Iterator
+import io
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePath
+from typing import IO
 
-import chardet
-
-from corpora.formats import conllu, text
-from corpora.formats.base import TAG_COLUMNS, Format, FormatError, Passage, filled_columns
+from corpora.formats import conllu, decoding, sheets, text
+from corpora.formats.base import TAG_COLUMNS, Format, FormatError, Passage, Sheet, filled_columns
 from taggers.sentence import Sentence
+from taggers.tokeniser import Tokeniser
 
 FORMATS = {format.name: format for format in [conllu.FORMAT, text.FORMAT]}
-# A file is checked whole, in memory, before any of it is stored.
+# An upload is checked whole, in memory, before any of it is stored.
 MAX_FILE_MB = 200
-# What editors and spreadsheets save. Allowing rarer encodings makes short files misread.
-ENCODINGS = [
-    *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"],
-    *[f"cp{page}" for page in range(1250, 1258)],
-    *["cp932", "cp949", "gb18030"],
-]
+_NO_WORDS = "the file has no words"
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(error.cause, error.line, file) from None
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,11 @@ class Source:
     encoding: str
     format: Format
 
-    def read(self, known: Container[str] = ()) -> list[Passage]:
-        try:
-            passages = self.format.read(self.text, known)
-        except FormatError as error:
-            raise FormatError(error.cause, error.line, self.name) from None
+    def read(self, tokeniser: Tokeniser | None = None) -> list[Passage]:
+        with _naming(self.name):
+            passages = self.format.read(self._blocks(), tokeniser or Tokeniser())
         if not passages:
-            raise FormatError("the file has no words", file=self.name)
+            raise FormatError(_NO_WORDS, file=self.name)
         return passages
 
     def read_gold(self, columns: Collection[str] = TAG_COLUMNS) -> list[Passage]:
@@ -52,8 +58,43 @@ class Source:
     def write(self, passages: Iterable[Passage]) -> Iterator[str]:
         """The file with this annotation; as CoNLL-U if its own format cannot hold any."""
         if self.format.patch:
-            return self.format.patch(self.text, passages)
-        return conllu.render(passages, id_prefix(self.name))
+            return self.format.patch(self._blocks(), passages)
+        return sheets.render(passages, id_prefix(self.name))
+
+    def _blocks(self) -> Iterator[str]:
+        size = decoding.BLOCK
+        return (self.text[start : start + size] for start in range(0, len(self.text), size))
+
+
+class Stream:
+    """A file of any size that is read once, in constant memory."""
+
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        """The file must be able to seek."""
+        self._name, self._file = name, file
+        self._size = file.seek(0, io.SEEK_END)
+        with _naming(name):
+            self.encoding = decoding.detect(file)
+            blocks = decoding.blocks(file, self.encoding)
+            first = next(blocks)
+            self.format, self._blocks = _format_of(name, first), chain([first], blocks)
+
+    def share_read(self) -> float:
+        return self._file.tell() / max(self._size, 1)
+
+    def whole(self) -> Source:
+        with _naming(self._name):
+            return Source(self._name, "".join(self._blocks), self.encoding, self.format)
+
+    def sheets(self, tokeniser: Tokeniser) -> Iterator[Sheet]:
+        """The file as CoNLL-U. An error in it is raised when the reading gets there."""
+        has_words = False
+        with _naming(self._name):
+            for sheet in self.format.sheets(self._blocks, tokeniser, id_prefix(self._name)):
+                has_words = has_words or bool(sheet.words)
+                yield sheet
+            if not has_words:
+                raise FormatError(_NO_WORDS)
 
 
 def id_prefix(name: str) -> str:
@@ -85,28 +126,28 @@ def _format_of(name: str, content: str) -> Format:
     by_name = [format for format in FORMATS.values() if suffix in format.suffixes]
     if not by_content + by_name:
         known = " and ".join(f"{f.label} ({f.suffixes[0]})" for f in FORMATS.values())
-        raise FormatError(f"{suffix} files cannot be read; Tagsift reads {known}", file=name)
+        raise FormatError(f"{suffix} files cannot be read; Tagsift reads {known}")
     return (by_content + by_name)[0]
 
 
 def decode(name: str, data: bytes) -> Source:
-    guess = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
-    if guess["encoding"] is None:
-        raise FormatError("this is not a text file; save it as text in UTF-8", file=name)
-    try:
-        content = data.decode(guess["encoding"])
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FormatError("unreadable bytes; save the file as UTF-8", line, name) from None
-    if "\0" in content:
-        line = content.count("\n", 0, content.index("\0")) + 1
-        raise FormatError("a NUL character, which text cannot contain", line, name)
-    return Source(name, content, guess["encoding"], _format_of(name, content))
+    return Stream(name, io.BytesIO(data)).whole()
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[Stream]:
+    with ExitStack() as files:
+        file: IO[bytes] = files.enter_context(path.open("rb"))
+        if not file.seekable():  # a pipe
+            pipe, file = file, files.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(pipe, file)
+        yield Stream(str(path), file)
 
 
 def open_file(path: Path) -> Source:
     check_size(str(path), path.stat().st_size)
-    return decode(str(path), path.read_bytes())
+    with open_stream(path) as stream:
+        return stream.whole()
 
 
 def read_gold_files(

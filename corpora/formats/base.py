@@ -1,13 +1,18 @@
 """What every format reads into and writes from."""
 
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from taggers.sentence import Sentence
+from taggers.sentence import Multiword, Sentence, Writing
 from taggers.tags import fields
+from taggers.tokeniser import Tokeniser
 
 TAG_COLUMNS = ("UPOS", "XPOS", "FEATS")
+
+# A file's text, in pieces that may end anywhere.
+Blocks = Iterable[str]
 
 
 class FormatError(ValueError):
@@ -21,21 +26,33 @@ class FormatError(ValueError):
 
 @dataclass(slots=True)
 class Passage:
-    """One sentence of a file. The lists run in parallel, one item a word."""
+    """One sentence of a file. The first five lists run in parallel, one item a word."""
 
-    forms: list[str] = field(default_factory=list)
-    tags: list[str | None] = field(default_factory=list)
-    lemmas: list[str | None] = field(default_factory=list)
-    spaces: list[bool] = field(default_factory=list)
-    locators: list[int] = field(default_factory=list)
+    forms: list[str]
+    tags: list[str | None]
+    lemmas: list[str | None]
+    spaces: list[bool]
+    locators: list[int]
+    multiwords: list[Multiword] = field(default_factory=list)
     # The name of the document that starts here; "" if the file gives it none.
     starts_document: str | None = None
     starts_paragraph: bool = False
-    # One `Key=Value` a word for the writer to add.
-    remarks: list[str] | None = None
+
+    def writing(self) -> Writing:
+        return Writing(self.spaces, self.multiwords, self.starts_paragraph)
 
     def sentence(self) -> Sentence:
-        return Sentence(self.forms, self.tags, self.lemmas)
+        return Sentence(self.forms, self.tags, self.lemmas, self.writing())
+
+
+class Sheet(NamedTuple):
+    """Lines of CoNLL-U to write annotation into: one sentence, or what stands between two."""
+
+    forms: list[str]
+    # Each line as its cells, of which the last holds the line end.
+    lines: list[list[str]]
+    # Those of the lines that are words: the same lists, not copies.
+    words: list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -43,12 +60,14 @@ class Format:
     name: str
     label: str
     suffixes: tuple[str, ...]
-    # Whether the text is unmistakably of this format, whatever the file is called.
+    # Whether the start of a text is unmistakably of this format, whatever the file is called.
     recognises: Callable[[str], bool]
-    # Takes the text and the word forms known to the project.
-    read: Callable[[str, Container[str]], list[Passage]]
+    # Both take what splits a text that does not mark its own words.
+    read: Callable[[Blocks, Tokeniser], list[Passage]]
+    # The text as CoNLL-U, in constant memory. Also takes what new sentence ids start with.
+    sheets: Callable[[Blocks, Tokeniser, str], Iterator[Sheet]]
     # Writes annotation into the original text. None if the format cannot hold any.
-    patch: Callable[[str, Iterable[Passage]], Iterator[str]] | None
+    patch: Callable[[Blocks, Iterable[Passage]], Iterator[str]] | None
 
 
 def clean(value: str) -> str:

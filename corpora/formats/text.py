@@ -1,23 +1,31 @@
-"""Plain text. A word's locator is the offset of its first character."""
+"""Plain text. A word's locator is the offset of the first character of its token."""
 
-from collections.abc import Container
+from collections.abc import Iterator
 
-from corpora.formats.base import Format, Passage, clean
-from taggers.tokeniser import segment
+from corpora.formats.base import Blocks, Format, Passage, Sheet
+from corpora.formats.sheets import new_sheets
+from taggers.tokeniser import Tokeniser
 
 
-def read(text: str, known: Container[str] = ()) -> list[Passage]:
-    return [
-        Passage(
-            forms=[clean(text[start:end]) for start, end in spans],
-            tags=[None] * len(spans),
-            lemmas=[None] * len(spans),
-            spaces=[not text[end : end + 1].strip() for _, end in spans],
-            locators=[start for start, _ in spans],
-            starts_paragraph=starts_paragraph,
+def _passages(blocks: Blocks, tokeniser: Tokeniser) -> Iterator[Passage]:
+    for forms, offsets, writing in tokeniser.split(blocks):
+        yield Passage(
+            forms=forms,
+            tags=[None] * len(forms),
+            lemmas=[None] * len(forms),
+            spaces=list(writing.spaces),
+            locators=offsets,
+            multiwords=list(writing.multiwords),
+            starts_paragraph=writing.starts_paragraph,
         )
-        for spans, starts_paragraph in segment(text, known)
-    ]
+
+
+def read(blocks: Blocks, tokeniser: Tokeniser) -> list[Passage]:
+    return list(_passages(blocks, tokeniser))
+
+
+def sheets(blocks: Blocks, tokeniser: Tokeniser, name: str) -> Iterator[Sheet]:
+    return (sheet for _, sheet in new_sheets(_passages(blocks, tokeniser), name))
 
 
 FORMAT = Format(
@@ -26,5 +34,6 @@ FORMAT = Format(
     suffixes=(".txt", ".text", ""),
     recognises=lambda text: False,
     read=read,
+    sheets=sheets,
     patch=None,
 )

@@ -120,6 +120,23 @@ def test_text_is_split_as_the_gold_data_is(project):
     assert list(forms) == ["They", "do", "n't", "."]
 
 
+def test_multiword_tokens_are_learned_stored_and_exported_without_a_model(project):
+    blank = "\t_" * 8
+    gold = conllu("de/de/ADP el/el/DET mar/mar/NOUN")
+    store(project, f"1-2\tdel{blank}\n{gold}", gold=True)
+    text = store(project, "Del sur (del) mar", "a.txt")
+    assert project.model is None
+    words = project.tokens.filter(sentence__document__upload=text).order_by("pk")
+    assert "".join(w.form + " " * w.space_after for w in words) == "De el sur (de el) mar "
+    lines = exported(project).decode().split("# text = ")[1].splitlines()
+    assert lines[0] == "Del sur (del) mar"
+    assert [(row[0], row[1], row[9]) for line in lines[1:-1] if (row := line.split("\t"))] == [
+        *[("1-2", "Del", "_"), ("1", "De", "_"), ("2", "el", "_"), ("3", "sur", "_")],
+        *[("4", "(", "SpaceAfter=No"), ("5-6", "del", "SpaceAfter=No")],
+        *[("5", "de", "_"), ("6", "el", "_"), ("7", ")", "_"), ("8", "mar", "_")],
+    ]
+
+
 def assert_nothing_imported(project):
     assert not project.documents.exists()
     assert not project.tokens.exists()

@@ -1,9 +1,13 @@
+import io
 import unicodedata
 
 import pytest
 
 from corpora import formats
+from corpora.formats import decoding, sheets
 from corpora.formats.base import FormatError
+from taggers.sentence import Multiword
+from taggers.tokeniser import Tokeniser
 from tests.building import conllu
 
 GOLD = (
@@ -30,6 +34,12 @@ def source(content, name="f.conllu"):
     return formats.decode(name, content.encode() if isinstance(content, str) else content)
 
 
+def stream(content, name="f.conllu"):
+    return formats.Stream(
+        name, io.BytesIO(content.encode() if isinstance(content, str) else content)
+    )
+
+
 @pytest.mark.parametrize("format", formats.FORMATS.values(), ids=formats.FORMATS)
 class TestEveryFormat:
     @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
@@ -38,6 +48,17 @@ class TestEveryFormat:
         read = [passage.sentence() for passage in source(save(text), name).read()]
         assert [sentence.forms for sentence in read] == [["één", "café"], ["ja"]]
         assert read == [passage.sentence() for passage in source(text, name).read()]
+
+    @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+    def test_streams_in_small_blocks_what_it_reads_whole(self, format, save, monkeypatch):
+        name, data = "f" + format.suffixes[0], save(SAMPLES[format.name])
+        file = source(data, name)
+        passages = file.read()
+        monkeypatch.setattr(decoding, "BLOCK", 1)
+        blocks = decoding.blocks(io.BytesIO(data), file.encoding)
+        streamed = list(format.sheets(blocks, Tokeniser(), "f"))
+        assert [sheet.forms for sheet in streamed if sheet.forms] == [p.forms for p in passages]
+        assert "".join(sheets.written(s.lines) for s in streamed) == "".join(file.write(passages))
 
     def test_written_annotation_reads_back(self, format):
         file = source(SAMPLES[format.name], "f" + format.suffixes[0])
@@ -49,6 +70,8 @@ class TestEveryFormat:
     def test_an_empty_file_is_refused(self, format):
         with pytest.raises(FormatError, match="has no words"):
             source(" \n", "f" + format.suffixes[0]).read()
+        with pytest.raises(FormatError, match=r"f\.\w+: the file has no words"):
+            list(stream(" \n", "f" + format.suffixes[0]).sheets(Tokeniser()))
 
 
 @pytest.mark.parametrize(
@@ -72,6 +95,54 @@ class TestEveryFormat:
 def test_an_error_names_file_line_and_cause(content, message):
     with pytest.raises(FormatError, match=message):
         source(content).read()
+    with pytest.raises(FormatError, match=message):
+        list(stream(content).sheets(Tokeniser()))
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [(b"\xff", "unreadable bytes"), (b"\xc3", "unreadable bytes"), (b"\0", "a NUL"), (b"1", "exp")],
+)
+def test_an_error_in_a_late_block_has_its_line(monkeypatch, ending, cause):
+    monkeypatch.setattr(decoding, "BLOCK", 1000)
+    data = (GOLD * 100 + "#\n" * 2500).encode() + ending
+    with pytest.raises(FormatError, match=f"f.conllu, line 3101: {cause}"):
+        list(stream(data).sheets(Tokeniser()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("ascii_length", [4994, 4995, 4996])
+def test_the_encoding_may_show_late_in_the_file(monkeypatch, encoding, ascii_length):
+    monkeypatch.setattr(decoding, "BLOCK", 1000)
+    text = "a" * ascii_length + " comió piña mañana, según dijo el niño." * 200
+    assert source(text.encode(encoding), "a.txt").text == text
+
+
+def ranged(*rows):
+    """One sentence of `ID FORM` or `ID FORM MISC` rows."""
+    cells = [[*row.split(), "_"] for row in rows]
+    return "".join("\t".join([*row[:2], *"_" * 7, row[2]]) + "\n" for row in cells) + "\n"
+
+
+def test_multiword_tokens_are_read_with_spacing_that_reads_well():
+    rows = ["1-2 del", "1 de", "2 el", "3-4 don't SpaceAfter=No", "3 do", "4 n't", "5 ."]
+    (passage,) = source(ranged(*rows)).read()
+    assert passage.multiwords == [Multiword(0, 2, "del"), Multiword(2, 4, "don't")]
+    assert passage.spaces == [True, True, False, False, True]
+    assert "".join(sheets.render([passage], "f")).endswith("del don't.\n" + ranged(*rows))
+
+
+@pytest.mark.parametrize(
+    "span", ["0-1", "2-2", "3-2", "2-3", "3-4", "3-" + "9" * 5000], ids=range(6)
+)
+def test_a_range_that_does_not_fit_is_no_multiword_token(span):
+    (passage,) = source(ranged("1-2 ab", "1 a", f"{span} x", "2 b", "3 c")).read()
+    assert passage.multiwords == [Multiword(0, 2, "ab")]
+
+
+def test_a_document_starts_however_many_comments_follow():
+    (passage,) = source("# newdoc id = d\n" + "#\n" * 2500 + conllu("a")).read()
+    assert (passage.starts_document, passage.locators) == ("d", [2502])
 
 
 def test_other_formats_are_refused_rather_than_read_as_text():
@@ -124,10 +195,9 @@ def test_a_change_touches_only_its_cell():
 
 
 def test_a_remark_replaces_an_older_one_and_keeps_the_rest_of_misc():
-    file = source("1\ta\t_\t_\t_\t_\t_\t_\t_\tDoubt=0.9|Gloss=x\n")
-    (passage,) = file.read()
-    passage.remarks = ["Doubt=0.1"]
-    assert "".join(file.write([passage])).endswith("\tGloss=x|Doubt=0.1\n")
+    (sheet,) = stream("1\ta\t_\t_\t_\t_\t_\t_\t_\tDoubt=0.9|Gloss=x\r\n").sheets(Tokeniser())
+    sheets.add_remarks(sheet.words, "Doubt", ["0.1"])
+    assert sheets.written(sheet.lines).endswith("\tGloss=x|Doubt=0.1\r\n")
 
 
 def test_text_becomes_conllu_with_its_spacing_on_one_line():

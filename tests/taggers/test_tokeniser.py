@@ -1,12 +1,14 @@
 import random
 import textwrap
 import unicodedata
-from collections.abc import Container
+from collections.abc import Collection
 
 import pytest
 
-from taggers.tokeniser import segment
-from taggers.tokeniser.splitter import MAX_SENTENCE_TOKENS
+from taggers import tokeniser
+from taggers.sentence import Sentence, Writing
+from taggers.tokeniser import Segment, Tokeniser
+from taggers.tokeniser.sentence_rules import MAX_SENTENCE_TOKENS
 
 ENGLISH = frozenset({"n't", "'s", "'ve", "'re", "o'clock", "etc.", "Prof.", "the", "no", "no."})
 PROSE = (
@@ -16,19 +18,23 @@ PROSE = (
 )
 
 
-def sentences(text: str, known: Container[str] = frozenset()) -> list[str]:
+def segment(text: str, known: Collection[str] = ()) -> list[Segment]:
+    return list(Tokeniser.learn([Sentence.untagged(sorted(known))]).split(text))
+
+
+def sentences(text: str, known: Collection[str] = ()) -> list[str]:
     """Each sentence with one space between its tokens."""
-    return [" ".join(text[start:end] for start, end in s.spans) for s in segment(text, known)]
+    return [" ".join(sentence.forms) for sentence in segment(text, known)]
 
 
 def paragraph_starts(text: str) -> list[bool]:
-    return [sentence.starts_paragraph for sentence in segment(text)]
+    return [sentence.writing.starts_paragraph for sentence in segment(text)]
 
 
-def test_spans_are_character_offsets() -> None:
-    assert list(segment(" Één kat.\n\nJa")) == [
-        ([(1, 4), (5, 8), (8, 9)], True),
-        ([(11, 13)], True),
+def test_offsets_count_the_characters_as_they_came() -> None:
+    assert segment(" E\u0301e\u0301n kat.\n\nJa") == [
+        (["Één", "kat", "."], [1, 7, 10], Writing([True, False, True], [], True)),
+        (["Ja"], [13], Writing([True], [], True)),
     ]
 
 
@@ -134,8 +140,7 @@ def test_clitic_stays_attached_where_the_gold_data_keeps_it_so() -> None:
 def test_decomposed_text_splits_as_composed_text_does() -> None:
     text = "É. Noël boit l'été, déc. Après ça. 한국어 좋다. がっこう ≠ ガス"
     known = {"l'", "déc."}
-    decomposed = sentences(unicodedata.normalize("NFD", text), known)
-    assert [unicodedata.normalize("NFC", each) for each in decomposed] == sentences(text, known)
+    assert sentences(unicodedata.normalize("NFD", text), known) == sentences(text, known)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -171,23 +176,53 @@ def test_one_paragraph_a_line() -> None:
 
 def test_long_sentence_is_cut_at_the_strongest_punctuation() -> None:
     text = "word " * 180 + "; " + "word " * 30 + ", " + "word " * 100
-    assert [len(sentence.spans) for sentence in segment(text)] == [181, 131]
+    assert [len(sentence.forms) for sentence in segment(text)] == [181, 131]
 
 
 def test_long_sentence_without_punctuation_is_cut_at_the_limit() -> None:
-    lengths = [len(sentence.spans) for sentence in segment("word " * (2 * MAX_SENTENCE_TOKENS + 1))]
+    lengths = [len(sentence.forms) for sentence in segment("word " * (2 * MAX_SENTENCE_TOKENS + 1))]
     assert lengths == [MAX_SENTENCE_TOKENS, MAX_SENTENCE_TOKENS, 1]
 
 
 def test_every_character_that_is_not_space_is_in_exactly_one_token() -> None:
     pieces = [*"aB1.,!'’\"()-@:/ \n\r\u0301\u200d中あ😀。", "www.", "http://", "n't", "etc", "'s"]
     generator = random.Random(0)
-    for _ in range(2000):
-        text = "".join(generator.choices(pieces, k=20))
-        spans = [span for sentence in segment(text, ENGLISH) for span in sentence.spans]
-        covered = [index for start, end in spans for index in range(start, end)]
-        assert covered == [index for index, each in enumerate(text) if not each.isspace()], text
-        assert all(start < end for start, end in spans), text
+    text = unicodedata.normalize("NFC", "".join(generator.choices(pieces, k=40_000)))
+    words = [pair for s in segment(text, ENGLISH) for pair in zip(s.offsets, s.forms, strict=True)]
+    assert all(form and text.startswith(form, offset) for offset, form in words)
+    covered = [index for offset, form in words for index in range(offset, offset + len(form))]
+    assert covered == [index for index, each in enumerate(text) if not each.isspace()]
+
+
+@pytest.fixture
+def small_windows(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(tokeniser, "WINDOW", 3001)
+    monkeypatch.setattr(tokeniser, "MARGIN", 200)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"The ferry\r\n{textwrap.fill(PROSE * 2, 60)}\r\n\r\n" * 40,
+        f"{PROSE} Ask Dr. Noe\u0308l. " * 80,
+        "word " * 5000,
+        f"Title\n{PROSE}\n" * 80,
+        "One." + "\n" * 7000 + "Two words." + " " * 2990 + "\n\nThree",
+    ],
+    ids=["wrapped", "one line", "no stops", "a paragraph a line", "mostly blank"],
+)
+def test_windows_and_blocks_change_nothing(text: str, request: pytest.FixtureRequest) -> None:
+    whole = segment(text)
+    request.getfixturevalue("small_windows")
+    assert segment(text) == whole
+    assert list(Tokeniser().split(iter(text))) == whole
+
+
+@pytest.mark.usefixtures("small_windows")
+def test_an_endless_token_is_cut_rather_than_held() -> None:
+    forms = sentences("a" * 30_000)
+    assert "".join(forms) == "a" * 30_000
+    assert max(map(len, forms)) <= 2 * tokeniser.WINDOW
 
 
 @pytest.mark.parametrize(
@@ -196,5 +231,5 @@ def test_every_character_that_is_not_space_is_in_exactly_one_token() -> None:
 )
 def test_repetitive_input_is_split_whole(unit: str) -> None:
     text = "A" + unit * (100_000 // len(unit))
-    pieces = [text[start:end] for spans, _ in segment(text, ENGLISH) for start, end in spans]
-    assert "".join(pieces) == "".join(text.split())
+    forms = [form for sentence in segment(text, ENGLISH) for form in sentence.forms]
+    assert "".join(forms) == "".join(text.split())

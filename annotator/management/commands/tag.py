@@ -1,32 +1,54 @@
+import gc
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from annotator.management.base import TagsiftCommand, write_bytes
 from annotator.progress_bar import progress_bar
-from corpora.formats import open_file
-from corpora.formats.base import Passage
+from corpora.formats import open_stream
+from corpora.formats.base import Sheet
+from corpora.formats.sheets import add_remarks, annotate, written
 from taggers.model import Model
 from taggers.sentence import Sentence
 
-BATCH_SENTENCES = 1000
+# Enough for most forms to recur, and few enough to be held in about 30 MB.
+BATCH_LINES = 30_000
+# A batch makes fewer objects than this.
+_OBJECTS_A_COLLECTION = 200_000
 
 
-def _tagged(
-    model: Model, passages: list[Passage], show: Callable[[float], None], *, doubt: bool
-) -> Iterator[Passage]:
-    for first in range(0, len(passages), BATCH_SENTENCES):
-        batch = passages[first : first + BATCH_SENTENCES]
-        tagged = model.tag([Sentence.untagged(passage.forms) for passage in batch])
-        (tags, lemmas), doubts, end = tagged.best(), tagged.doubt.tolist(), 0
-        for passage in batch:
-            start, end = end, end + len(passage.forms)
-            passage.tags, passage.lemmas = [*tags[start:end]], lemmas[start:end]
-            if doubt:
-                passage.remarks = [f"Doubt={value:.4f}" for value in doubts[start:end]]
-            yield passage
-        show((first + len(batch)) / len(passages))
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """The lines of a batch hold no cycles, and searching them costs as much as reading them."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _batches(sheets: Iterable[Sheet]) -> Iterator[list[Sheet]]:
+    batch: list[Sheet] = []
+    lines = 0
+    for sheet in sheets:
+        if lines >= BATCH_LINES:
+            yield batch
+            batch, lines = [], 0
+        batch.append(sheet)
+        lines += len(sheet.lines)
+    yield batch
+
+
+def _tagged(model: Model, batch: list[Sheet], *, doubt: bool) -> bytes:
+    tagged = model.tag([Sentence.untagged(sheet.forms) for sheet in batch if sheet.forms])
+    words = [cells for sheet in batch for cells in sheet.words]
+    annotate(words, *tagged.best())
+    if doubt:
+        add_remarks(words, "Doubt", [f"{value:.4f}" for value in tagged.doubt.tolist()])
+    return "".join([written(sheet.lines) for sheet in batch]).encode()
 
 
 class Command(TagsiftCommand):
@@ -38,8 +60,8 @@ class Command(TagsiftCommand):
         parser.add_argument("--doubt", action="store_true", help="add Doubt=0.1234 to MISC")
 
     def handle(self, *, file: Path, model: Path, doubt: bool, **options: Any) -> None:
-        source, tagger = open_file(file), Model.load(model)
-        passages = source.read(tagger.tokeniser.forms)
-        with progress_bar("Tagging") as show:
-            pieces = source.write(_tagged(tagger, passages, show, doubt=doubt))
-            write_bytes(piece.encode() for piece in pieces)
+        with _few_collections(), open_stream(file) as stream, progress_bar("Tagging") as show:
+            tagger = Model.load(model)
+            for batch in _batches(stream.sheets(tagger.tokeniser)):
+                write_bytes([_tagged(tagger, batch, doubt=doubt)])
+                show(stream.share_read())
