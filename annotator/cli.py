@@ -1,5 +1,6 @@
 """The `tagsift` console script, which `manage.py` also runs."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -20,6 +21,16 @@ usage: tagsift COMMAND [--help]
   evaluate   score a model against a gold file
   simulate   run the review loop with a gold file as the corrector
 """
+# Neither start-up nor a batch of `tag` makes many cycles among this many new objects.
+_OBJECTS_A_COLLECTION = 200_000
+
+
+def _tag() -> None:
+    """Without the application's settings and models, which take long to load."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    settings.configure()
+    load_command_class("annotator", "tag").run_from_argv(["tagsift", *sys.argv[1:]])
+    gc.freeze()  # Spares the exit a search through all of numba's objects.
 
 
 def main() -> None:
@@ -29,9 +40,7 @@ def main() -> None:
     elif sys.argv[1:] == ["--version"]:
         print(version("tagsift"))
     elif sys.argv[1] == "tag":
-        # It needs none of the application, whose settings and models take long to load.
-        settings.configure()
-        load_command_class("annotator", "tag").run_from_argv(["tagsift", *sys.argv[1:]])
+        _tag()
     else:
         execute_from_command_line(["tagsift", *sys.argv[1:]])
 

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Ints, bounds_of
+from taggers.arrays import Bools, Ints, bounds_of
 from taggers.model_file import Contents, Stored
 from taggers.sentence import Multiword, Sentence, Writing, spaced_inside
-from taggers.tokeniser.characters import composed
+from taggers.tokeniser.characters import codes_of, composed
 from taggers.tokeniser.layout import Layout, judge, passages
 from taggers.tokeniser.splitter import Split, Splitter
+from taggers.tokeniser.tokens import Tokens
 
 # The characters that are split at a time: enough for most chunks to recur.
 WINDOW = 2**18
@@ -64,7 +65,12 @@ class Tokeniser:
             layout = layout or self._layout(normal)
             starts = passages(normal, layout)
             resume = int(np.searchsorted(origins, done))
-            split = self._splitter.split(normal, np.array(list(starts), np.int64), resume)
+            split = self._splitter.split(
+                normal,
+                np.array(list(starts), np.int64),
+                resume,
+                laid_out=layout.lines_are_sentences,
+            )
             sure, rest = _certain(split, resume, len(normal), is_last=len(step) < WINDOW)
             yield from _segments(split._replace(sentences=sure), normal, starts, origins + base)
             done = int(origins[rest])
@@ -74,7 +80,7 @@ class Tokeniser:
     def _layout(self, text: str) -> Layout:
         def count_sentences(lines: Sequence[str]) -> int:
             starts = bounds_of([len(line) + 1 for line in lines])[:-1]
-            return len(self._splitter.split(" ".join(lines), starts).sentences)
+            return len(self._splitter.split(" ".join(lines), starts, laid_out=True).sentences)
 
         return judge(text, count_sentences)
 
@@ -107,10 +113,20 @@ def _certain(
     return sure, rest
 
 
+def _spaces_after(tokens: Tokens, text: str) -> Bools:
+    """[N] whether a space that can be seen, or the end of the text, follows each token."""
+    spaces: Bools = ~np.roll(tokens.glued, -1)
+    ends, following = tokens.ends[:-1], tokens.starts[1:]
+    is_plain = np.isin(codes_of(text)[ends], codes_of(" \r\n"))
+    for i in np.flatnonzero(spaces[:-1] & ~is_plain).tolist():
+        spaces[i] = any(map(str.isspace, text[ends[i] : following[i]]))
+    return spaces
+
+
 def _segments(split: Split, text: str, starts: dict[int, bool], origins: Ints) -> Iterator[Segment]:
     tokens, words = split.tokens, split.words
     places, offsets = tokens.starts.tolist(), origins[tokens.starts].tolist()
-    spaces = [not text[end : end + 1].strip() for end in tokens.ends.tolist()]
+    spaces = _spaces_after(tokens, text).tolist()
     expanded = list(words)
     firsts = np.searchsorted(expanded, split.sentences).tolist() if words else None
     for number, (start, end) in enumerate(split.sentences):

@@ -9,6 +9,7 @@ from taggers.hashing import Pieces
 from taggers.tokeniser.characters import CLASSES, Class, Plain, classes_of, codes_of, fold
 from taggers.tokeniser.corrector import SETTLED, Features, Questions
 from taggers.tokeniser.lexicon import Lexicon
+from taggers.tokeniser.tokens import Tokens, forms_in
 from taggers.tokeniser.word_rules import token_starts
 
 # How many characters on each side of a gap are looked at.
@@ -27,7 +28,7 @@ class Chunks:
     def __init__(self, plain: Plain, lexicon: Lexicon) -> None:
         distinct, ids = intern(plain.text.split())
         text = " " + "".join(f"{chunk} " for chunk in distinct)
-        self._lexicon, self._folded = lexicon, fold(text)
+        self._plain, self._lexicon, self._text = plain, lexicon, text
         self._bounds = bounds_of([len(chunk) + 1 for chunk in distinct]) + 1
         # Each character of the plain text that is no space, and its gap among the L.
         self._offsets = np.flatnonzero(plain.classes != Class.SPACE)
@@ -65,14 +66,23 @@ class Chunks:
         votes = np.bincount(self._gaps, starts_token[self._offsets] - 0.5, len(self._ruled))
         return np.where(self._settled() | (votes == 0), self._ruled, votes > 0)
 
-    def spans(self, cuts: Bools) -> tuple[Ints, Ints]:
-        """The starts and ends in the plain text of the tokens that these answers [L] make."""
-        starts = cuts[self._gaps]
-        return self._offsets[starts], self._offsets[np.roll(starts, -1)] + 1
+    def tokens(self, cuts: Bools, passages: Ints) -> Tokens:
+        """The tokens of the plain text that these answers [L] make."""
+        pieces = (
+            np.flatnonzero(cuts),
+            np.flatnonzero(~self._blank & np.roll(cuts | self._blank, -1)) + 1,
+        )
+        forms, ids = forms_in(self._text, pieces)
+        first = cuts[self._gaps]
+        spans = self._offsets[first], self._offsets[np.roll(first, -1)] + 1
+        piece = np.cumsum(cuts)[self._gaps[first]] - 1
+        return Tokens(self._plain, spans, passages, (forms, ids[piece]))
 
     def _features(self, gaps: Ints) -> Features:
         chunk = np.searchsorted(self._bounds, gaps, "right") - 1
-        view = _View(self._folded, self._lexicon, self._bounds[chunk], self._bounds[chunk + 1] - 1)
+        view = _View(
+            fold(self._text), self._lexicon, self._bounds[chunk], self._bounds[chunk + 1] - 1
+        )
         case = (self._classes[gaps - 1] * CLASSES + self._classes[gaps]) * 2 + self._ruled[gaps]
         return [
             *self._character_features(view, gaps, case),
@@ -107,10 +117,19 @@ class Chunks:
             for a, b in pairwise(edges)
         ]
         is_word = view.knows(far_start, end), view.knows(start, end), view.knows(start, far_end)
+        # The gaps on both sides of a sign share these, and so tend to get the same answer.
+        before_sign = self._classes[gaps] >= Class.WIDE
+        left, sign, right = np.where(before_sign, runs[1:], runs[:-1])
+        around = np.where(before_sign, shapes[1:], shapes[:-1])
+        left_known, _, right_known = np.where(before_sign, known[1:], known[:-1])
+        whole_known = np.where(before_sign, is_word[2], is_word[0])
         return [
             *((case, run) for run in runs),
-            (runs[0], runs[1], runs[2]),
-            (runs[1], runs[2], runs[3]),
+            (left, sign),
+            (sign, right),
+            (left, sign, right),
+            (sign, *around),
+            (sign, left_known, right_known, whole_known),
             (runs[1], shapes[2], shapes[3]),
             (shapes[0], shapes[1], runs[2]),
             (case, *shapes),

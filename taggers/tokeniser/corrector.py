@@ -87,9 +87,12 @@ class Corrector:
 
     @classmethod
     def learn(
-        cls, lessons: Sequence[Lesson], least_share: float = _LEAST_ERROR_SHARE
+        cls, lessons: Sequence[Lesson], least_share: float = _LEAST_ERROR_SHARE, belief: float = 1
     ) -> "Corrector":
-        """Logistic regression, on the cases of which the rules get over `least_share` wrong."""
+        """Logistic regression, on the cases of which the rules get over `least_share` wrong.
+
+        The weights are multiplied by `belief`.
+        """
         seen, wrong = np.zeros((2, KINDS))
         for questions, right in lessons:
             seen += np.bincount(questions.cases(), minlength=KINDS)
@@ -102,7 +105,7 @@ class Corrector:
         ]
         if not rows:
             return cls.idle()
-        weights = _fit(*map(np.concatenate, zip(*rows, strict=True)))
+        weights = belief * _fit(*map(np.concatenate, zip(*rows, strict=True)))
         steps = np.clip(np.rint(weights * _STEPS), -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(int)
         return cls(np.flatnonzero(contested), np.flatnonzero(steps), steps[steps != 0])
 

@@ -154,7 +154,7 @@ class Gold:
         )
         offsets = bounds_of(np.array(list(map(len, forms))) + spaces)
         starts = offsets[:-1]
-        tokens = Tokens(Plain(text), starts, offsets[1:] - spaces, starts[bounds[:-1][opens]])
+        tokens = Tokens(Plain(text), (starts, offsets[1:] - spaces), starts[bounds[:-1][opens]])
         starts_sentence = np.zeros(len(forms), bool)
         starts_sentence[bounds[:-1]] = True
         words = {

@@ -54,6 +54,10 @@ class Layout(NamedTuple):
     punctuated: bool = True
     lines_are_paragraphs: bool = False
 
+    @property
+    def lines_are_sentences(self) -> bool:
+        return not self.wrapped and not self.lines_are_paragraphs
+
     def separates(self, line: _Line, following: _Line) -> bool:
         """Whether the line break between two lines ends a sentence, whatever the punctuation."""
         runs_on = starts_lower(following.text) or line.text[-1] in COMMAS

@@ -20,6 +20,9 @@ from taggers.tokeniser.multiwords import Multiwords
 from taggers.tokeniser.sentence_rules import within_limit
 from taggers.tokeniser.tokens import Tokens
 
+# A few sentences show how chunks are cut, but their full stops may all be those of one list.
+_HALF_BELIEVED_SENTENCES = 50
+
 
 class Split(NamedTuple):
     tokens: Tokens
@@ -35,17 +38,21 @@ class Splitter:
     starts: Corrector
     multiwords: Multiwords
 
-    def split(self, text: str, passages: Ints, resume: int = 0) -> Split:
-        """A sentence starts at each of the offsets `passages`. Text before `resume` is context."""
+    def split(self, text: str, passages: Ints, resume: int = 0, *, laid_out: bool = False) -> Split:
+        """A sentence starts at each of the offsets `passages`. Text before `resume` is context.
+
+        In a text that is `laid_out` by sentence, no end is guessed that the rules do not see.
+        """
         plain = Plain(text)
         chunks = Chunks(plain, self.lexicon)
-        tokens = Tokens(plain, *chunks.spans(self.cuts.answers(chunks.questions())), passages)
+        tokens = chunks.tokens(self.cuts.answers(chunks.questions()), passages)
         tokens = tokens.joined(self.joins.answers(join_questions(tokens, self.lexicon)))
         first = int(np.searchsorted(tokens.ends, resume, "right"))
         if first < len(tokens) and tokens.starts[first] < resume:
             starts = np.maximum(tokens.starts[first:], resume)
-            tokens, first = Tokens(plain, starts, tokens.ends[first:], passages), 0
-        opens = np.append(self.starts.answers(start_questions(tokens, self.lexicon)), True)
+            tokens, first = Tokens(plain, (starts, tokens.ends[first:]), passages), 0
+        questions = start_questions(tokens, self.lexicon)
+        opens = np.append(self.starts.answers(questions) & (questions.ruled | (not laid_out)), True)
         opens[first] = True
         bounds = first + np.flatnonzero(opens[first:])
         sentences = [
@@ -60,13 +67,16 @@ class Splitter:
         """Each step is learned from the right outcome of the steps before it."""
         gold = Gold(sentences)
         parts = gold.parts()
+        count = sum(int(part.starts_sentence.sum()) for part in parts)
+        belief = count / (count + _HALF_BELIEVED_SENTENCES)
         lessons = list(map(_word_lessons, parts))
         return cls(
             gold.lexicon,
             cuts=Corrector.learn([cuts for cuts, _ in lessons]),
-            joins=Corrector.learn([joins for _, joins in lessons]),
+            joins=Corrector.learn([joins for _, joins in lessons], belief=belief),
             starts=Corrector.learn(
-                [(start_questions(p.tokens, p.lexicon), p.starts_sentence) for p in parts]
+                [(start_questions(p.tokens, p.lexicon), p.starts_sentence) for p in parts],
+                belief=belief,
             ),
             multiwords=Multiwords.learn(gold.multiwords, gold.lexicon, parts),
         )
@@ -97,6 +107,6 @@ def _word_lessons(part: Part) -> tuple[Lesson, Lesson]:
     starts_token[gold.starts] = True
     chunks = Chunks(gold.plain, part.lexicon)
     cuts = chunks.usual(starts_token)
-    pieces = Tokens(gold.plain, *chunks.spans(cuts), gold.starts[gold.opens[:-1]])
+    pieces = chunks.tokens(cuts, gold.passages)
     joins = join_questions(pieces, part.lexicon), ~starts_token[pieces.starts]
     return (chunks.questions(), cuts), joins

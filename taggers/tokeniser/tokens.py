@@ -21,21 +21,34 @@ _LONG_FORM = 4
 _COUNT_STEPS = np.array([1, 2, 4, 10, 50])
 _SHARE_STEPS = np.array([0.01, 0.03, 0.08, 0.2, 0.4, 0.7])
 
+# Where tokens start and end.
+Spans = tuple[Ints, Ints]
+# A list of forms, and the place of each token's form in it.
+Forms = tuple[list[str], Ints]
+
+
+def forms_in(text: str, spans: Spans) -> Forms:
+    forms, ids = intern(
+        [text[a:b] for a, b in zip(*(each.tolist() for each in spans), strict=True)]
+    )
+    return [" ".join(form.split()) if " " in form else form for form in forms], ids
+
 
 class Tokens:
     """N tokens of a text. A gap has the index of the token after it."""
 
-    def __init__(self, plain: Plain, starts: Ints, ends: Ints, passages: Ints) -> None:
+    def __init__(
+        self, plain: Plain, spans: Spans, passages: Ints, forms: Forms | None = None
+    ) -> None:
         """`passages` are the offsets at which a sentence must start."""
-        self.plain, self.starts, self.ends, self._passages = plain, starts, ends, passages
-        text, spans = plain.text, zip(starts.tolist(), ends.tolist(), strict=True)
-        forms, self.ids = intern([text[start:end] for start, end in spans])
-        self.distinct = [" ".join(form.split()) if " " in form else form for form in forms]
+        starts, ends = spans
+        self.plain, self.starts, self.ends, self.passages = plain, starts, ends, passages
+        self.distinct, self.ids = forms or forms_in(plain.text, spans)
         self.forms: list[str] = np.array(self.distinct, object)[self.ids].tolist()
         self.opens = np.zeros(len(starts) + 1, bool)  # [N + 1] whether a passage starts or ends
         self.opens[[0, *np.searchsorted(starts, passages), -1]] = True
         self.glued = starts == np.roll(ends, 1)  # [N] whether no space comes before
-        self.has_capitals = not text.islower()
+        self.has_capitals = not plain.text.islower()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -44,8 +57,16 @@ class Tokens:
         """With each token for which `joins` [N] holds made a part of the one before."""
         if not joins.any():
             return self
-        kept = ~joins
-        return Tokens(self.plain, self.starts[kept], self.ends[np.roll(kept, -1)], self._passages)
+        first, last = np.flatnonzero(~joins), np.flatnonzero(~np.roll(joins, -1))
+        starts, ends, ids, grown = (
+            self.starts[first],
+            self.ends[last],
+            self.ids[first],
+            last > first,
+        )
+        new, new_ids = forms_in(self.plain.text, (starts[grown], ends[grown]))
+        ids[grown] = len(self.distinct) + new_ids
+        return Tokens(self.plain, (starts, ends), self.passages, (self.distinct + new, ids))
 
     def gap_kinds(self) -> Ints:
         """[N] the classes of the characters on both sides of each gap, and its spacing."""

@@ -1,7 +1,5 @@
-import gc
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +13,6 @@ from taggers.sentence import Sentence
 
 # Enough for most forms to recur, and few enough to be held in about 30 MB.
 BATCH_LINES = 30_000
-# A batch makes fewer objects than this.
-_OBJECTS_A_COLLECTION = 200_000
-
-
-@contextmanager
-def _few_collections() -> Iterator[None]:
-    """The lines of a batch hold no cycles, and searching them costs as much as reading them."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _batches(sheets: Iterable[Sheet]) -> Iterator[list[Sheet]]:
@@ -60,7 +45,7 @@ class Command(TagsiftCommand):
         parser.add_argument("--doubt", action="store_true", help="add Doubt=0.1234 to MISC")
 
     def handle(self, *, file: Path, model: Path, doubt: bool, **options: Any) -> None:
-        with _few_collections(), open_stream(file) as stream, progress_bar("Tagging") as show:
+        with open_stream(file) as stream, progress_bar("Tagging") as show:
             tagger = Model.load(model)
             for batch in _batches(stream.sheets(tagger.tokeniser)):
                 write_bytes([_tagged(tagger, batch, doubt=doubt)])
