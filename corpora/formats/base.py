@@ -49,10 +49,8 @@ class Sheet(NamedTuple):
     """Lines of CoNLL-U to write annotation into: one sentence, or what stands between two."""
 
     forms: list[str]
-    # Each line as its cells, of which the last holds the line end.
-    lines: list[list[str]]
-    # Those of the lines that are words: the same lists, not copies.
-    words: list[list[str]]
+    lines: list[str]  # with their line ends
+    words: list[int]  # which of the lines hold the forms
 
 
 @dataclass(frozen=True)

@@ -12,18 +12,19 @@ from corpora.formats.sheets import (
     FORM,
     ID,
     LEMMA,
-    MAX_SENTENCE_WORDS,
     MISC,
     NO_SPACE,
     UPOS,
-    WORD_IDS,
-    annotate,
-    written,
+    annotated,
 )
 from taggers.sentence import Multiword, spaced_inside
 from taggers.tags import NOTHING, SEPARATOR, fields
 from taggers.tokeniser import Tokeniser
 
+# The review screen shows a sentence whole. Treebanks' longest have a few hundred words.
+MAX_SENTENCE_WORDS = 2000
+# The ID of the word with each index. No line has the last one.
+_WORD_IDS = [*map(str, range(1, MAX_SENTENCE_WORDS + 1)), "\t"]
 # Lines between sentences are passed on once there are this many, so that they cannot pile up.
 _MOST_LOOSE_LINES = 1000
 
@@ -65,44 +66,48 @@ def _is_word(cells: list[str], index: int, number: int) -> bool:
     raise FormatError(f"expected word ID {index + 1}, found {word_id[:20]!r}{hint}", number)
 
 
-def _column(words: list[list[str]], column: int) -> list[str]:
-    """As `clean` would give each cell, but quicker."""
-    values = [cells[column].strip() for cells in words]
-    return values if is_normalized("NFC", "\t".join(values)) else list(map(clean, values))
+def _cleaned(cells: list[str]) -> list[str]:
+    """What `clean` makes of cells that are stripped already, but quicker."""
+    return cells if is_normalized("NFC", "\t".join(cells)) else list(map(clean, cells))
 
 
 def _sheets(blocks: Blocks) -> Iterator[Sheet]:
     """Every line of the text, checked."""
-    lines: list[list[str]] = []
-    words: list[list[str]] = []
+    forms, lines, words = Sheet([], [], [])
     passed = 0
     for line in _lines(blocks):
         cells = line.split("\t")
-        lines.append(cells)
-        if cells[ID] == WORD_IDS[len(words)] and len(cells) == COLUMNS and cells[FORM].strip():
-            words.append(cells)  # Nearly every line, quickly.
+        # Nearly every line is a word as this test expects it, and needs no closer look.
+        is_word = (
+            len(cells) == COLUMNS and cells[ID] == _WORD_IDS[len(words)] and cells[FORM].strip()
+        )
+        if is_word or (
+            line.lstrip()[:1] not in ("", "#")
+            and _is_word(cells, len(words), passed + len(lines) + 1)
+        ):
+            forms.append(cells[FORM].strip())
+            words.append(len(lines))
+            lines.append(line)
             continue
-        start = line.lstrip()[:1]
-        if start not in ("", "#") and _is_word(cells, len(words), passed + len(lines)):
-            words.append(cells)
-        elif not start if words else len(lines) >= _MOST_LOOSE_LINES:
-            yield Sheet(_column(words, FORM), lines, words)
-            lines, words, passed = [], [], passed + len(lines)
-    yield Sheet(_column(words, FORM), lines, words)
+        lines.append(line)
+        if line.isspace() if words else len(lines) >= _MOST_LOOSE_LINES:
+            yield Sheet(_cleaned(forms), lines, words)
+            forms, lines, words, passed = [], [], [], passed + len(lines)
+    yield Sheet(_cleaned(forms), lines, words)
 
 
 def _passage(sheet: Sheet, first_line: int) -> Passage:
-    forms, words = sheet.forms, sheet.words
-    numbers = {id(cells): number for number, cells in enumerate(sheet.lines, first_line)}
+    rows = [sheet.lines[index].split("\t") for index in sheet.words]
+    lemmas = _cleaned([cells[LEMMA].strip() for cells in rows])
     return Passage(
-        forms=forms,
-        tags=[SEPARATOR.join(cells[UPOS : UPOS + len(TAG_COLUMNS)]) for cells in words],
+        forms=sheet.forms,
+        tags=[SEPARATOR.join(cells[UPOS : UPOS + len(TAG_COLUMNS)]) for cells in rows],
         lemmas=[
             lemma if lemma and (lemma != NOTHING or form == NOTHING) else None
-            for form, lemma in zip(forms, _column(words, LEMMA), strict=True)
+            for form, lemma in zip(sheet.forms, lemmas, strict=True)
         ],
-        spaces=[NO_SPACE not in cells[MISC] for cells in words],
-        locators=[numbers[id(cells)] for cells in words],
+        spaces=[NO_SPACE not in cells[MISC] for cells in rows],
+        locators=[first_line + index for index in sheet.words],
     )
 
 
@@ -120,14 +125,13 @@ def _passages(blocks: Blocks) -> Iterator[Passage]:
     for sheet in _sheets(blocks):
         passage = _passage(sheet, first_line) if sheet.words else None
         first_line += len(sheet.lines)
-        for cells in sheet.lines:
-            if cells[ID].isdigit():
-                continue
-            if boundary := _BOUNDARY.match("\t".join(cells).strip()):
+        for index in sorted(set(range(len(sheet.lines))).difference(sheet.words)):
+            line = sheet.lines[index]
+            if boundary := _BOUNDARY.match(line.strip()):
                 paragraph = True
                 document = clean(boundary[2] or "") if boundary[1] == "doc" else document
-            elif passage and (span := _RANGE.fullmatch(cells[ID].strip())):
-                _add_multiword(passage, int(span[1][:9]) - 1, int(span[2][:9]), cells)
+            elif passage and (span := _RANGE.match(line.lstrip())):
+                _add_multiword(passage, int(span[1][:9]) - 1, int(span[2][:9]), line.split("\t"))
         if passage:
             passage.starts_document, passage.starts_paragraph = document, paragraph
             document, paragraph = None, False
@@ -159,11 +163,10 @@ def read(blocks: Blocks, tokeniser: Tokeniser) -> list[Passage]:
 def patch(blocks: Blocks, passages: Iterable[Passage]) -> Iterator[str]:
     lines, done = _lines(blocks), 0
     for passage in passages:
-        block = [line.split("\t") for line in islice(lines, passage.locators[-1] - done)]
-        words = [block[locator - done - 1] for locator in passage.locators]
-        annotate(words, passage.tags, passage.lemmas)
+        block = list(islice(lines, passage.locators[-1] - done))
+        words = [locator - done - 1 for locator in passage.locators]
+        yield annotated(Sheet(passage.forms, block, words), passage.tags, passage.lemmas)
         done = passage.locators[-1]
-        yield written(block)
     yield "".join(lines)
 
 

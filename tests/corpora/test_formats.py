@@ -58,7 +58,7 @@ class TestEveryFormat:
         blocks = decoding.blocks(io.BytesIO(data), file.encoding)
         streamed = list(format.sheets(blocks, Tokeniser(), "f"))
         assert [sheet.forms for sheet in streamed if sheet.forms] == [p.forms for p in passages]
-        assert "".join(sheets.written(s.lines) for s in streamed) == "".join(file.write(passages))
+        assert "".join(line for s in streamed for line in s.lines) == "".join(file.write(passages))
 
     def test_written_annotation_reads_back(self, format):
         file = source(SAMPLES[format.name], "f" + format.suffixes[0])
@@ -196,8 +196,8 @@ def test_a_change_touches_only_its_cell():
 
 def test_a_remark_replaces_an_older_one_and_keeps_the_rest_of_misc():
     (sheet,) = stream("1\ta\t_\t_\t_\t_\t_\t_\t_\tDoubt=0.9|Gloss=x\r\n").sheets(Tokeniser())
-    sheets.add_remarks(sheet.words, "Doubt", ["0.1"])
-    assert sheets.written(sheet.lines).endswith("\tGloss=x|Doubt=0.1\r\n")
+    written = sheets.annotated(sheet, [None], [None], ("Doubt", ["0.1"]))
+    assert written.endswith("\tGloss=x|Doubt=0.1\r\n")
 
 
 def test_text_becomes_conllu_with_its_spacing_on_one_line():

@@ -7,11 +7,11 @@ from annotator.management.base import TagsiftCommand, write_bytes
 from annotator.progress_bar import progress_bar
 from corpora.formats import open_stream
 from corpora.formats.base import Sheet
-from corpora.formats.sheets import add_remarks, annotate, written
+from corpora.formats.sheets import annotated
 from taggers.model import Model
 from taggers.sentence import Sentence
 
-# Enough for most forms to recur, and few enough to be held in about 30 MB.
+# Enough for most forms to recur, since the tagger scores each distinct form of a batch once.
 BATCH_LINES = 30_000
 
 
@@ -29,11 +29,13 @@ def _batches(sheets: Iterable[Sheet]) -> Iterator[list[Sheet]]:
 
 def _tagged(model: Model, batch: list[Sheet], *, doubt: bool) -> bytes:
     tagged = model.tag([Sentence.untagged(sheet.forms) for sheet in batch if sheet.forms])
-    words = [cells for sheet in batch for cells in sheet.words]
-    annotate(words, *tagged.best())
-    if doubt:
-        add_remarks(words, "Doubt", [f"{value:.4f}" for value in tagged.doubt.tolist()])
-    return "".join([written(sheet.lines) for sheet in batch]).encode()
+    (tags, lemmas), pieces, end = tagged.best(), [], 0
+    doubts = [f"{value:.4f}" for value in tagged.doubt.tolist()] if doubt else []
+    for sheet in batch:
+        start, end = end, end + len(sheet.words)
+        remarks = ("Doubt", doubts[start:end]) if doubt else None
+        pieces.append(annotated(sheet, tags[start:end], lemmas[start:end], remarks))
+    return "".join(pieces).encode()
 
 
 class Command(TagsiftCommand):
