@@ -1,7 +1,8 @@
 """Gold sentences written out as running text, in parts that each have a lexicon of the others."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, pairwise
+from functools import cached_property
+from itertools import chain, compress, groupby, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -129,13 +130,24 @@ class Gold:
         }
         return np.column_stack([np.bincount(places[c], None, self._forms) for c in range(COUNTS)])
 
-    def parts(self) -> list[Part]:
-        """The text whose spacing is known, or an even sample of it."""
-        stride = ceil(sum(len(s.tokens) for s in self._sentences if s.spaces) / MOST_TOKENS)
+    @cached_property
+    def spaced_parts(self) -> list[Part]:
+        """The text whose spacing is known."""
+        return self._parts([s.spaces is not None for s in self._sentences])
+
+    def any_parts(self) -> list[Part]:
+        """All text, with a space after every token whose spacing is unknown."""
+        if all(s.spaces for s in self._sentences):
+            return self.spaced_parts
+        return self._parts([True] * len(self._sentences))
+
+    def _parts(self, wanted: list[bool]) -> list[Part]:
+        """The wanted sentences, or an even sample of them."""
+        stride = ceil(np.diff(self._bounds)[wanted].sum() / MOST_TOKENS)
         parts = []
         for first, last in pairwise(self._edges):
-            spaced = [i for i in range(first, last) if self._sentences[i].spaces]
-            chosen = [i for rank, i in enumerate(spaced) if rank // _RUN % stride == 0]
+            numbers = compress(range(first, last), wanted[first:last])
+            chosen = [i for rank, i in enumerate(numbers) if rank // _RUN % stride == 0]
             if chosen:
                 parts.append(self._part(chosen, self.lexicon.without(self._counts(first, last))))
         return parts
@@ -147,7 +159,9 @@ class Gold:
             np.diff(chosen, prepend=-2) > 1
         )
         forms = [token for s in sentences for token in s.tokens]
-        spaces = np.array([space for s in sentences for space in s.spaces or ()])
+        spaces = np.array(
+            [space for s in sentences for space in s.spaces or [True] * len(s.tokens)]
+        )
         spaces[bounds[:-1][opens] - 1] = True
         text = "".join(
             [form + " " * space for form, space in zip(forms, spaces.tolist(), strict=True)]

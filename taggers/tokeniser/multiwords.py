@@ -1,11 +1,9 @@
 """Tokens that stand for several words: `del` for `de el`, `dámelo` for `da me lo`."""
 
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property, partial
-from itertools import accumulate, pairwise, permutations, starmap
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +11,10 @@ import numpy as np
 from taggers.arrays import Bools, Ints
 from taggers.hashing import Pieces
 from taggers.model_file import Contents, Stored, damaged
-from taggers.tokeniser.characters import fold, nfc
+from taggers.tokeniser.affixes import BETWEEN, Rule, RuleIndex, marks, rules_of
+from taggers.tokeniser.characters import fold
 from taggers.tokeniser.corrector import SETTLED, Corrector, Features, Lesson, Questions
-from taggers.tokeniser.gold import Part
+from taggers.tokeniser.gold import Gold, Part
 from taggers.tokeniser.lexicon import PART, TOKEN, WORD_CLASS, Lexicon
 from taggers.tokeniser.storing import (
     restore_integers,
@@ -25,83 +24,8 @@ from taggers.tokeniser.storing import (
 )
 from taggers.tokeniser.tokens import Around, Tokens
 
-# Stands between the words of a token. No word holds one.
-_BETWEEN = "\t"
-_SHORTEST_STEM = 2
-# A longer token is an address or noise.
-_LONGEST_TOKEN = 50
-# This many endings are also tried in pairs, and with and without the loss of an accent.
-_MOST_VARIED = 15
-
-
-class Rule(NamedTuple):
-    """A token `head + stem + tail` stands for the words `before + stem + after`."""
-
-    head: str
-    tail: str
-    before: str
-    after: str
-    accent: str  # A mark that the stem loses.
-
-    @classmethod
-    def between(cls, token: str, words: str) -> "Rule | None":
-        """The rule that keeps the longest stem, or None if the two have too little in common."""
-        accents = _marks(token) - _marks(words)
-        accent = min(accents, default="")
-        bare = _without(accent, token)
-        match = SequenceMatcher(None, bare, words, autojunk=False).find_longest_match()
-        if match.size < _SHORTEST_STEM or len(bare) != len(token):
-            return None
-        start, end = match.a, match.a + match.size
-        accent = accent if bare[start:end] != token[start:end] else ""
-        return cls(
-            token[:start], token[end:], words[: match.b], words[match.b + match.size :], accent
-        )
-
-    def words(self, token: str) -> str:
-        """For a token with this head and tail; "" if it lacks the accent."""
-        stem = token[len(self.head) : len(token) - len(self.tail)]
-        bare = _without(self.accent, stem)
-        return "" if self.accent and bare == stem else self.before + bare + self.after
-
-    def host(self, words: str) -> str:
-        """The one among the words that holds the stem."""
-        return words.split(_BETWEEN)[self.before.count(_BETWEEN)]
-
-    @property
-    def splits_at_apostrophe(self) -> bool:
-        """Such a rule is trusted from one example, as a known clitic is."""
-        is_plain = (self.before + self.after).replace(_BETWEEN, "") == self.head + self.tail
-        return is_plain and (self.head.endswith("'") or "'" in self.tail[:2])
-
-
-def _rules_of(seen: dict[str, str]) -> list[Rule]:
-    """The rules that the examples show, and variants of the commonest for what they may lack."""
-    short = (pair for pair in seen.items() if len(pair[0]) <= _LONGEST_TOKEN)
-    counts = Counter(filter(None, starmap(Rule.between, short)))
-    endings = Counter((r.tail, r.after) for r in counts.elements() if _is_clitic_ending(r))
-    common = [ending for ending, _ in endings.most_common(_MOST_VARIED)]
-    if any(after.count(_BETWEEN) > 1 for _, after in endings):
-        single = [(tail, after) for tail, after in common if after.count(_BETWEEN) == 1]
-        common += [(a + c, b + d) for (a, b), (c, d) in permutations(single, 2)]
-    accents = {"", *(rule.accent for rule in counts if _is_clitic_ending(rule))}
-    variants = {Rule("", tail, "", after, mark) for tail, after in common for mark in accents}
-    return sorted({*counts, *variants})
-
-
-def _is_clitic_ending(rule: Rule) -> bool:
-    is_whole_words = (
-        rule.after.startswith(_BETWEEN) and rule.after.replace(_BETWEEN, "") == rule.tail
-    )
-    return is_whole_words and not rule.head and not rule.before
-
-
-def _marks(text: str) -> set[str]:
-    return set(filter(unicodedata.combining, unicodedata.normalize("NFD", text)))
-
-
-def _without(accent: str, text: str) -> str:
-    return nfc(unicodedata.normalize("NFD", text).replace(accent, "")) if accent else text
+# The longer a clitic, the less likely that a word has its letters by chance.
+_LONG_AFFIX = 4
 
 
 class _Option(NamedTuple):
@@ -127,21 +51,19 @@ class Multiwords:
         self._in_context, self._by_rule = in_context, by_rule
 
     @classmethod
-    def learn(
-        cls, examples: Iterable[tuple[str, Sequence[str]]], lexicon: Lexicon, parts: Sequence[Part]
-    ) -> "Multiwords":
-        """`examples` are all multiword tokens of the gold data, with their words."""
-        counts = Counter((fold(token), _folded(words)) for token, words in examples)
+    def learn(cls, gold: Gold) -> "Multiwords":
+        counts = Counter((fold(token), _folded(words)) for token, words in gold.multiwords)
         seen = {token: words for (token, words), _ in reversed(counts.most_common())}
         totals: Counter[str] = Counter()
         for (token, _), count in counts.items():
             totals[token] += count
-        occurrences = lexicon.facts(list(seen))[:, TOKEN].tolist()
+        occurrences = gold.lexicon.facts(list(seen))[:, TOKEN].tolist()
         usual = {
             token for token, n in zip(seen, occurrences, strict=True) if 2 * totals[token] >= n
         }
-        model = cls(seen, usual, _rules_of(seen), Corrector.idle(), Corrector.idle())
+        model = cls(seen, usual, rules_of(seen), Corrector.idle(), Corrector.idle())
         if seen:
+            parts = gold.any_parts()
             model._in_context = Corrector.learn([model._context_lesson(part) for part in parts])
             model._by_rule = Corrector.learn([model._rule_lesson(part) for part in parts], 0)
         return model
@@ -191,27 +113,13 @@ class Multiwords:
         return [
             _Option(token, rule, words)
             for token in dict.fromkeys(unknown)
-            if len(token) <= _LONGEST_TOKEN and " " not in token
-            for rule in self._rules_for(token)
+            for rule in self._index.fitting(token)
             if (words := rule.words(token))
         ]
 
-    def _rules_for(self, token: str) -> Iterable[Rule]:
-        tails, longest_head, longest_tail = self._affixes
-        room = len(token) - _SHORTEST_STEM
-        for tail in range(min(longest_tail, room) + 1):
-            if heads := tails.get(token[len(token) - tail :]):
-                for head in range(min(longest_head, room - tail) + 1):
-                    yield from heads.get(token[:head], ())
-
     @cached_property
-    def _affixes(self) -> tuple[Mapping[str, Mapping[str, list[Rule]]], int, int]:
-        """The rules by tail and head, and the lengths of the longest head and tail."""
-        tails: dict[str, dict[str, list[Rule]]] = defaultdict(lambda: defaultdict(list))
-        for rule in self._rules:
-            tails[rule.tail][rule.head].append(rule)
-        longest_head = max((len(rule.head) for rule in self._rules), default=0)
-        return tails, longest_head, max(map(len, tails), default=0)
+    def _index(self) -> RuleIndex:
+        return RuleIndex(self._rules)
 
     def contents(self, name: str) -> Contents:
         usual = np.array([token in self._usual for token in self._seen], np.int64)
@@ -241,21 +149,21 @@ class Multiwords:
 
 
 def _folded(words: Sequence[str]) -> str:
-    return fold(_BETWEEN.join(words))
+    return fold(BETWEEN.join(words))
 
 
 def _are_words(words: str) -> bool:
     """Whether these are two or more words that a line of CoNLL-U can hold."""
-    each = words.split(_BETWEEN)
+    each = words.split(BETWEEN)
     return len(each) > 1 and all(map(str.strip, each)) and not {"\n", "\r"} & set(words)
 
 
 def _respelled(token: str, folded_words: str) -> list[str]:
     """The words with the capitals and apostrophes of the token."""
-    words = folded_words.split(_BETWEEN)
+    words = folded_words.split(BETWEEN)
     if "".join(words) == fold(token):
         return [token[a:b] for a, b in pairwise(accumulate(map(len, words), initial=0))]
-    words = [word.upper().lower() if word.endswith("σ") else word for word in words]
+    words = [word[:-1] + "ς" if word.endswith("σ") else word for word in words]
     if token.isupper() and len(token) > 1:
         return [word.upper() for word in words]
     first = token[0] if fold(token[0]) == words[0][0] else words[0][0].upper()
@@ -286,11 +194,13 @@ def _rule_features(options: list[_Option], lexicon: Lexicon, asked: Ints) -> Fea
     host, facts = Pieces(hosts), lexicon.facts(hosts)
     before = Pieces([option.rule.before for option in chosen]).whole
     after = Pieces([option.rule.after for option in chosen]).whole
-    accented = np.array([bool(_marks(each)) for each in hosts], bool)
+    nearest = Pieces([BETWEEN.join(o.rule.after.split(BETWEEN)[:2]) for o in chosen]).whole
+    accented = np.array([bool(marks(each)) for each in hosts], bool)
     loses_accent = np.array([bool(option.rule.accent) for option in chosen], bool)
     starts, ends = host.prefixes(np.arange(1, 4)).T, host.suffixes(np.arange(1, 5)).T
     known, word_class = lexicon.has(hosts), facts[:, WORD_CLASS]
     sides = before != 0, after != 0
+    affixed = np.array([min(len(o.rule.head + o.rule.tail), _LONG_AFFIX) for o in chosen])
     return [
         (before, after, loses_accent),
         (before, after, known),
@@ -298,6 +208,9 @@ def _rule_features(options: list[_Option], lexicon: Lexicon, asked: Ints) -> Fea
         (before, known),
         (after, known),
         (*sides, word_class),
+        (*sides, affixed),
+        (*sides, affixed, known),
+        (*sides, affixed, ends[0]),
         (*sides, known, np.minimum(host.lengths, 7)),
         (*sides, facts[:, PART] > 0),
         (*sides, accented, loses_accent),
@@ -305,5 +218,6 @@ def _rule_features(options: list[_Option], lexicon: Lexicon, asked: Ints) -> Fea
         *((before, start) for start in starts),
         *((after, end) for end in ends),
         *((*sides, end) for end in ends),
+        *((nearest, end) for end in ends[:3]),
         *((*sides, start) for start in starts[1:]),
     ]

@@ -66,7 +66,7 @@ class Splitter:
     def learn(cls, sentences: Sequence[Sentence]) -> "Splitter":
         """Each step is learned from the right outcome of the steps before it."""
         gold = Gold(sentences)
-        parts = gold.parts()
+        parts = gold.spaced_parts
         count = sum(int(part.starts_sentence.sum()) for part in parts)
         belief = count / (count + _HALF_BELIEVED_SENTENCES)
         lessons = list(map(_word_lessons, parts))
@@ -78,7 +78,7 @@ class Splitter:
                 [(start_questions(p.tokens, p.lexicon), p.starts_sentence) for p in parts],
                 belief=belief,
             ),
-            multiwords=Multiwords.learn(gold.multiwords, gold.lexicon, parts),
+            multiwords=Multiwords.learn(gold),
         )
 
     def contents(self, name: str) -> Contents:
