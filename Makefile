@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo encoder test lint bench
 
 demo: .venv/installed
 	$(BIN)/tagsift serve --demo $(ARGS)
+
+encoder: .venv/installed
+	@echo "Installing torch and transformers; this can be several gigabytes."
+	$(BIN)/pip install --quiet --editable '.[encoder]'
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
@@ -16,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	DATABASE_URL=sqlite://:memory: $(BIN)/tagsift makemigrations --check --dry-run
 
-bench: .venv/installed-dev
+bench: .venv/installed-bench
 	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers or NAME=scale" >&2; exit 2; }
 	$(BIN)/python -m tests.benchmarks.$(NAME)
 
@@ -32,3 +36,7 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
+
+.venv/installed-bench: .venv/installed-dev
+	$(BIN)/pip install --quiet --editable '.[bench,encoder]'
+	touch $@

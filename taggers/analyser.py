@@ -1,66 +1,100 @@
-"""The uncalibrated model: a tagger and a lemmatiser, and what they make of a text together."""
+"""The uncalibrated model: the members and the lemmatiser, and what they make of a text together."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, Ints, ranks_in_runs, run_bounds
-from taggers.crf.learning import train_crf
+from taggers.arrays import Bools, Floats, Ints, intern
+from taggers.combination import Beliefs, combine_members
+from taggers.course import Checked, describe_in_folds
+from taggers.crf.pruning import MOST_CANDIDATES, admit, prune, train_pruner
 from taggers.crf.tagger import Crf
+from taggers.crf.weights import Table
+from taggers.encoder import EncoderChoice
+from taggers.forms import Forms, describe
 from taggers.lemmatiser import Lemmas, Lemmatiser, train_lemmatiser
-from taggers.member import Beliefs
+from taggers.lexicon import Lexicon
+from taggers.member import Course, Member, Options, Reading
 from taggers.model_file import Contents, Stored, damaged
+from taggers.net.learning import train_net
+from taggers.net.tagger import Net
+from taggers.parallel import side_by_side
 from taggers.progress import Progress, within
-from taggers.sentence import Sentence
-from taggers.tagset import Tagset, is_known
+from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Text
+from taggers.usage import Usage
 
-# A corrector picks with one digit.
-MOST_CANDIDATES = 9
-# Less likely tags are dropped, unless the word was seen with them or they come second.
-_LEAST_PROBABILITY = 3e-3
-# The lemmatiser's share of the training time.
-_LEMMA_SHARE = 0.15
+
+class Kind(NamedTuple):
+    """A kind of member. `train` gets a course, a member to update or None, and a generator."""
+
+    train: Callable[[Course, Any, np.random.Generator, Progress], Member]
+    restore: Callable[[Stored, Tagset], Member]
+    share: float  # of the vote
+    share_with_encoder: float
+
+
+MEMBERS = [Kind(Crf.train, Crf.restore, 0.55, 0.3), Kind(train_net, Net.restore, 0.45, 0.7)]
 
 
 class Analyses(NamedTuple):
-    """R possible tags of N words, by word and best first, with uncalibrated probabilities."""
+    """What a model makes of N words with V distinct forms, before calibration."""
 
     text: Text
+    forms: Forms
+    pruned: Floats  # [V] the probability, out of context, of the tags that were not considered
+    novelty: float  # the share of words that can be expected to have a tag unseen in training
     beliefs: Beliefs
-    bounds: Ints  # [N + 1] each word's rows
-    words: Ints  # [R]
-    tags: Ints  # [R]
-    probabilities: Floats  # [R]
-    attested: Bools  # [R]
-    lemmas: Lemmas | None  # for each row
+    lemmas: Lemmas | None  # for each row of the beliefs
 
 
 class Analyser(NamedTuple):
     tagset: Tagset
-    crf: Crf
+    lexicon: Lexicon
+    usage: Usage
+    encoder: EncoderChoice | None
+    pruner: Table
+    members: list[Member]
     lemmatiser: Lemmatiser | None
 
-    def analyse(self, sentences: Sequence[Sentence]) -> Analyses:
-        text = Text.of(sentences)
-        beliefs = self.crf.believe(text, [tag for sentence in sentences for tag in sentence.tags])
-        kept = (beliefs.probabilities >= _LEAST_PROBABILITY) | beliefs.attested
-        kept[:, :2] |= beliefs.probabilities[:, :2] > 0
-        words, ranks = np.nonzero(kept)
-        attested = beliefs.attested[words, ranks]
-        kept = shortlist(words, attested)
-        words, ranks, attested = words[kept], ranks[kept], attested[kept]
-        tags, probabilities = beliefs.tags[words, ranks], beliefs.probabilities[words, ranks]
+    def analyse(self, text: Text, known: Sequence[str | None] = ()) -> Analyses:
+        """`known` has a tag or None for each word, or is empty."""
+        spelling, each = text.spelling, text.words
+        forms = describe(spelling, self.lexicon, self.usage.of(spelling), self.tagset)
+        pruned = prune(self.pruner, forms)
+        vectors = self.encoder.vectors(text.sentences()) if self.encoder else None
+        reading = Reading(text, self.tagset, forms, each, pruned.options, vectors)
+        options = pruned.options.at(each)
+        attested = (np.arange(MOST_CANDIDATES) < pruned.attested[:, None])[each]
+        narrowed = self._narrow(options, attested, known)
+        members = np.stack([member.believe(reading, narrowed, options) for member in self.members])
+        shares = [kind.share_with_encoder if self.encoder else kind.share for kind in MEMBERS]
+        beliefs = combine_members(members, np.array(shares, np.float32), options, attested)
         lemmas = None
         if self.lemmatiser:
-            lemmas = self.lemmatiser.lemmatise(text.spelling, text.words[words], tags)
-        bounds = run_bounds(words)
-        return Analyses(text, beliefs, bounds, words, tags, probabilities, attested, lemmas)
+            lemmas = self.lemmatiser.lemmatise(spelling, each[beliefs.words], beliefs.tags)
+        return Analyses(text, forms, pruned.lost, self.lexicon.novelty, beliefs, lemmas)
+
+    def _narrow(self, options: Options, attested: Bools, known: Sequence[str | None]) -> Ints:
+        """Keep only the candidates that agree with what is known. Gives the places changed."""
+        distinct, labels = intern(known)
+        allowed = self.tagset.allowed_by(distinct)
+        places = np.flatnonzero(allowed.sum(axis=1)[labels])
+        narrowed = options.at(places)
+        fits = admit(narrowed, labels[places], allowed)
+        order = np.argsort(~fits, axis=1, kind="stable")
+        options.candidates[places] = np.take_along_axis(narrowed.candidates, order, axis=1)
+        options.counts[places] = fits.sum(axis=1)
+        attested[places] = np.take_along_axis(attested[places], order, axis=1)
+        return places
 
     def contents(self) -> Contents:
-        lemmas = self.lemmatiser.contents() if self.lemmatiser else {}
-        return {"labels": self.tagset.labels, **self.crf.contents(), **lemmas}
+        contents: Contents = {"labels": self.tagset.labels, **self.pruner.contents("pruner")}
+        for part in (self.lexicon, self.usage, self.encoder, *self.members, self.lemmatiser):
+            contents |= part.contents() if part else {}
+        return contents
 
     @classmethod
     def restore(cls, stored: Stored) -> "Analyser":
@@ -68,27 +102,48 @@ class Analyser(NamedTuple):
         tagset = Tagset(labels)
         if not labels or tagset.labels != labels:
             raise damaged("its tags are missing or out of order")
-        return cls(tagset, Crf.restore(stored, tagset), Lemmatiser.restore(stored, tagset))
+        return cls(
+            tagset,
+            Lexicon.restore(stored, tagset),
+            Usage.restore(stored),
+            EncoderChoice.restore(stored),
+            Table.restore(stored, "pruner", tagset),
+            [kind.restore(stored, tagset) for kind in MEMBERS],
+            Lemmatiser.restore(stored, tagset),
+        )
 
 
-def shortlist(words: Ints, attested: Bools) -> Bools:
-    """Which of R candidates, by word and best first, make their word's list.
+class Revision(NamedTuple):
+    """An analyser to start from, and the numbers of the sentences to go through again."""
 
-    The best two do, then those that were seen in training, then others while there is room.
-    """
-    precedence = np.where(ranks_in_runs(words) < 2, 0, 2 - attested)
-    kept = np.zeros(len(words), bool)
-    kept[np.argsort(words * 3 + precedence, kind="stable")] = ranks_in_runs(words) < MOST_CANDIDATES
-    return kept
+    old: Analyser
+    sentences: Ints
 
 
-def train_analyser(sentences: Sequence[Sentence], seed: int, progress: Progress) -> Analyser:
-    """Learn from sentences with at least one known tag among them."""
-    text = Text.of(sentences)
-    tags = [tag if is_known(tag) else None for sentence in sentences for tag in sentence.tags]
-    tagset = Tagset(tag for tag in tags if tag)
-    labels = tagset.numbers(tags)
-    lemmas = [lemma for sentence in sentences for lemma in sentence.lemmas]
-    lemmatiser = train_lemmatiser(text, labels, lemmas, tagset, within(progress, 0, _LEMMA_SHARE))
-    crf = train_crf(text, labels, tagset, seed, within(progress, _LEMMA_SHARE, 1))
-    return Analyser(tagset, crf, lemmatiser)
+def train_analyser(
+    checked: Checked,
+    usage: Usage,
+    encoder: EncoderChoice | None,
+    seed: int,
+    progress: Progress,
+    revision: Revision | None = None,
+) -> Analyser:
+    """Learn from words with at least one known tag among them."""
+    random, tagset = np.random.default_rng(seed), checked.tagset
+    old, sentences = revision or (None, np.arange(len(checked.text.bounds) - 1))
+    text, places = checked.text.part(sentences)
+    labels, all_checked = checked.labels[places], (checked.labels != UNKNOWN).sum()
+    forms, seen_as = describe_in_folds(checked, places, usage, random)
+    vectors = encoder.vectors(text.sentences()) if encoder else None
+    reading = Reading(text, tagset, forms, seen_as, Options(seen_as[:0], seen_as[:0]), vectors)
+    earlier = float(all_checked / (labels != UNKNOWN).sum()) if old else 0.0
+    course = Course(reading, labels, tagset.allowed_by(tagset.labels), earlier)
+    pruner = train_pruner(course, old and old.pruner, random, within(progress, 0.05, 0.15))
+    course = course._replace(reading=reading._replace(options=prune(pruner, forms).options))
+    parts: list[Any] = [
+        partial(kind.train, course, old and old.members[number], random.spawn(1)[0])
+        for number, kind in enumerate(MEMBERS)
+    ]
+    parts.append(partial(train_lemmatiser, checked, old and old.lemmatiser))
+    *members, lemmatiser = side_by_side(parts, within(progress, 0.15, 1))
+    return Analyser(tagset, checked.lexicon(), usage, encoder, pruner, members, lemmatiser)

@@ -1,6 +1,8 @@
 """Array types, and operations on ragged arrays."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,9 +19,9 @@ _Item = TypeVar("_Item", bound=Hashable)
 
 def intern(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
     """The distinct items in order of appearance, and each item's place among them."""
-    places: dict[_Item, int] = {}
-    ids = [places.setdefault(item, len(places)) for item in items]
-    return list(places), np.array(ids, np.int64)
+    places: defaultdict[_Item, int] = defaultdict(count().__next__)
+    ids = np.fromiter(map(places.__getitem__, items), np.int64)
+    return list(places), ids
 
 
 def bounds_of(lengths: Ints | list[int]) -> Ints:
@@ -52,7 +54,7 @@ def ranks_in_runs(values: Ints) -> Ints:
 def sum_pairs(first: Ints, second: Ints, amounts: Ints | Floats) -> tuple[Ints, Ints, Floats]:
     """The distinct pairs of ids with their summed amounts, by `first` and then largest first."""
     width = int(second.max(initial=0)) + 1
-    pairs, places = np.unique(first.astype(np.int64) * width + second, return_inverse=True)
+    pairs, places = unique(first.astype(np.int64) * width + second)
     sums = np.bincount(places, amounts).astype(np.float64)
     order = np.lexsort((-sums, pairs // width))
     return pairs[order] // width, pairs[order] % width, sums[order]
@@ -62,3 +64,19 @@ def distinct(values: Ints) -> Ints:
     """The distinct values, sorted. Several times quicker than `np.unique`, which hashes."""
     values = np.sort(values, axis=None)
     return values[run_bounds(values)[:-1]]
+
+
+def unique(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values, and each value's place among them. None may be negative.
+
+    Sorting them with their places packed in is several times quicker than `np.unique` is.
+    """
+    bits = len(values).bit_length()
+    if int(values.max(initial=0)).bit_length() + bits > 62:
+        return np.unique(values, return_inverse=True)
+    packed = np.sort(values << bits | np.arange(len(values)))
+    values, is_first = packed >> bits, np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    places = np.empty(len(values), np.int64)
+    places[packed & (2**bits - 1)] = np.cumsum(is_first) - 1
+    return values[is_first], places

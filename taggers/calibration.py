@@ -10,16 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers import choice
-from taggers.analyser import Analyses, shortlist
+from taggers.analyser import Analyses
 from taggers.arrays import Bools, Floats, Ints, Objects
+from taggers.choice import Fitted
 from taggers.lemmatiser import Lemmas
-from taggers.model_file import Contents, Stored
+from taggers.model_file import Contents, Stored, damaged
+from taggers.outcomes import Outcome
+from taggers.shortlist import shortlist
 from taggers.tagged import Tagged
 
 # Weights on the columns of `_questions`, for when there is little or nothing to fit them to. They
 # are near those that treebanks give, moved towards doubt.
 _PRIORS = {
-    "tag_wrong": np.array([0.5, 0.7, 0, -0.5, 0.5, 0.3, 0, 0, 0.5, 0, 0, 0.3]),
+    "tag_wrong": np.array([0.5, 0.7, 0, -0.5, 0.5, 0.3, 0, 0, 0.5, 0, 0, 0.3, 0.1, 0, 0]),
     "runner_up_right": np.array([1.5, 0.9, 1.0, 0, 0.2]),
     "lemma_wrong": np.array([0.3, 1.0, 0, 0, 0.5, 0, 0, 0, 0]),
     "lemma_wrong_with_tag": np.array([0.0, 0.8, 0.1, 0.7]),
@@ -27,10 +30,15 @@ _PRIORS = {
 }
 # About twenty errors outweigh the priors.
 _STIFFNESS = 4.0
+# Held-out gold may be unlike the text under review, and a model changes as it learns. So what was
+# fitted counts for this share against the first decisions, and fades by this factor an update.
+_TRUST_IN_GOLD, _FADING = 0.25, 0.85
 # New text is further from the training data than held-out text is: on other parts of treebanks,
 # words of low doubt hid up to 1.6 times the errors predicted. Drawing the log-odds of a wrong tag
 # in by this factor raises low doubts by about a fifth and leaves high ones alone.
 _CAUTION = 0.95
+# Precisions are stored in this unit, which brings them into the range of weights.
+_PRECISION_UNIT = 2**16
 # Probabilities are not taken at their word beyond this distance from 0 and 1.
 _MARGIN = 1e-5
 # Less likely candidates are dropped, unless they were seen in training...
@@ -47,16 +55,6 @@ class Question(NamedTuple):
     groups: Ints
 
 
-class Outcome(NamedTuple):
-    """How the R rows of some analyses of N words compare with the checked ones."""
-
-    analyses: Analyses
-    has_tag: Bools  # [N] whether the word counts at all
-    has_lemma: Bools  # [N]
-    tag_right: Bools  # [R]
-    lemma_right: Bools  # [R, 2]
-
-
 def _logit(probability: Floats) -> Floats:
     probability = np.clip(probability, _MARGIN, 1 - _MARGIN)
     return np.log(probability / (1 - probability))
@@ -64,7 +62,7 @@ def _logit(probability: Floats) -> Floats:
 
 def _each_alone(*columns: Floats | Bools) -> Question:
     count = len(columns[0])
-    return Question(np.stack([np.ones(count), *columns], axis=1), np.arange(count))
+    return Question(np.array([np.ones(count), *columns], np.float64).T, np.arange(count))
 
 
 def _sum_of_neighbours(values: Floats, sentences: Ints) -> Floats:
@@ -76,11 +74,18 @@ def _sum_of_neighbours(values: Floats, sentences: Ints) -> Floats:
 
 def _questions(analyses: Analyses) -> dict[str, Question]:
     """Questions on lemmas are left out if there are none. Rows are words unless noted."""
-    beliefs, words, best = analyses.beliefs, analyses.words, analyses.bounds[:-1]
-    probabilities, attested = analyses.probabilities, analyses.attested
-    rest = beliefs.probabilities[:, 1:].sum(axis=1)
-    rarity, unknown = 1 / np.sqrt(1 + beliefs.frequency), beliefs.folded_frequency == 0
-    odds = _logit(rest + (1 - rest) * beliefs.novelty * rarity**2)
+    beliefs, forms, each = analyses.beliefs, analyses.forms, analyses.text.words
+    words, best = beliefs.words, beliefs.bounds[:-1]
+    probabilities, attested = beliefs.probabilities, beliefs.attested
+    rest, frequency = np.maximum(1 - probabilities[best], 0), forms.frequency[each]
+    rarity, unknown = 1 / np.sqrt(1 + frequency), forms.folded_frequency[each] == 0
+    novelty = analyses.novelty * rarity**2
+    odds = _logit(rest + (1 - rest) * novelty)
+    # The member that doubts the best tag most, and the one that doubts it least.
+    most, least = (
+        _logit(1 - (1 - novelty) * f(beliefs.by_member, axis=0)) for f in (np.min, np.max)
+    )
+    decided = forms.decided[each] > 0
     others = np.delete(np.arange(len(words)), best)
     of_other = words[others]
     runner_up = _each_alone(
@@ -97,11 +102,14 @@ def _questions(analyses: Analyses) -> dict[str, Question]:
             unknown,
             rarity,
             (odds + 3) * rarity,
-            ~attested[best] & (beliefs.frequency > 0),
-            np.sqrt(beliefs.pruned),
-            analyses.text.spelling.capitalised[analyses.text.words] * rarity,
-            np.log1p(beliefs.frequency) / 4,
+            ~attested[best] & (frequency > 0),
+            np.sqrt(analyses.pruned)[each],
+            analyses.text.spelling.capitalised[each] * rarity,
+            np.log1p(frequency) / 4,
             _sum_of_neighbours(np.sqrt(rest), analyses.text.sentence_numbers()),
+            (most - least) / 2,
+            decided * rarity,
+            decided * (1 - rarity),
         ),
         # If the best tag is wrong: a row for each other one.
         "runner_up_right": runner_up._replace(groups=of_other),
@@ -114,12 +122,12 @@ def _questions(analyses: Analyses) -> dict[str, Question]:
 def _lemma_questions(
     analyses: Analyses, lemmas: Lemmas, rest: Floats, rarity: Floats
 ) -> dict[str, Question]:
-    words, best = analyses.words, analyses.bounds[:-1]
+    words, best = analyses.beliefs.words, analyses.beliefs.bounds[:-1]
     first, second = lemmas.probabilities.T
     odds, attested = _logit(1 - first), lemmas.attested[:, 0]
     same = (lemmas.probabilities * (lemmas.hashes == lemmas.hashes[best[words], :1])).sum(axis=1)
     same[best] = 0
-    agreement = np.bincount(words, same * analyses.probabilities) / (rest + _MARGIN**2)
+    agreement = np.bincount(words, same * analyses.beliefs.probabilities) / (rest + _MARGIN**2)
     return {
         # If its tag is right: a row for each tag.
         "lemma_wrong": _each_alone(
@@ -129,7 +137,7 @@ def _lemma_questions(
             rarity[words],
             attested * odds,
             attested * rarity[words],
-            attested * np.log1p(analyses.beliefs.frequency[words]) / 4,
+            attested * np.log(rarity)[words] / -2,
             lemmas.attested[:, 1],
         ),
         # If the best tag is wrong.
@@ -144,7 +152,7 @@ def _lemma_questions(
 def _answers(outcome: Outcome) -> dict[str, tuple[Bools, Bools]]:
     """For each question: the rows that have an answer, and the rows where it is yes."""
     analyses, has_tag, has_lemma, tag_right, lemma_right = outcome
-    words, best = analyses.words, analyses.bounds[:-1]
+    words, best = analyses.beliefs.words, analyses.beliefs.bounds[:-1]
     tag_wrong = has_tag & ~tag_right[best]
     lemma_counts = (has_tag & has_lemma)[words] & tag_right
     return {
@@ -156,36 +164,55 @@ def _answers(outcome: Outcome) -> dict[str, tuple[Bools, Bools]]:
     }
 
 
+def _fit(outcomes: Sequence[Outcome], priors: dict[str, Fitted]) -> dict[str, Fitted]:
+    cases: dict[str, list[tuple[Floats, Ints, Bools]]] = {}
+    first_group = 0
+    for outcome in outcomes:
+        answers = _answers(outcome)
+        for name, (features, groups) in _questions(outcome.analyses).items():
+            rows, yes = answers[name]
+            cases.setdefault(name, []).append(
+                (features[rows], groups[rows] + first_group, yes[rows])
+            )
+        first_group += len(outcome.tag_right)
+    fitted = dict(priors)
+    for name, found in cases.items():
+        features, groups, yes = (np.concatenate(x) for x in zip(*found, strict=True))
+        fitted[name] = choice.fit(features, groups, yes, priors[name])
+    return fitted
+
+
+def _loosened(fits: dict[str, Fitted], factor: float) -> dict[str, Fitted]:
+    """Less sure of the same weights, though never less sure than the priors are."""
+    return {
+        name: Fitted(x, factor * precision + (1 - factor) * _STIFFNESS * np.eye(len(x)))
+        for name, (x, precision) in fits.items()
+    }
+
+
 class Calibration(NamedTuple):
-    weights: dict[str, Floats]
-    words: int  # held-out predictions that the weights were fitted to
+    fits: dict[str, Fitted]
+    words: int  # held-out predictions that training fitted the weights to
 
     @classmethod
     def fit(cls, outcomes: Sequence[Outcome]) -> "Calibration":
-        cases: dict[str, list[tuple[Floats, Ints, Bools]]] = {}
-        first_group = 0
-        for outcome in outcomes:
-            answers = _answers(outcome)
-            for name, (features, groups) in _questions(outcome.analyses).items():
-                rows, yes = answers[name]
-                cases.setdefault(name, []).append(
-                    (features[rows], groups[rows] + first_group, yes[rows])
-                )
-            first_group += len(outcome.analyses.words)
-        weights = dict(_PRIORS)
-        for name, found in cases.items():
-            features, groups, yes = (np.concatenate(x) for x in zip(*found, strict=True))
-            weights[name] = choice.fit(features, groups, yes, _PRIORS[name], _STIFFNESS)
-        weights["tag_wrong"] = weights["tag_wrong"] * _CAUTION
-        return cls(weights, sum(int(outcome.has_tag.sum()) for outcome in outcomes))
+        fits = _fit(outcomes, {name: Fitted.near(x, _STIFFNESS) for name, x in _PRIORS.items()})
+        words = sum(int(outcome.has_tag.sum()) for outcome in outcomes)
+        return cls(_loosened(fits, _TRUST_IN_GOLD), words)
+
+    def updated(self, outcome: Outcome) -> "Calibration":
+        """Words are reviewed for their doubt and not for their answer, so this has no bias."""
+        return self._replace(fits=_loosened(_fit([outcome], self.fits), _FADING))
 
     def apply(self, analyses: Analyses, tags: list[str]) -> Tagged:
         """Doubts and candidates for analyses whose tag numbers index `tags`."""
+        weights = {name: fit.weights for name, fit in self.fits.items()}
+        weights["tag_wrong"] = weights["tag_wrong"] * _CAUTION
         chance = {
-            name: choice.probabilities(*question, self.weights[name])
+            name: choice.probabilities(*question, weights[name])
             for name, question in _questions(analyses).items()
         }
-        words, best = analyses.words, analyses.bounds[:-1]
+        words, best = analyses.beliefs.words, analyses.beliefs.bounds[:-1]
         tag_doubt, others = chance["tag_wrong"], np.delete(np.arange(len(words)), best)
         of_tag = 1 - tag_doubt[words]
         of_other = tag_doubt[words[others]] * chance["runner_up_right"]
@@ -199,42 +226,43 @@ class Calibration(NamedTuple):
         lemma_doubt = lemma_alone + tag_doubt * chance.get("lemma_wrong_with_tag", 0.0)
         of_lemma = np.stack([1 - lemma_wrong, lemma_wrong * chance.get("second_lemma_right", 0.0)])
         candidates = _candidates(analyses, (of_tag * of_lemma).T, doubt, tags)
-        known = analyses.beliefs.frequency > 0
+        known = analyses.forms.frequency[analyses.text.words] > 0
         return Tagged(doubt, tag_doubt, lemma_doubt, rival, known, *candidates)
 
     def contents(self) -> Contents:
-        weights = {f"calibration.{name}": self.weights[name] for name in _PRIORS}
-        return {"calibration.words": np.array([self.words]), **weights}
+        contents: Contents = {"calibration.words": np.array([self.words])}
+        for name, (weights, precision) in self.fits.items():
+            contents[f"calibration.{name}"] = weights
+            contents[f"calibration.{name}.precision"] = precision.ravel() / _PRECISION_UNIT
+        return contents
 
     @classmethod
     def restore(cls, stored: Stored) -> "Calibration":
-        weights = {
-            name: stored.floats(f"calibration.{name}", len(x)) for name, x in _PRIORS.items()
-        }
-        return cls(weights, int(stored.integers("calibration.words", 2**40, 1)[0]))
+        fits = {}
+        for name, prior in _PRIORS.items():
+            size = len(prior)
+            precision = stored.floats(f"calibration.{name}.precision", size**2) * _PRECISION_UNIT
+            precision = precision.reshape(size, size)
+            if np.linalg.eigvalsh(precision + precision.T)[0] < _STIFFNESS:
+                raise damaged(f"calibration.{name}.precision is out of range")
+            fits[name] = Fitted(stored.floats(f"calibration.{name}", size), precision)
+        return cls(fits, int(stored.integers("calibration.words", 2**40, 1)[0]))
 
 
 def _candidates(
     analyses: Analyses, chances: Floats, doubt: Floats, tags: list[str]
 ) -> tuple[Ints, Objects, Objects, Floats]:
     """The candidates worth showing, given `chances` [R, 2] of each tag with each of its lemmas."""
-    lemmas, best = analyses.lemmas, analyses.bounds[:-1]
-    chances = np.minimum(chances, 1 - doubt[analyses.words, None])
-    chances[best, 0] = 1 - doubt
+    lemmas, beliefs = analyses.lemmas, analyses.beliefs
+    chances = np.minimum(chances, 1 - doubt[beliefs.words, None], order="C")
+    chances[beliefs.bounds[:-1], 0] = 1 - doubt
     least = np.clip(_PLAUSIBLE_SHARE * doubt, _LEAST_SHOWN, _NEGLIGIBLE)
-    attested = np.stack([analyses.attested, np.zeros(len(chances), bool)], axis=1)
-    shown = chances >= least[analyses.words, None]
+    attested = np.stack([beliefs.attested, np.zeros(len(chances), bool)], axis=1)
     if lemmas:
         attested |= lemmas.attested
-        shown &= lemmas.probabilities > 0
-    shown[best, 0] = True
-    rows, ranks = np.nonzero(shown | attested)
-    order = np.lexsort((-chances[rows, ranks], analyses.words[rows]))
-    order = order[shortlist(analyses.words[rows], attested[rows, ranks][order])]
-    rows, ranks = rows[order], ranks[order]
-    return (
-        np.bincount(analyses.words[rows], minlength=len(doubt)),
-        np.array(tags, object)[analyses.tags[rows]],
-        lemmas.spell(rows, ranks) if lemmas else np.full(len(rows), None),
-        chances[rows, ranks],
-    )
+        chances[:, 1] *= lemmas.probabilities[:, 1] > 0
+    bounds, flat = 2 * beliefs.bounds, chances.ravel()
+    places, counts = shortlist(bounds[:-1], bounds[1:], flat, attested.ravel(), least, 1)
+    rows, ranks = places >> 1, places & 1
+    spelt = lemmas.spell(rows, ranks) if lemmas else np.full(len(rows), None)
+    return counts, np.array(tags, object)[beliefs.tags[rows]], spelt, flat[places]

@@ -4,6 +4,8 @@ R options have D features each, and `groups` [R] says which choice each belongs 
 option a group this is logistic regression.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from taggers.arrays import Bools, Floats, Ints
@@ -15,9 +17,22 @@ _SMALLEST_STEP = 1e-3
 _LARGEST_STEP = 2.0
 
 
+class Fitted(NamedTuple):
+    """A Gaussian belief about D weights."""
+
+    weights: Floats  # [D]
+    precision: Floats  # [D, D]
+
+    @classmethod
+    def near(cls, weights: Floats, stiffness: float) -> "Fitted":
+        return cls(weights, stiffness * np.eye(len(weights)))
+
+
 def _odds(features: Floats, weights: Floats) -> Floats:
     # Not a matrix product, whose rounding depends on how many rows there are.
-    scores = (features * weights).sum(axis=1)
+    scores = np.zeros(len(features))
+    for column, weight in zip(features.T, weights, strict=True):
+        scores += weight * column
     odds: Floats = np.exp(np.clip(scores, -_LARGEST_SCORE, _LARGEST_SCORE))
     return odds
 
@@ -28,33 +43,27 @@ def probabilities(features: Floats, groups: Ints, weights: Floats) -> Floats:
     return odds / (1 + np.bincount(groups, odds)[groups])
 
 
-def fit(features: Floats, groups: Ints, right: Bools, prior: Floats, stiffness: float) -> Floats:
-    """The weights [D] that best explain which options were `right` [R], by Newton's method.
-
-    A Gaussian of precision `stiffness` holds them near `prior`, which is all that no data gives.
-    """
+def fit(features: Floats, groups: Ints, right: Bools, prior: Fitted) -> Fitted:
+    """The belief after seeing which options were `right` [R], by Newton's method."""
     groups = np.unique(groups, return_inverse=True)[1]
 
     def loss(weights: Floats) -> float:
-        odds = _odds(features, weights)
+        odds, moved = _odds(features, weights), weights - prior.weights
         likelihood = np.log(odds[right]).sum() - np.log1p(np.bincount(groups, odds)).sum()
-        return float(stiffness / 2 * np.square(weights - prior).sum() - likelihood)
+        return float(moved @ prior.precision @ moved / 2 - likelihood)
 
-    weights, lowest = prior, loss(prior)
+    weights, precision, lowest = *prior, loss(prior.weights)
     for _ in range(_MOST_STEPS):
         weighted = features * probabilities(features, groups, weights)[:, None]
         means = np.stack([np.bincount(groups, column) for column in weighted.T], axis=1)
         gradient = weighted.sum(axis=0) - features[right].sum(axis=0)
-        curvature = np.einsum("ri,rj->ij", weighted, features) - np.einsum(
-            "gi,gj->ij", means, means
-        )
-        step = np.linalg.solve(
-            curvature + stiffness * np.eye(len(prior)), gradient + stiffness * (weights - prior)
-        )
+        precision = prior.precision + np.einsum("ri,rj->ij", weighted, features)
+        precision -= np.einsum("gi,gj->ij", means, means)
+        step = np.linalg.solve(precision, gradient + prior.precision @ (weights - prior.weights))
         step /= max(np.abs(step).max() / _LARGEST_STEP, 1)
         while np.abs(step).max() > _SMALLEST_STEP and (lower := loss(weights - step)) > lowest:
             step /= 2
         if np.abs(step).max() <= _SMALLEST_STEP:
             break
         weights, lowest = weights - step, lower
-    return weights
+    return Fitted(weights, precision)

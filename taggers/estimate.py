@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from taggers.arrays import Floats
 
 # Before any spot check, doubts count as much as this many errors that they predicted exactly.
 # That allows them to be off by half, as they can be on text unlike the gold data.
@@ -28,7 +27,8 @@ class ErrorRatio(NamedTuple):
 
 def draw_weight(doubt: Floats) -> Floats:
     """A token's relative chance of a spot check. The root minimises the estimate's variance."""
-    return np.sqrt(doubt + DRAW_FLOOR)
+    weights: Floats = np.sqrt(doubt + DRAW_FLOOR)
+    return weights
 
 
 def error_ratio(weight: Floats, doubt: Floats, wrong: Floats) -> ErrorRatio:

@@ -16,7 +16,7 @@ _ENOUGH_WORDS = 16_000
 _MOST_WORDS = 40_000
 _MOST_SENTENCES = 4000
 # Another fold is tried only while all of them together train on fewer words than this.
-_WORD_BUDGET = 150_000
+_WORD_BUDGET = 40_000
 # Below this, held-out errors are too few to say anything.
 LEAST_WORDS = 100
 
@@ -27,7 +27,7 @@ def sentence_key(sentence: Sentence) -> str:
 
 
 def checked_words(sentence: Sentence) -> int:
-    return sum(map(is_known, sentence.tags))
+    return sum(map(is_known, sentence.tags)) if any(sentence.tags) else 0
 
 
 def is_fully_tagged(sentence: Sentence) -> bool:

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, Hashes, Ints
+from taggers.arrays import Bools, Floats, Hashes, Ints, run_bounds
+from taggers.compiling import compiled
 from taggers.hashing import combine
 from taggers.lemma_rules import Cased, Rules
 from taggers.lexicon import Entries
+from taggers.matrices import add_rows
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Spelling
 
@@ -15,6 +17,11 @@ from taggers.text import Spelling
 _TAG_ENDINGS = np.arange(11)
 _CLASS_ENDINGS = np.arange(6)
 _WORD_LEVELS = 4
+_FIRST_CLASS_KEY = len(_TAG_ENDINGS)
+_FIRST_WORD_KEY = _FIRST_CLASS_KEY + len(_CLASS_ENDINGS)
+# Of votes: by the tag's endings, by the class's, then one for each word level.
+_COLUMNS = 2 + _WORD_LEVELS
+_MOST_PROPOSALS = 24
 # A word that was seen this often with its tag gets no lemmas from other words.
 _WELL_KNOWN = 3
 # Rules with less of the vote are not tried.
@@ -44,31 +51,68 @@ class Options(NamedTuple):
     attested: Bools  # [R] whether the form was seen with this tag and lemma
 
 
-class _Votes(NamedTuple):
-    queries: Ints
-    rule_ids: Ints
-    columns: Ints  # 0 by the tag's endings, 1 by the class's, then one for each word level
-    sizes: Floats
+class _Ballot(NamedTuple):
+    """What the keys of Q queries found among the remembered rules."""
+
+    found: Ints  # [Q, keys] a row of the three arrays below, or -1
+    starts: Ints
+    ends: Ints
+    totals: Floats
+    rule_ids: Ints  # within `starts` and `ends`, commonest first
+    counts: Floats
 
 
-def _keys(spelling: Spelling, words: Ints, labels: Ints, tagset: Tagset) -> list[Hashes]:
-    """What Q pairs share with others: endings by tag, endings by class, and the word itself."""
+def _keys(spelling: Spelling, words: Ints, labels: Ints, tagset: Tagset) -> Hashes:
+    """[Q, keys] what pairs share with others: endings by tag, endings by class, the word itself.
+
+    Within each kind, the key that says most comes last.
+    """
     classes = np.append(tagset.classes, UNKNOWN)[labels]
     capital, folded = spelling.capitalised[words], spelling.folded[words]
-    endings = spelling.pieces.suffixes(_TAG_ENDINGS)[words]
-    by_tag = combine(0, labels, capital)[:, None] + _TAG_ENDINGS.astype(np.uint64)
-    by_class = combine(1, classes, capital)[:, None] + _CLASS_ENDINGS.astype(np.uint64)
+    endings = combine(0, spelling.pieces.suffixes(_TAG_ENDINGS), _TAG_ENDINGS)[words]
     by_word = [
         combine(2, spelling.exact[words], labels),
         combine(3, folded, labels),
         combine(4, folded, classes),
         combine(5, folded),
     ]
-    return [
-        combine(6, by_tag, endings),
-        combine(7, by_class, endings[:, : len(_CLASS_ENDINGS)]),
-        np.stack(by_word, axis=1),
-    ]
+    return np.column_stack(
+        [
+            endings + combine(0, labels, capital)[:, None],
+            endings[:, : len(_CLASS_ENDINGS)] + combine(1, classes, capital)[:, None],
+            *reversed(by_word),
+        ]
+    )
+
+
+@compiled
+def _count_votes(ballot: _Ballot, slots: Ints, proposals: Ints, votes: Floats) -> int:
+    """Fill in `proposals` [R, 2] of a query and a rule, and their `votes` [R, _COLUMNS].
+
+    Gives R. `slots` has a -1 for each rule. Each query's first proposal is the keeping rule.
+    """
+    count = 0
+    for query, found in enumerate(ballot.found):
+        first, left = count, 1.0
+        proposals[count, 0], proposals[count, 1], slots[KEEPING_RULE] = query, KEEPING_RULE, count
+        count += 1
+        well_known = ballot.totals[found[-1]] >= _WELL_KNOWN
+        for key in range(len(found) - 1, _FIRST_WORD_KEY - 1 if well_known else -1, -1):
+            start, end = ballot.starts[found[key]], ballot.ends[found[key]]
+            total = ballot.totals[found[key]]
+            trust, column = total / max(total + end - start, 1), 1 + len(found) - key
+            if key < _FIRST_WORD_KEY:  # Witten-Bell: an ending gets what all longer ones leave
+                left = 1.0 if key + 1 in (_FIRST_CLASS_KEY, _FIRST_WORD_KEY) else left
+                trust, left, column = trust * left, (1 - trust) * left, int(key >= _FIRST_CLASS_KEY)
+            for place in range(start, end if trust >= _LEAST_VOTE else start):
+                vote, rule = trust * ballot.counts[place] / total, ballot.rule_ids[place]
+                if slots[rule] < first:
+                    if count - first == _MOST_PROPOSALS or (column < 2 and vote < _LEAST_VOTE / 2):
+                        break
+                    proposals[count, 0], proposals[count, 1], slots[rule] = query, rule, count
+                    count += 1
+                votes[slots[rule], column] += vote
+    return count
 
 
 class Memory:
@@ -78,16 +122,12 @@ class Memory:
         self, spelling: Spelling, seen: Examples, lemmas: Hashes, rules: Rules, tagset: Tagset
     ) -> None:
         self._rules, self._tagset = rules, tagset
-        by_tag, by_class, by_word = _keys(spelling, seen.words, seen.labels, tagset)
-        cut = rules.old_end.lengths[seen.rule_ids]
-        self._tables = []
-        for keys in (by_tag, by_class):
-            # A rule is evidence only for endings that hold all that it replaces.
-            rows, lengths = np.nonzero(np.arange(keys.shape[1]) >= cut[:, None])
-            once = np.ones(len(rows), np.int64)
-            self._tables.append(Entries(keys[rows, lengths], seen.rule_ids[rows], once))
-        repeated = (np.repeat(column, _WORD_LEVELS) for column in (seen.rule_ids, seen.counts))
-        self._tables.append(Entries(by_word.ravel(), *repeated))
+        keys = _keys(spelling, seen.words, seen.labels, tagset)
+        # A rule is evidence only for endings that hold all that it replaces, and once for a form.
+        lengths = np.concatenate([_TAG_ENDINGS, _CLASS_ENDINGS, [np.inf] * _WORD_LEVELS])
+        rows, places = np.nonzero(lengths >= rules.old_end.lengths[seen.rule_ids, None])
+        counts = np.where(places < _FIRST_WORD_KEY, 1, seen.counts[rows])
+        self._table = Entries(keys[rows, places], seen.rule_ids[rows], counts)
         keys = self._lemma_keys(lemmas, seen.labels).ravel()
         self._lemmas = Entries(keys, np.zeros(len(keys), np.int64), np.ones(len(keys), np.int64))
 
@@ -97,26 +137,25 @@ class Memory:
 
     def options(self, spelling: Spelling, forms: Cased, words: Ints, labels: Ints) -> Options:
         """For Q queries, each a form of `spelling` and `forms` alike, and a label."""
-        votes = self._votes(spelling, words, labels)
-        fits, hashes = self._rules.attempt(forms, words[votes.queries], votes.rule_ids)
-        fits |= votes.rule_ids == KEEPING_RULE
-        votes, hashes = _Votes._make(column[fits] for column in votes), hashes[fits]
-        short = (combine(0, hashes) >> np.uint64(64 - _LEMMA_BITS)).astype(np.int64)
-        options, places = np.unique(votes.queries << _LEMMA_BITS | short, return_inverse=True)
-        a_vote = np.empty(len(options), np.int64)
-        a_vote[places] = np.arange(len(places))
-        queries, hashes = votes.queries[a_vote], hashes[a_vote]
-
-        width = 2 + _WORD_LEVELS
-        shares = np.bincount(places * width + votes.columns, votes.sizes, len(options) * width)
-        *by_ending, by_word = np.split(shares.reshape(-1, width).T, [1, 2])
+        asked, rule_ids, votes = self._votes(spelling, words, labels)
+        fits, hashes = self._rules.attempt(forms, words[asked], rule_ids)
+        kept = np.flatnonzero(fits | (rule_ids == KEEPING_RULE))
+        short = (combine(0, hashes[kept]) >> np.uint64(64 - _LEMMA_BITS)).astype(np.int64)
+        lemmas = asked[kept] << _LEMMA_BITS | short
+        order = np.argsort(lemmas, kind="stable")
+        starts = run_bounds(lemmas[order])[:-1]
+        firsts = kept[order[starts]]
+        queries, hashes, rule_ids = asked[firsts], hashes[firsts], rule_ids[firsts]
+        shares = np.zeros((len(starts), _COLUMNS), np.float32)
+        add_rows(votes, kept[order], shares, np.cumsum(np.bincount(starts, None, len(order))) - 1)
+        *by_ending, by_word = np.split(shares.T, [1, 2])
         by_tag, by_class = (
             vote / (np.bincount(queries, vote)[queries] + _LEAST_VOTE) for (vote,) in by_ending
         )
         keys = self._lemma_keys(hashes, labels[queries])
         known, known_in_class = self._lemmas.total[self._lemmas.index.find(keys)].T
         features = [
-            np.ones(len(options)),
+            np.ones(len(queries)),
             np.log(by_tag + _LEAST_VOTE),
             np.log(by_class + _LEAST_VOTE),
             by_tag,
@@ -126,27 +165,13 @@ class Memory:
             np.log1p(known),
             combine(0, hashes) == spelling.exact[words[queries]],
         ]
-        rule_ids = votes.rule_ids[a_vote]
-        return Options(queries, rule_ids, hashes, np.stack(features, axis=1), by_word[0] > 0)
+        return Options(queries, rule_ids, hashes, np.array(features).T, by_word[0] > 0)
 
-    def _votes(self, spelling: Spelling, words: Ints, labels: Ints) -> _Votes:
-        """Each query also has an empty vote for the keeping rule."""
-        keys = _keys(spelling, words, labels, self._tagset)
-        found = [table.index.find(k) for table, k in zip(self._tables, keys, strict=True)]
-        uncertain = self._tables[2].total[found[2][:, :1]] < _WELL_KNOWN
-        none = np.zeros(len(words), np.int64)
-        groups = [(np.arange(len(words)), none + KEEPING_RULE, none, np.zeros(len(words)))]
-        for kind, (table, entries) in enumerate(zip(self._tables, found, strict=True)):
-            total = table.total[entries]
-            trust = total / np.maximum(total + table.variety[entries], 1)
-            if kind < 2:  # Witten-Bell: an ending gets what all longer ones leave
-                trust[:, :-1] *= np.cumprod(1 - trust[:, :0:-1], axis=1)[:, ::-1]
-                trust *= uncertain
-            queries, levels = np.nonzero(trust >= _LEAST_VOTE)
-            owners, places = table.of(entries[queries, levels])
-            votes = (trust[queries, levels] / total[queries, levels])[owners] * table.counts[places]
-            columns = kind + levels[owners] * (kind == 2)
-            kept = (votes >= _LEAST_VOTE / 2) | (kind == 2)
-            group = (queries[owners], table.labels[places], columns, votes)
-            groups.append(tuple(column[kept] for column in group))
-        return _Votes(*(np.concatenate(arrays) for arrays in zip(*groups, strict=True)))
+    def _votes(self, spelling: Spelling, words: Ints, labels: Ints) -> tuple[Ints, Ints, Floats]:
+        """Proposals by query: the query, the rule, and the votes [R, _COLUMNS]."""
+        table, room = self._table, len(words) * _MOST_PROPOSALS
+        found = table.index.find(_keys(spelling, words, labels, self._tagset))
+        ballot = _Ballot(found, table.starts, table.ends, table.total, table.labels, table.counts)
+        proposals, votes = np.empty((room, 2), np.int64), np.zeros((room, _COLUMNS), np.float32)
+        count = _count_votes(ballot, np.full(len(self._rules.rules), -1), proposals, votes)
+        return proposals[:count, 0], proposals[:count, 1], votes[:count]

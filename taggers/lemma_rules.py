@@ -1,11 +1,13 @@
 """Edit rules that turn a form into its lemma, and that carry over to other forms."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Hashes, Ints, Objects
+from taggers.arrays import Bools, Hashes, Ints, Objects, unique
 from taggers.hashing import Pieces, join
 
 CASINGS: dict[str, Callable[[str], str]] = {
@@ -36,7 +38,7 @@ class Cased:
 
     def __init__(self, forms: list[str]) -> None:
         self.count = len(forms)
-        self.strings = [cased for change in CASINGS.values() for cased in map(change, forms)]
+        self.strings = list(chain(*(map(change, forms) for change in CASINGS.values())))
         self.pieces = Pieces(self.strings)
 
 
@@ -48,6 +50,8 @@ class Rules:
         self._casings = np.array([list(CASINGS).index(rule.casing) for rule in rules])
         _, *affixes = zip(*rules, strict=True)
         self._old_start, self._new_start, self.old_end, self._new_end = map(Pieces, affixes)
+        self._new_starts, self._new_ends = np.array(affixes[1::2], object)
+        self._edits = np.array([any(rule[1:]) for rule in rules])
 
     def attempt(self, forms: Cased, words: Ints, rules: Ints) -> tuple[Bools, Hashes]:
         """Whether each of R rules fits its word, and if so the `Pieces` hash of the lemma."""
@@ -66,16 +70,17 @@ class Rules:
 
     def spell(self, forms: Cased, words: Ints, rules: Ints) -> Objects:
         """[R] the lemmas that these rules give the words that they fit."""
-        pairs, places = np.unique(words * len(self.rules) + rules, return_inverse=True)
+        pairs, places = unique(words * len(self.rules) + rules)
         words, rules = np.divmod(pairs, len(self.rules))
         strings = self._casings[rules] * forms.count + words
+        lemmas = np.array(forms.strings, object)[strings]
+        edited = np.flatnonzero(self._edits[rules])
+        rules, strings = rules[edited], strings[edited]
         ends = forms.pieces.lengths[strings] - self.old_end.lengths[rules]
-        columns = (x.tolist() for x in (rules, strings, self._old_start.lengths[rules], ends))
-        lemmas = [
-            self.rules[rule].new_start + forms.strings[string][start:end] + self.rules[rule].new_end
-            for rule, string, start, end in zip(*columns, strict=True)
-        ]
-        made: Objects = np.array(lemmas, object)[places]
+        spans = map(slice, self._old_start.lengths[rules].tolist(), ends.tolist())
+        lemmas[edited] = list(map(str.__getitem__, lemmas[edited], spans))
+        lemmas[edited] = self._new_starts[rules] + lemmas[edited] + self._new_ends[rules]
+        made: Objects = lemmas[places]
         return made
 
 
@@ -84,6 +89,7 @@ def _shared_start(first: str, second: str) -> int:
     return next((i for i in range(length) if first[i] != second[i]), length)
 
 
+@lru_cache(maxsize=2**17)  # Each retraining asks about nearly the same words again.
 def find_rule(form: str, lemma: str) -> Rule:
     """The rule that gives this lemma and keeps the most of the form."""
     best, longest = Rule("lower", "", "", form.lower(), lemma), 0

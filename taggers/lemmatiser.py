@@ -1,18 +1,30 @@
 """Lemmas from a lexicon, and for other words from the edit rules of words that end alike."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from taggers import choice
-from taggers.arrays import Bools, Floats, Hashes, Ints, Objects, intern, run_bounds
+from taggers.arrays import (
+    Bools,
+    Floats,
+    Hashes,
+    Ints,
+    Objects,
+    bounds_of,
+    intern,
+    run_bounds,
+    unique,
+)
+from taggers.course import Checked
+from taggers.hashing import combine
 from taggers.lemma_memory import Examples, Memory
 from taggers.lemma_rules import CASINGS, KEEP, Cased, Rule, Rules, find_rule
 from taggers.model_file import Contents, Stored, damaged
 from taggers.progress import Progress
+from taggers.shortlist import shortlist
 from taggers.tagset import UNKNOWN, Tagset
-from taggers.text import Spelling, Text
+from taggers.text import Spelling
 
 # As many as the CRF's lexicon has, so that both meet unknown words about as often as tagging will.
 _FOLDS = 5
@@ -48,15 +60,15 @@ class Lemmatiser:
     def lemmatise(self, spelling: Spelling, words: Ints, tags: Ints) -> Lemmas:
         """Lemmas for the forms `words` [Q] of the spelling, if they have these `tags` [Q]."""
         forms = Cased(spelling.forms)
-        pairs, places = np.unique(tags * forms.count + words, return_inverse=True)
+        pairs, places = unique(tags * forms.count + words)
         options = self._memory.options(spelling, forms, pairs % forms.count, pairs // forms.count)
         chances = choice.probabilities(options.features, options.queries, self._weights)
         # What was checked for this very form and tag comes first, whatever other words suggest.
-        order = np.lexsort((-chances, options.queries * 2 - options.attested))
-        bounds = run_bounds(options.queries)
-        wanted = bounds[places, None] + np.arange(2)
-        exists = wanted < bounds[places + 1, None]
-        best = order[wanted * exists]
+        ranks, bounds = chances + options.attested, run_bounds(options.queries)
+        never, nothing = np.full(len(pairs), np.inf), np.zeros(len(ranks), bool)
+        order, counts = shortlist(bounds[:-1], bounds[1:], ranks, nothing, never, 2)
+        exists = np.arange(2) < counts[places, None]
+        best = order[bounds_of(counts)[places, None] + exists * np.arange(2)]
         return Lemmas(
             options.hashes[best],
             chances[best] * exists,
@@ -99,20 +111,22 @@ class Lemmatiser:
 
 
 def train_lemmatiser(
-    text: Text, labels: Ints, lemmas: Sequence[str | None], tagset: Tagset, progress: Progress
+    checked: Checked, old: Lemmatiser | None, progress: Progress
 ) -> Lemmatiser | None:
-    """Learn from the text's `labels` [N] and `lemmas` [N]; None if no lemma is known."""
-    places = [i for i, lemma in enumerate(lemmas) if lemma]
-    if not places:
+    """None if no lemma is known. An `old` lemmatiser lends its weights."""
+    text, tagset = checked.text, checked.tagset
+    places = np.flatnonzero(np.array(list(map(bool, checked.lemmas)))[checked.lemma_ids])
+    if not len(places):
         return None
-    forms, words = intern(text.spelling.forms[word] for word in text.words[places].tolist())
-    known = [lemma for lemma in lemmas if lemma]
-    triples, examples = intern(zip(words.tolist(), labels[places].tolist(), known, strict=True))
-    found, rule_ids = intern([KEEP, *(find_rule(forms[word], lemma) for word, _, lemma in triples)])
-    columns = np.array([triple[:2] for triple in triples], np.int64)
-    seen = Examples(columns[:, 0], columns[:, 1], rule_ids[1:], np.bincount(examples))
-    rules = Rules(found)
-    weights = _fit_weights(forms, rules, seen, examples, tagset, progress)
+    columns = text.words[places], checked.labels[places], checked.lemma_ids[places]
+    _, firsts, examples = np.unique(combine(0, *columns), return_index=True, return_inverse=True)
+    words, labels, lemma_ids = (column[firsts] for column in columns)
+    used, words = np.unique(words, return_inverse=True)
+    forms = text.spelling.of(used).forms
+    pairs = zip(words.tolist(), lemma_ids.tolist(), strict=True)
+    found, rule_ids = intern([KEEP, *(find_rule(forms[w], checked.lemmas[x]) for w, x in pairs)])
+    seen, rules = Examples(words, labels, rule_ids[1:], np.bincount(examples)), Rules(found)
+    weights = old._weights if old else _fit_weights(forms, rules, seen, examples, tagset, progress)
     return Lemmatiser(forms, rules, seen, weights, tagset)
 
 
@@ -137,6 +151,5 @@ def _fit_weights(
         groups.append(options.queries + fold * len(seen.counts))
         right.append(options.hashes == lemmas[asked[options.queries]])
         progress((fold + 1) / (_FOLDS + 1))
-    return choice.fit(
-        np.concatenate(features), np.concatenate(groups), np.concatenate(right), _PRIOR, _STIFFNESS
-    )
+    cases = np.concatenate(features), np.concatenate(groups), np.concatenate(right)
+    return choice.fit(*cases, choice.Fitted.near(_PRIOR, _STIFFNESS)).weights

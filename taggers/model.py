@@ -1,15 +1,23 @@
 """A trained model: tagging, saving and loading."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
+
+import numpy as np
 
 from taggers import model_file
 from taggers.analyser import Analyser
+from taggers.arrays import Hashes, distinct
 from taggers.calibration import Calibration
-from taggers.model_file import ModelError
+from taggers.course import Checked
+from taggers.hashing import key_steps, stored_keys
+from taggers.model_file import Contents, ModelError, Stored
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
+from taggers.tagset import UNKNOWN
+from taggers.text import Text
 from taggers.tokeniser import Tokeniser
 
 __all__ = ["Model", "ModelError"]
@@ -18,12 +26,39 @@ __all__ = ["Model", "ModelError"]
 _BATCH_WORDS = 32_768
 
 
-class Model:
-    """Tagging changes nothing in a model and caches nothing, so threads may share one."""
+class Schooling(NamedTuple):
+    """What a model has learned from, so that an update can tell what is new."""
 
-    def __init__(self, analyser: Analyser, calibration: Calibration, tokeniser: Tokeniser) -> None:
-        self.tokeniser = tokeniser
-        self._analyser, self._calibration = analyser, calibration
+    fingerprints: Hashes  # of the checked words, sorted
+    trained_on: int  # checked words at the last full training
+
+    @classmethod
+    def of(cls, checked: Checked, trained_on: int | None = None) -> "Schooling":
+        fingerprints = checked.fingerprints()[checked.labels != UNKNOWN]
+        return cls(distinct(fingerprints).astype(np.uint64), trained_on or len(fingerprints))
+
+    def contents(self) -> Contents:
+        counts = np.array([len(self.fingerprints), self.trained_on])
+        return {"schooling.key_steps": key_steps(self.fingerprints), "schooling.counts": counts}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "Schooling":
+        length, trained_on = stored.integers("schooling.counts", 2**40, 2).tolist()
+        return cls(stored_keys(stored, "schooling.key_steps", length), trained_on)
+
+
+class Model:
+    """Tagging changes nothing in a model, so threads may share one."""
+
+    def __init__(
+        self,
+        analyser: Analyser,
+        calibration: Calibration,
+        tokeniser: Tokeniser,
+        schooling: Schooling,
+    ) -> None:
+        self.analyser, self.calibration = analyser, calibration
+        self.tokeniser, self.schooling = tokeniser, schooling
         self.tags = list(analyser.tagset.tags)
         self.has_lemmas = analyser.lemmatiser is not None
         self.calibration_words = calibration.words
@@ -34,19 +69,23 @@ class Model:
         The result for such a word itself means nothing. Tags that the model lacks are ignored,
         and so are lemmas.
         """
-        tags = self._analyser.tagset.tags
-        analyses = map(self._analyser.analyse, _batches(sentences))
-        return Tagged.joined([self._calibration.apply(batch, tags) for batch in analyses])
+        return Tagged.joined([self._tag(batch) for batch in _batches(sentences)])
+
+    def _tag(self, sentences: list[Sentence]) -> Tagged:
+        known = list(chain.from_iterable([sentence.tags for sentence in sentences]))
+        analyses = self.analyser.analyse(Text.of(sentences), known if any(known) else ())
+        return self.calibration.apply(analyses, self.tags)
 
     def save(self, file: Path | IO[bytes]) -> None:
-        parts = self._analyser.contents() | self._calibration.contents()
-        model_file.write(file, parts | self.tokeniser.contents())
+        parts = self.analyser, self.calibration, self.tokeniser, self.schooling
+        model_file.write(file, dict(item for part in parts for item in part.contents().items()))
 
     @classmethod
     def load(cls, file: Path | IO[bytes]) -> "Model":
         """Raises ModelError for contents that are no usable model, and OSError for a bad path."""
         stored = model_file.read(file)
-        return cls(Analyser.restore(stored), Calibration.restore(stored), Tokeniser.restore(stored))
+        analyser, calibration = Analyser.restore(stored), Calibration.restore(stored)
+        return cls(analyser, calibration, Tokeniser.restore(stored), Schooling.restore(stored))
 
 
 def _batches(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:

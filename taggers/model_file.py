@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from taggers.arrays import Floats, Ints
 
 FORMAT = "tagsift-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "model.json"
 
 # What one component stores, by name.
@@ -56,6 +56,13 @@ class Stored:
         if not (np.abs(value) < 1e4).all():
             raise damaged(f"{name} is out of range")
         return value.astype(np.float64)
+
+    def signed_bytes(self, name: str, length: int) -> Ints:
+        """As `integers`, for an array too large to widen."""
+        value = self._vector(name, "iu", length)
+        if value.itemsize > 1:
+            raise damaged(f"{name} is out of range")
+        return value.view(np.int8)
 
     def _vector(self, name: str, kinds: str, length: int | None) -> NDArray[Any]:
         value = self._contents.get(name)
@@ -127,6 +134,8 @@ def _read_header(archive: zipfile.ZipFile) -> dict[str, object]:
             f"The model file has format version {version}, and this Tagsift reads version "
             f"{FORMAT_VERSION}. Upgrade Tagsift to use it."
         )
+    if isinstance(version, int) and 0 < version < FORMAT_VERSION:
+        raise ModelError(f"The model file has the unreleased format {version}. Train it again.")
     if version != FORMAT_VERSION or not isinstance(strings, dict):
         raise damaged("its header is incomplete")
     return strings

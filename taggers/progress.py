@@ -9,3 +9,7 @@ Progress = Callable[[float], None]
 def within(progress: Progress, start: float, end: float) -> Progress:
     """Progress for a step that takes the whole job from `start` to `end`."""
     return lambda done: progress(min(start + (end - start) * done, end))
+
+
+def ignore(done: float) -> None:
+    """Progress that nobody watches."""

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 
-from taggers.arrays import Bools, Ints, intern
+from taggers.arrays import Bools, Ints, bounds_of, expand, intern
+from taggers.hashing import Pieces, combine
 from taggers.tags import SEPARATOR, complete, extends, field_parts, fields, parts
 
 UNKNOWN = -1
@@ -19,6 +22,9 @@ class Tagset:
         self.tags = complete(seen)
         self.labels = self.tags + sorted(seen.difference(self.tags))
         self.classes = intern(map(word_class, self.labels))[1]  # [L]
+        # [L + 1] hashes, which stay the same when tags are added. UNKNOWN has one too.
+        self.keys = combine(0, Pieces([*self.labels, ""]).whole)
+        self.class_keys = combine(0, Pieces([*map(word_class, self.labels), ""]).whole)
         self._numbers = {label: number for number, label in enumerate(self.labels)}
 
     def numbers(self, labels: Iterable[str | None]) -> Ints:
@@ -37,22 +43,51 @@ class Tagset:
                 row[:] = [extends(tag, label) for tag in self.tags]
         return allowed
 
-    def units(self) -> list[list[int]]:
-        """For each tag, the units that carry its weights: its parts, its fields and itself.
-
-        Units that belong to the very same tags could only learn the same, and are merged.
-        """
+    @cached_property
+    def _owners(self) -> dict[tuple[int, str], tuple[int, ...]]:
+        """The tags that have each part, by its field; a whole tag is a part of field -1."""
         owners: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
         for number, tag in enumerate(self.tags):
             owners[-1, tag].append(number)
             for place, field in enumerate(fields(tag)):
                 for part in dict.fromkeys(field_parts(field)):
                     owners[place, part].append(number)
-        units: list[list[int]] = [[] for _ in self.tags]
-        for unit, numbers in enumerate(dict.fromkeys(map(tuple, owners.values()))):
+        return {part: tuple(numbers) for part, numbers in owners.items()}
+
+    @cached_property
+    def _unit_of(self) -> dict[tuple[int, str], int]:
+        """Parts that belong to the very same tags could only learn the same, and share a unit."""
+        return dict(zip(self._owners, intern(self._owners.values())[1].tolist(), strict=True))
+
+    @cached_property
+    def units(self) -> "Units":
+        """For each tag, the units that carry its weights: its parts and itself."""
+        units: list[set[int]] = [set() for _ in self.tags]
+        for part, numbers in self._owners.items():
             for number in numbers:
-                units[number].append(unit)
-        return units
+                units[number].add(self._unit_of[part])
+        return Units(list(map(sorted, units)))
+
+    def heirs(self, old: "Tagset") -> Ints:
+        """The unit here that takes over each unit of `old`, all of whose tags are here too."""
+        heirs = {unit: self._unit_of[part] for part, unit in old._unit_of.items()}
+        return np.array([heirs[unit] for unit in range(len(heirs))])
+
+
+class Units:
+    """The units of each of T tags, ragged; U in all."""
+
+    def __init__(self, units: list[list[int]]) -> None:
+        self.bounds = bounds_of(list(map(len, units))).astype(np.uint32)
+        self.units = np.array(list(chain(*units)), np.uint32)
+        self.owners = np.repeat(np.arange(len(units), dtype=np.uint32), np.diff(self.bounds))
+        self.count = int(self.units.max()) + 1
+        self.tags = len(units)
+
+    def spread(self, items: Ints, tags: Ints) -> tuple[Ints, Ints]:
+        """Replace each pair of an item and a tag by pairs of the item and the tag's units."""
+        owners, places = expand(self.bounds[tags], self.bounds[tags + 1])
+        return items[owners], self.units[places]
 
 
 def word_class(tag: str) -> str:
@@ -60,6 +95,7 @@ def word_class(tag: str) -> str:
     return next(iter(parts(tag)), "")
 
 
+@lru_cache(maxsize=10_000)
 def is_known(tag: str | None) -> bool:
     """Whether a tag says anything: one whose fields are all empty does not."""
     return tag is not None and tag.strip(SEPARATOR) != ""

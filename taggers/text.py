@@ -2,16 +2,19 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import groupby
+from functools import cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Ints, bounds_of, intern
-from taggers.hashing import Pieces, combine
+from taggers.arrays import Hashes, Ints, bounds_of, expand, intern, ranks_in_runs, run_bounds
+from taggers.hashing import Pieces, combine, translate
 from taggers.sentence import Sentence
 
 _SHAPE_OF_CATEGORY = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "x", "Lm": "x", "Nd": "9"}
+_PLAIN = {**dict.fromkeys("‘’‚`´", "'"), **dict.fromkeys("„‟", '"'), "…": "."}
+_PLAIN_OF_CATEGORY = {"Nd": "0", "Pi": '"', "Pf": '"', "Pd": "-", "Ps": "(", "Pe": ")", "Sc": "$"}
 # Longer shapes, such as those of addresses, hardly ever recur.
 _LONGEST_SHAPE = 5
 
@@ -21,10 +24,27 @@ class Spelling:
 
     def __init__(self, forms: list[str]) -> None:
         self.forms = forms
-        self.exact = combine(0, Pieces(forms).whole)
-        self.pieces = Pieces([form.lower() for form in forms])
+        self._written = Pieces(forms)
+        self.exact = combine(0, self._written.whole)
+        self.pieces = Pieces(list(map(str.lower, forms)), _plain)
         self.folded = combine(0, self.pieces.whole)
-        self.capitalised = np.array([form[:1].istitle() for form in forms], bool)
+        self._kinds, lengths = translate(self._written.codes, _kind), self._written.lengths
+        firsts = np.append(self._kinds, 0)[bounds_of(lengths)[:-1]]
+        self.capitalised = (firsts == ord("A")) & (lengths > 0)
+
+    def of(self, places: Ints) -> "Spelling":
+        return Spelling([self.forms[place] for place in places.tolist()])
+
+    def shapes(self) -> Hashes:
+        """The kinds of character in each form, without repeats: `Aa-9` for `Covid-19`."""
+        shown = self._kinds > 0
+        kinds = self._kinds[shown]
+        forms = np.repeat(np.arange(len(self.forms)), self._written.lengths)[shown]
+        changes = run_bounds(forms << 21 | kinds)[:-1]
+        forms, kinds, ranks = forms[changes], kinds[changes], ranks_in_runs(forms[changes])
+        shapes = np.zeros(len(self.forms), np.uint64)
+        np.add.at(shapes, forms, combine(0, kinds, ranks) * (ranks < _LONGEST_SHAPE))
+        return shapes
 
 
 class Text(NamedTuple):
@@ -39,22 +59,39 @@ class Text(NamedTuple):
         for sentence in sentences:
             if not len(sentence.forms) == len(sentence.tags) == len(sentence.lemmas):
                 raise ValueError("A sentence needs one tag and one lemma, or None, for each form.")
-        forms, words = intern(form for sentence in sentences for form in sentence.forms)
+        forms, words = intern(chain.from_iterable([sentence.forms for sentence in sentences]))
         return cls(Spelling(forms), words, bounds_of([len(s.forms) for s in sentences]))
+
+    def part(self, sentences: Ints) -> tuple["Text", Ints]:
+        """These sentences alone, and the places that their words have here."""
+        starts, ends = self.bounds[sentences], self.bounds[sentences + 1]
+        places = expand(starts, ends)[1]
+        return Text(self.spelling, self.words[places], bounds_of(ends - starts)), places
+
+    def compact(self) -> "Text":
+        """The same text without the forms that it does not use."""
+        used, words = np.unique(self.words, return_inverse=True)
+        return Text(self.spelling.of(used), words, self.bounds)
+
+    def sentences(self) -> list[list[str]]:
+        forms = np.array(self.spelling.forms, object)[self.words].tolist()
+        return [forms[start:end] for start, end in pairwise(self.bounds.tolist())]
 
     def sentence_numbers(self) -> Ints:
         """[N] the sentence that each word is in."""
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
 
-def shape(form: str) -> str:
-    """The kinds of character in a form, without repeats: `Aa-9` for `Covid-19`."""
-    if form.isalpha() and form[1:].islower():  # most words, without the loop below
-        return "Aa" if form[0].istitle() else "a"
-    categories = map(unicodedata.category, form)
-    kinds = (
-        _SHAPE_OF_CATEGORY.get(category, character)
-        for character, category in zip(form, categories, strict=True)
-        if category[0] != "M"
-    )
-    return "".join(kind for kind, _ in groupby(kinds))[:_LONGEST_SHAPE]
+@cache
+def _plain(code: int) -> int:
+    """One digit, quotation mark, dash and so on stands for all, since gold data has only some."""
+    character = chr(code)
+    category = unicodedata.category(character)
+    return ord(_PLAIN.get(character) or _PLAIN_OF_CATEGORY.get(category, character))
+
+
+@cache
+def _kind(code: int) -> int:
+    """The character that stands for this one in a shape, or 0 for a combining mark."""
+    category = unicodedata.category(chr(code))
+    return 0 if category[0] == "M" else ord(_SHAPE_OF_CATEGORY.get(category, chr(_plain(code))))

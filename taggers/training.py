@@ -1,15 +1,17 @@
 """Training a calibrated model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from taggers.analyser import Analyser, train_analyser
+from taggers.analyser import train_analyser
 from taggers.arrays import bounds_of
-from taggers.calibration import Calibration, Outcome
+from taggers.calibration import Calibration
+from taggers.course import Checked
+from taggers.encoder import EncoderChoice
 from taggers.evaluation import Scores, compare_tags, score
-from taggers.hashing import Pieces
 from taggers.holding_out import (
     LEAST_WORDS,
     checked_words,
@@ -17,11 +19,17 @@ from taggers.holding_out import (
     is_fully_tagged,
     sentence_key,
 )
-from taggers.model import Model, ModelError
-from taggers.progress import Progress, within
+from taggers.model import Model, ModelError, Schooling
+from taggers.outcomes import Outcome, try_on
+from taggers.parallel import side_by_side
+from taggers.progress import Progress, ignore, within
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 from taggers.tokeniser import Tokeniser
+from taggers.usage import Usage
+
+# Larger models are trained one after the other, to halve the memory needed.
+_MOST_WORDS_SIDE_BY_SIDE = 400_000
 
 
 class Trained(NamedTuple):
@@ -38,51 +46,45 @@ class _Trial(NamedTuple):
 
 
 def train(
-    sentences: Sequence[Sentence], *, seed: int = 0, progress: Progress | None = None
+    sentences: Sequence[Sentence],
+    *,
+    untagged: Sequence[Sequence[str]] = (),
+    encoder: str | None = None,
+    seed: int = 0,
+    progress: Progress = ignore,
 ) -> Trained:
     """Learn from all that is known in the sentences. The same data and seed give the same model.
 
-    Trial models, each trained without some sentences, supply the calibration and the scores.
-    `progress` gets the share that is done, and may raise to cancel.
+    `untagged` holds the forms of sentences like those to be tagged, and `encoder` names a Hugging
+    Face model. Trial models, each trained without some sentences, supply the calibration and the
+    scores. `progress` gets the share that is done, and may raise to cancel.
     """
-    report = progress or (lambda done: None)
-    report(0.0)
+    progress(0.0)
     sentences = [s for s in sentences if checked_words(s) or any(s.lemmas)]
     if not any(map(checked_words, sentences)):
         raise ModelError("There is nothing to train on: no word has a checked tag.")
+    choice = EncoderChoice.of(encoder) if encoder else None
+    if choice:  # Fills the cache for all that follows.
+        choice.vectors([s.forms for s in sentences], within(progress, 0, 0.7))
+        progress = within(progress, 0.7, 1)
+    checked, usage = Checked.of(sentences), Usage.learn(sentences, untagged, seed)
     folds, keys = choose_folds(sentences), list(map(sentence_key, sentences))
-    steps = len(folds) + 1
-    analyser = train_analyser(sentences, seed, within(report, 0, 1 / steps))
-    trials = []
-    for step, fold in enumerate(folds, 1):
-        rest = [s for s, key in zip(sentences, keys, strict=True) if key not in fold]
-        trial = train_analyser(rest, seed, within(report, step / steps, (step + 1) / steps))
-        trials.append(_try(trial, list(fold.values()), analyser.tagset.tags))
+    numbers = {key: number for number, key in reversed(list(enumerate(keys)))}
+
+    def trial(fold: dict[str, Sentence], progress: Progress) -> _Trial:
+        rest = Checked.of([s for s, key in zip(sentences, keys, strict=True) if key not in fold])
+        analyser = train_analyser(rest, usage, choice, seed, progress)
+        held_out, all_words = np.array([numbers[key] for key in fold]), checked.labels >= -1
+        return _Trial(analyser.tagset.tags, try_on(analyser, checked, held_out, all_words))
+
+    parts: list[Any] = [partial(train_analyser, checked, usage, choice, seed)]
+    parts += [*(partial(trial, fold) for fold in folds), lambda _: Tokeniser.learn(sentences)]
+    most = 1 if len(checked.labels) > _MOST_WORDS_SIDE_BY_SIDE else None
+    analyser, *trials, tokeniser = side_by_side(parts, within(progress, 0, 0.99), most)
     calibration = Calibration.fit([trial.outcome for trial in trials])
     scores, held_out = _score_trials(trials, folds, calibration)
-    report(1.0)
-    return Trained(Model(analyser, calibration, Tokeniser.learn(sentences)), scores, held_out)
-
-
-def _try(analyser: Analyser, sentences: list[Sentence], full_tags: list[str]) -> _Trial:
-    """Words whose checked tag is partial, and so not in `full_tags`, would hide errors."""
-    analyses = analyser.analyse([Sentence.untagged(sentence.forms) for sentence in sentences])
-    gold_tags = [tag or "" for sentence in sentences for tag in sentence.tags]
-    gold_lemmas = Pieces([lemma or "" for sentence in sentences for lemma in sentence.lemmas])
-    tags, full = analyser.tagset.tags, set(full_tags)
-    rows = zip(analyses.tags.tolist(), analyses.words.tolist(), strict=True)
-    lemma_right = np.zeros((len(analyses.words), 2), bool)
-    if lemmas := analyses.lemmas:
-        lemma_right = lemmas.hashes == gold_lemmas.whole[analyses.words, None]
-        lemma_right &= lemmas.probabilities > 0
-    outcome = Outcome(
-        analyses,
-        has_tag=np.array([tag in full for tag in gold_tags], bool),
-        has_lemma=gold_lemmas.lengths > 0,
-        tag_right=np.array([tags[tag] == gold_tags[word] for tag, word in rows], bool),
-        lemma_right=lemma_right,
-    )
-    return _Trial(tags, outcome)
+    progress(1.0)
+    return Trained(Model(analyser, calibration, tokeniser, Schooling.of(checked)), scores, held_out)
 
 
 def _score_trials(

@@ -1,4 +1,4 @@
-"""The compiled loops of the CRF: scoring, pruning, forward-backward and AdaGrad.
+"""The compiled loops of the CRF: scoring, forward-backward and AdaGrad.
 
 Sizes: N words, F features a word, C candidates a word, T tags, U units, M words in the longest
 sentence. A tag's score is the sum of its units' scores, and a unit's score is the sum of its
@@ -13,7 +13,8 @@ import numpy as np
 from taggers.arrays import Bools, Floats, Ints
 from taggers.compiling import compiled, inlined
 
-# Paths through a candidate this unlikely, given the words before it, are not followed.
+# Paths through a candidate this unlikely, given the words before it, are not followed,
+# unless a table of moves makes that cheap.
 BEAM = 5e-4
 # Most words are soon learned; skipping their tiny gradients saves most of the training time.
 SMALLEST_GRADIENT = 2e-3
@@ -33,6 +34,8 @@ class Weights(NamedTuple):
     hints: Floats  # one weight for each kind of hint, shared by all tags
     tag_bounds: Ints  # [T + 1] into `tag_units`
     tag_units: Ints
+    # [T, T] `exp` of what the rows below U say of each pair of tags; [0, 0] while they change.
+    moves: Floats
 
 
 class Words(NamedTuple):
@@ -88,11 +91,8 @@ def _activate(weights: Weights, tags: Ints, scratch: Scratch) -> Ints:
 
 
 @compiled
-def _score(weights: Weights, rows: Ints, tags: Ints, active: Ints, scratch: Scratch) -> None:
-    """Set `tag_scores` for these tags, whose units are `active`."""
-    scores = scratch.unit_scores
-    for unit in active:
-        scores[unit] = 0
+def _score_units(weights: Weights, rows: Ints, active: Ints, scores: Floats) -> None:
+    """Add the rows to `scores` [U], at least for the `active` units."""
     for row in rows:
         start, end = weights.bounds[row], weights.bounds[row + 1]
         values, units = weights.values[start:end], weights.units[start:end]
@@ -105,6 +105,22 @@ def _score(weights: Weights, rows: Ints, tags: Ints, active: Ints, scratch: Scra
         else:
             for unit in active:
                 scores[unit] += values[unit]
+
+
+@compiled
+def score_units(weights: Weights, rows: Ints, all_units: Ints, scores: Floats) -> None:
+    """Add each word's `rows` [N, F] to its `scores` [N, U]."""
+    for i in range(len(rows)):
+        _score_units(weights, rows[i], all_units, scores[i])
+
+
+@compiled
+def _score(weights: Weights, rows: Ints, tags: Ints, active: Ints, scratch: Scratch) -> None:
+    """Set `tag_scores` for these tags, whose units are `active`."""
+    scores = scratch.unit_scores
+    for unit in active:
+        scores[unit] = 0
+    _score_units(weights, rows, active, scores)
     for tag in tags:
         total = np.float32(0)
         for unit in _units_of(weights, tag):
@@ -200,41 +216,6 @@ def learn_pruning(weights: Weights, words: Words, lesson: Lesson, scratch: Scrat
 
 
 @compiled
-def prune(
-    weights: Weights,
-    words: Words,
-    sure_hints: int,
-    least: Floats,
-    chances: Floats,
-    scratch: Scratch,
-) -> None:
-    """Fill in each word's candidates, best first, and their `chances` [N, C].
-
-    Tags with a hint below `sure_hints` come first, and have 1 added to their chance. Other tags
-    need `least` [N] of the chance of the best.
-    """
-    tags, scores = scratch.all_tags, scratch.tag_scores
-    for i in range(len(words.rows)):
-        _score_word(weights, words, i, tags, scratch.all_units, scratch)
-        _softmax(scores)
-        floor, count = 0.0, 0
-        for score in scores:
-            floor = max(floor, score * least[i])
-        for k in range(words.hint_spans[i, 0], words.hint_spans[i, 1]):
-            scores[words.hints[k, 0]] += words.hints[k, 1] < sure_hints
-        best, chance = words.candidates[i], chances[i]
-        for tag in tags:
-            if scores[tag] >= floor and scores[tag] > chance[-1]:
-                count = min(count + 1, len(best))
-                place = count - 1
-                while place > 0 and chance[place - 1] < scores[tag]:
-                    best[place], chance[place] = best[place - 1], chance[place - 1]
-                    place -= 1
-                best[place], chance[place] = tag, scores[tag]
-        words.counts[i] = count
-
-
-@compiled
 def add_scores(weights: Weights, words: Words, scores: Floats, scratch: Scratch) -> None:
     """Add to `scores` [N, C] what each word's own rows and hints say of its candidates."""
     for i in range(len(words.rows)):
@@ -247,24 +228,29 @@ def add_scores(weights: Weights, words: Words, scores: Floats, scratch: Scratch)
 
 @compiled
 def _build_edges(weights: Weights, words: Words, scores: Floats, scratch: Scratch) -> None:
-    """Fill `edges` for one sentence. Paths through open candidates survive the beam."""
-    scratch.forward[0, 0] = 1
+    """Fill `edges` for one sentence, using up `scores`. Open candidates survive the beam."""
+    scratch.forward[0, 0], beam = 1, 0.0 if len(weights.moves) else BEAM
     for i in range(len(words.counts)):
         tags = words.candidates[i, : words.counts[i]]
-        active, reached = _activate(weights, tags, scratch), scratch.forward[i + 1, : len(tags)]
-        highest, sources = scores[i, 0], words.counts[i - 1] if i else 1
-        for b in range(len(tags)):
-            highest, reached[b] = max(highest, scores[i, b]), 0
-        for a in range(sources):
-            if scratch.forward[i, a] < BEAM and not scratch.is_open[i - 1, a]:
-                scratch.edges[i, a, : len(tags)] = 0
+        active = _activate(weights, tags[: 0 if len(weights.moves) else len(tags)], scratch)
+        own, reached = scores[i, : len(tags)], scratch.forward[i + 1, : len(tags)]
+        _softmax(own)
+        reached[:] = 0
+        for a in range(words.counts[i - 1] if i else 1):
+            edges, source = scratch.edges[i, a, : len(tags)], words.candidates[i - 1, a]
+            if scratch.forward[i, a] < beam and not scratch.is_open[i - 1, a]:
+                edges[:] = 0
                 continue
-            rows = _units_of(weights, words.candidates[i - 1, a]) if i else active[:0]
-            _score(weights, rows, tags, active, scratch)
-            for b in range(len(tags)):
-                score = scratch.tag_scores[tags[b]] + scores[i, b] - highest
-                scratch.edges[i, a, b] = math.exp(min(max(score, -LARGEST_SCORE), LARGEST_SCORE))
-                reached[b] += scratch.forward[i, a] * scratch.edges[i, a, b]
+            if i and not len(weights.moves):
+                _score(weights, _units_of(weights, source), tags, active, scratch)
+            for b, tag in enumerate(tags):
+                edges[b] = own[b]
+                if i and len(weights.moves):
+                    edges[b] *= weights.moves[source, tag]
+                elif i:
+                    score = scratch.tag_scores[tag]
+                    edges[b] *= math.exp(min(max(score, -LARGEST_SCORE), LARGEST_SCORE))
+                reached[b] += scratch.forward[i, a] * edges[b]
         _normalise(reached)
 
 
@@ -316,7 +302,7 @@ def decode(weights: Weights, words: Words, bounds: Ints, scores: Floats, scratch
         _build_edges(weights, sentence, own, scratch)
         _add_flow(counts, 1.0, scratch)
         for i in range(len(counts)):
-            own[i, :] = 0
+            own[i, : counts[i]] = 0
             for a in range(counts[i - 1] if i else 1):
                 for b in range(counts[i]):
                     own[i, b] += scratch.flow[i, a, b]

@@ -1,103 +1,117 @@
-"""Tagging with a trained CRF."""
+"""The CRF as a member: tagging, and learning from fully and partly checked sentences."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from taggers.arrays import Floats, Ints, intern
+from taggers.arrays import Bools, Floats, Ints, distinct
+from taggers.course import stretches
 from taggers.crf import kernels
-from taggers.crf.features import context_features, describe
-from taggers.crf.kernels import Words
-from taggers.crf.pruning import MOST_CANDIDATES, admit, prune, select
-from taggers.crf.weights import Table, Units
-from taggers.lexicon import Lexicon
-from taggers.member import Beliefs
+from taggers.crf.context import context_features
+from taggers.crf.descent import Schedule, Task, descend, new_table
+from taggers.crf.kernels import Lesson, Words
+from taggers.crf.pruning import MOST_CANDIDATES, admit
+from taggers.crf.weights import Table
+from taggers.member import Course, Options, Reading
 from taggers.model_file import Contents, Stored
-from taggers.tagset import Tagset
-from taggers.text import Spelling, Text
+from taggers.progress import Progress, within
+from taggers.tagset import UNKNOWN, Tagset, Units
 
-
-class Sightings(NamedTuple):
-    """Form `words[i]` was checked `counts[i]` times to have `labels[i]`."""
-
-    forms: list[str]
-    words: Ints
-    labels: Ints
-    counts: Ints
+# Chosen on held-out parts of four treebanks; results are flat around these values.
+_AFRESH = Schedule(epochs=7, rate=0.04, dropout=0.25, least_count=1)
+_UPDATE = _AFRESH._replace(epochs=3)
+# Unchecked words further than this from a checked one say too little of it to be worth their time.
+_REACH = 1
+# A word's features also get weights for its likeliest candidates, to learn what the word is not.
+_RIVALS = 2
 
 
 class Crf:
-    def __init__(self, tagset: Tagset, seen: Sightings, pruner: Table, table: Table) -> None:
-        self._tagset, self._seen, self._pruner, self._table = tagset, seen, pruner, table
-        self._lexicon = Lexicon(Spelling(seen.forms), seen.words, seen.labels, seen.counts)
-        # Good and Turing's estimate, kept away from 0 and 1.
-        seen_once = int((np.bincount(seen.labels, seen.counts) == 1).sum())
-        self._novelty = (seen_once + 1) / (int(seen.counts.sum()) + 2)
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        table.fix_moves()
 
-    def believe(self, text: Text, known: Sequence[str | None]) -> Beliefs:
-        """The likely tags of each word, given the tags that are `known` [N]."""
-        table, each = self._table, text.words
-        forms = describe(text.spelling, self._lexicon, self._tagset)
-        by_form, pruned, attested = prune(self._pruner, forms)
-        by_form = by_form._replace(rows=table.rows(forms.features))
-        scratch = table.units.scratch(int(np.diff(text.bounds).max(initial=0)), MOST_CANDIDATES)
-        scores = np.zeros(by_form.candidates.shape, np.float32)
-        kernels.add_scores(table.weights, by_form, scores, scratch)
+    def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
+        table, forms, bounds = self._table, reading.forms, reading.text.bounds
+        scratch = table.scratch(int(np.diff(bounds).max(initial=0)), MOST_CANDIDATES)
 
-        guesses, everywhere = by_form.candidates[:, 0], np.arange(len(each))
-        context = context_features(text, forms, each, guesses, self._tagset, everywhere)
-        no_hints = np.zeros((len(each), 2), np.int64)
-        words = select(by_form, each)._replace(rows=table.rows(context), hint_spans=no_hints)
-        scores = scores[each]
-        self._clamp(words, scores, known)
-        kernels.add_scores(table.weights, words, scores, scratch)
-        kernels.decode(table.weights, words, text.bounds, scores, scratch)
+        def scored(rows: Ints, spans: Ints, among: Options) -> Floats:
+            scores = np.zeros(among.candidates.shape, np.float32)
+            kernels.add_scores(
+                table.weights, Words(rows, spans, forms.hints, *among), scores, scratch
+            )
+            return scores
 
-        order = np.argsort(-scores, axis=1, kind="stable")
-        return Beliefs(
-            np.take_along_axis(words.candidates, order, axis=1).astype(np.int64),
-            np.take_along_axis(scores, order, axis=1).astype(np.float64),
-            attested[each[:, None], order],
-            forms.frequency[each],
-            forms.folded_frequency[each],
-            self._novelty,
-            pruned[each].astype(np.float64),
+        rows, spans = table.rows(forms.features), forms.hint_spans()
+        scores = scored(rows, spans, reading.options)[reading.seen_as]
+        others = reading.seen_as[narrowed]
+        scores[narrowed] = scored(rows[others], spans[others], options.at(narrowed))
+
+        context = np.stack(context_features(reading, np.arange(len(scores))), axis=1)
+        words = Words(
+            table.rows(context), np.zeros((len(scores), 2), np.int64), forms.hints, *options
         )
-
-    def _clamp(self, words: Words, scores: Floats, known: Sequence[str | None]) -> None:
-        """Keep only the candidates that agree with what is known, with their `scores` [N, C]."""
-        distinct, labels = intern(known)
-        allowed = self._tagset.allowed_by(distinct)
-        places = np.flatnonzero(allowed.sum(axis=1)[labels])
-        clamped = select(words, places)
-        fits = admit(clamped, labels[places], allowed)
-        order = np.argsort(~fits, axis=1, kind="stable")
-        words.candidates[places] = np.take_along_axis(clamped.candidates, order, axis=1)
-        words.counts[places] = fits.sum(axis=1)
-        scores[places] = np.take_along_axis(scores[places], order, axis=1)
-
-    @property
-    def forms(self) -> list[str]:
-        return self._seen.forms
+        kernels.add_scores(table.weights, words, scores, scratch)
+        kernels.decode(table.weights, words, bounds, scores, scratch)
+        return scores
 
     def contents(self) -> Contents:
-        return {
-            "lexicon.forms": self._seen.forms,
-            "lexicon.words": self._seen.words,
-            "lexicon.labels": self._seen.labels,
-            "lexicon.counts": self._seen.counts,
-            **self._table.units.contents(),
-            **self._pruner.contents("pruner"),
-            **self._table.contents("crf"),
-        }
+        return self._table.contents("crf")
 
     @classmethod
     def restore(cls, stored: Stored, tagset: Tagset) -> "Crf":
-        forms = stored.strings("lexicon.forms")
-        words = stored.integers("lexicon.words", len(forms))
-        labels = stored.integers("lexicon.labels", len(tagset.labels), len(words))
-        counts = stored.integers("lexicon.counts", 2**40, len(words), least=1)
-        units = Units.restore(stored, len(tagset.tags))
-        pruner, table = Table.restore(stored, "pruner", units), Table.restore(stored, "crf", units)
-        return cls(tagset, Sightings(forms, words, labels, counts), pruner, table)
+        return cls(Table.restore(stored, "crf", tagset))
+
+    @classmethod
+    def train(
+        cls, course: Course, old: "Crf | None", random: np.random.Generator, progress: Progress
+    ) -> "Crf":
+        schedule, start = (_UPDATE, old._table) if old else (_AFRESH, None)
+        table, task = _prepare(course, schedule, start)
+        fits = admit(task.options, task.labels, course.allowed)
+        progress(0.05)
+        table.allocate(
+            chain(_sightings(task, fits), [_transitions(task, fits, table.units)]), start
+        )
+        descend(table, course, task, schedule, _learn, random, within(progress, 0.1, 1))
+        return cls(table.shrunk())
+
+
+def _prepare(course: Course, schedule: Schedule, old: Table | None) -> tuple[Table, Task]:
+    reading = course.reading
+    places, bounds = stretches(reading.text, course.labels, _REACH)
+    seen_as, labels = reading.seen_as[places], course.labels[places]
+    context, checked = context_features(reading, places), labels != UNKNOWN
+    of_forms = reading.forms.features[distinct(seen_as[checked])].T
+    table = new_table(course, chain(of_forms, (x[checked] for x in context)), schedule, old)
+    rows = table.rows(reading.forms.features), np.stack(list(map(table.rows, context)), axis=1)
+    return table, Task(rows[0], seen_as, rows[1], reading.options.at(seen_as), bounds, labels)
+
+
+def _sightings(task: Task, fits: Bools) -> Iterator[tuple[Ints, Ints]]:
+    """Rows with the tags that they need weights for, given the candidates that fit the labels."""
+    rivals = np.arange(MOST_CANDIDATES) < np.minimum(task.options.counts, _RIVALS)[:, None]
+    places, ranks = np.nonzero(fits | rivals)
+    tags = task.options.candidates[places, ranks]
+    for column in task.own_rows.T:
+        yield column[places], tags
+    forms, tags = np.divmod(distinct(task.seen_as[places] << 32 | tags), 2**32)
+    for column in task.form_rows.T:
+        yield column[forms], tags
+
+
+def _transitions(task: Task, fits: Bools, units: Units) -> tuple[Ints, Ints]:
+    """The units of each word's likeliest tag, with the next word's, as its label allows them."""
+    tags = task.options.candidates[np.arange(len(fits)), fits.argmax(axis=1)].astype(np.int64)
+    follows = np.ones(len(tags), bool)
+    follows[task.bounds[:-1]] = False
+    pairs = distinct((np.roll(tags, 1) * units.tags + tags)[follows])
+    following, rows = units.spread(pairs % units.tags, pairs // units.tags)
+    return rows, following
+
+
+def _learn(table: Table, words: Words, bounds: Ints, lesson: Lesson) -> None:
+    scratch = table.scratch(int(np.diff(bounds).max()), MOST_CANDIDATES)
+    scores = np.zeros(words.candidates.shape, np.float32)
+    kernels.learn(table.weights, words, bounds, scores, lesson, scratch)

@@ -64,5 +64,5 @@ def partly_checked(sentences, seed=0):
 
 
 def checked_at(whole, places):
-    tags, lemmas = ([x if i in places else None for i, x in enumerate(c)] for c in whole[1:])
+    tags, lemmas = ([x if i in places else None for i, x in enumerate(c)] for c in whole[1:3])
     return Sentence(whole.forms, tags, lemmas)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from taggers import choice
+from taggers.choice import Fitted
 from taggers.evaluation import evaluate
 from taggers.training import train
 from tests.taggers.synthetic import Language, untagged
@@ -47,10 +48,10 @@ def test_a_choice_model_recovers_its_weights():
     upper = choice.probabilities(features, groups, truth).reshape(-1, 3).cumsum(axis=1)
     drawn = (random.random((10_000, 1)) > upper).sum(axis=1, keepdims=True)
     right = (drawn == np.arange(3)).ravel()
-    fitted = choice.fit(features, groups, right, np.array([-9.0, 9.0]), stiffness=0.1)
-    assert fitted == pytest.approx(truth, abs=0.08)
+    fitted = choice.fit(features, groups, right, Fitted.near(np.array([-9.0, 9.0]), 0.1))
+    assert fitted.weights == pytest.approx(truth, abs=0.08)
 
 
 def test_a_choice_model_without_data_keeps_its_prior():
     nothing = np.zeros((0, 2)), np.zeros(0, int), np.zeros(0, bool)
-    assert choice.fit(*nothing, np.array([1.0, 2.0]), stiffness=1).tolist() == [1, 2]
+    assert choice.fit(*nothing, Fitted.near(np.array([1.0, 2.0]), 1)).weights.tolist() == [1, 2]

@@ -6,17 +6,19 @@ import numpy as np
 import pytest
 
 from taggers.crf import kernels
-from taggers.crf.weights import Table, Units
+from taggers.crf.weights import Table
+from taggers.tagset import Tagset
 
-TAG_UNITS = [[0, 3], [1, 3], [2]]
+TAGSET = Tagset(["A|x", "B|x", "C"])
 UNITS, TAGS, WORDS = 4, 3, 4
-MEMBERSHIP = np.array([[unit in units for unit in range(UNITS)] for units in TAG_UNITS])
+MEMBERSHIP = np.zeros((TAGS, UNITS), bool)
+MEMBERSHIP[TAGSET.units.owners, TAGSET.units.units] = True
 
 
 @pytest.fixture
 def table():
     """Random weights in full rows: the transitions, and one feature for each word."""
-    table = Table(Units.of(TAG_UNITS), np.arange(WORDS, dtype=np.uint64) << np.uint64(32))
+    table = Table(TAGSET, np.arange(WORDS, dtype=np.uint64) << np.uint64(32))
     table.allocate([np.divmod(np.arange((UNITS + 1 + WORDS) * TAGS), TAGS)])
     table.weights.values[:] = np.random.default_rng(0).normal(0, 0.5, len(table.weights.values))
     return table
@@ -42,9 +44,12 @@ def path_probabilities(values):
     return paths, odds / odds.sum()
 
 
-def test_marginals_are_sums_over_paths(table):
+@pytest.mark.parametrize("final", [False, True])
+def test_marginals_are_sums_over_paths(table, final):
+    if final:
+        table.fix_moves()
     *arguments, scores = lattice(table)
-    scratch = table.units.scratch(WORDS, TAGS)
+    scratch = table.scratch(WORDS, TAGS)
     kernels.add_scores(*arguments[:2], scores, scratch)
     kernels.decode(*arguments, scores, scratch)
     paths, chances = path_probabilities(table.weights.values)
@@ -65,5 +70,5 @@ def test_learning_follows_the_gradient_with_unknown_and_partial_labels(table):
     # With sums of squares this large, AdaGrad takes a plain step of the gradient's own size.
     squares = np.full(len(before), 1e8, np.float32)
     lesson = kernels.Lesson(labels, allowed, squares, table.weights.hints.copy(), 1e4)
-    kernels.learn(*lattice(table), lesson, table.units.scratch(WORDS, TAGS))
+    kernels.learn(*lattice(table), lesson, table.scratch(WORDS, TAGS))
     assert table.weights.values - before == pytest.approx(gradient, abs=0.01)

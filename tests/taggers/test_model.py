@@ -33,7 +33,7 @@ def test_overfits_a_tiny_set(tiny):
 
 
 def test_one_sentence_is_enough_to_tag_it_back():
-    assert train(TINY[3:]).model.tag(untagged(TINY[3:])).best() == TINY[3][1:]
+    assert train(TINY[3:]).model.tag(untagged(TINY[3:])).best() == TINY[3][1:3]
 
 
 def test_gives_the_same_in_a_batch_as_alone(noisy_trained, noisy_text):

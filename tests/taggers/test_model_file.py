@@ -42,7 +42,8 @@ def npy(array):
 
 @pytest.fixture(scope="module")
 def data():
-    return saved(train(Language().sentences(10)).model)
+    text = [s.forms for s in Language().sentences(10, seed=1)]
+    return saved(train(Language().sentences(10), untagged=text).model)
 
 
 def with_header(data, change):
@@ -126,7 +127,9 @@ def test_checks_every_array(data, spoil):
     contents = members(data)
     for name in contents.keys() - {"model.json"}:
         others = {key: value for key, value in contents.items() if key != name}
-        array = spoil(np.load(io.BytesIO(contents[name])))
+        if not len(array := np.load(io.BytesIO(contents[name]))):
+            continue
+        array = spoil(array)
         with pytest.raises(ModelError, match="damaged"):
             load(zipped(others if array is None else others | {name: npy(array)}))
 

@@ -1,0 +1,90 @@
+"""Vectors for words in context from a pretrained Hugging Face model, which stays frozen."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from taggers.arrays import Floats
+from taggers.encoder.cache import VectorCache
+from taggers.model_file import Contents, ModelError, Stored, damaged
+from taggers.progress import Progress, ignore
+
+DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
+# Between writes to the cache and reports of progress: a few seconds on a processor.
+_SENTENCES_A_STEP = 128
+
+
+def missing_extra() -> str:
+    """What to tell a user who cannot run an encoder; empty for one who can."""
+    if find_spec("torch") and find_spec("transformers"):
+        return ""
+    return "An encoder needs torch and transformers. In Tagsift's folder, run: make encoder"
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        if cause := missing_extra():
+            raise ModelError(cause)
+        # Importing torch takes seconds, which models without an encoder must not pay.
+        from taggers.encoder.transformer import Transformer
+
+        self.name = name
+        self._transformer = Transformer(name)
+        self.fingerprint, self.width = self._transformer.fingerprint, self._transformer.width
+
+    def vectors(self, sentences: Sequence[Sequence[str]], progress: Progress = ignore) -> Floats:
+        """[N, width] for the words of these sentences."""
+        with VectorCache(self.fingerprint) as cache:
+            found = {forms: cache.get(forms) for forms in map(tuple, sentences)}
+            # Sentences of like length need the least padding.
+            missing = sorted((forms for forms, data in found.items() if data is None), key=len)
+            for first in range(0, len(missing), _SENTENCES_A_STEP):
+                step = missing[first : first + _SENTENCES_A_STEP]
+                made = dict(zip(step, self._transformer.encode(step), strict=True))
+                cache.put(made)
+                found |= made
+                progress((first + len(step)) / len(missing))
+        data = b"".join(found[tuple(forms)] or b"" for forms in sentences)
+        return np.frombuffer(data, "<f2").reshape(-1, self.width)
+
+
+_load = lru_cache(maxsize=1)(Encoder)
+
+
+def load_encoder(name: str) -> Encoder:
+    """By name on the Hugging Face hub, or from a folder. Raises ModelError."""
+    folder = Path(name).expanduser()
+    return _load(str(folder.resolve()) if folder.is_dir() else name)
+
+
+class EncoderChoice(NamedTuple):
+    """The encoder that a model was trained with. It is loaded when first needed."""
+
+    name: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, name: str) -> "EncoderChoice":
+        encoder = load_encoder(name)
+        return cls(encoder.name, encoder.fingerprint)
+
+    def vectors(self, sentences: Sequence[Sequence[str]], progress: Progress = ignore) -> Floats:
+        encoder = load_encoder(self.name)
+        if encoder.fingerprint != self.fingerprint:
+            raise ModelError(f"The encoder {self.name} has changed since training. Train again.")
+        return encoder.vectors(sentences, progress)
+
+    def contents(self) -> Contents:
+        return {"encoder": list(self)}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "EncoderChoice | None":
+        if "encoder" not in stored:
+            return None
+        if len(strings := stored.strings("encoder")) != len(cls._fields):
+            raise damaged("its encoder is not named")
+        return cls(*strings)

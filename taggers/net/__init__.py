@@ -1,0 +1,1 @@
+"""A small bidirectional recurrent network, the second member of the combination."""
