@@ -34,6 +34,8 @@ class Project(models.Model):
     created = models.DateTimeField(default=timezone.now)
     tag_columns = models.JSONField(default=all_tag_columns)
     model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
+    # The name or folder of a Hugging Face model that the next full training uses, if any.
+    encoder = models.CharField(max_length=300, blank=True)
 
     rule = models.CharField(max_length=10, choices=Rule, default=Rule.TARGET)
     counts = models.CharField(max_length=10, choices=Counts, default=Counts.BOTH)
@@ -140,7 +142,11 @@ class ModelVersion(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     created = models.DateTimeField(default=timezone.now)
+    # Empty for an update that later ones have replaced.
     file = models.FileField(upload_to=unique_path)
+    # For an update: the fully trained version that it goes back to.
+    base = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    encoder = models.TextField(blank=True)
     verdict = models.CharField(max_length=10, choices=Verdict)
     has_lemmas = models.BooleanField()
     gold_words = models.PositiveIntegerField()

@@ -11,7 +11,9 @@ from corpora.database import update_rows
 from corpora.models import Chunk, ModelVersion, Project, Token
 from corpora.reading import CHECKED_COLUMNS, as_checked, by_sentence, in_chunk, ready_chunks
 from corpora.tally import CERTAIN, MEASURES, Tally
+from taggers.arrays import Ints
 from taggers.model import Model
+from taggers.tagged import Tagged
 
 # A doubt that moved by no more than this (0.0005) is not worth a write.
 DOUBT_TOLERANCE = 5
@@ -31,19 +33,24 @@ class Prediction(NamedTuple):
     rival: int
 
 
+def stored_measures(tagged: Tagged) -> Ints:
+    """[N, MEASURES] as the token columns hold them."""
+    measures = np.rint(np.array([getattr(tagged, name) for name in MEASURES]) * CERTAIN).astype(int)
+    measures[0] = np.maximum(measures.max(axis=0), 1)  # Zero would mean "not tagged".
+    return np.transpose(measures)
+
+
 def predict(
     model: Model, tokens: QuerySet[Token], accepted: Mapping[int, str]
 ) -> dict[int, Prediction]:
     """Predictions by token id for whole sentences. Checked words inform their neighbours."""
     groups = list(by_sentence(tokens, *CHECKED_COLUMNS, "id"))
     tagged = model.tag([as_checked(rows, accepted) for rows in groups])
-    measures = np.rint(np.array([getattr(tagged, name) for name in MEASURES]) * CERTAIN).astype(int)
-    measures[0] = np.maximum(measures.max(axis=0), 1)  # Zero would mean "not tagged".
     tag_ids = {value: tag_id for tag_id, value in accepted.items()}
     token_ids = [row[-2] for rows in groups for row in rows]
     predictions = {}
     for token_id, options, doubts in zip(
-        token_ids, tagged.candidates(), measures.T.tolist(), strict=True
+        token_ids, tagged.candidates(), stored_measures(tagged).tolist(), strict=True
     ):
         analyses = [(tag_ids[tag], lemma or "", round(100 * p)) for tag, lemma, p in options]
         predictions[token_id] = Prediction(*analyses[0][:2], candidates.pack(analyses), *doubts)

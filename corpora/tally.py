@@ -35,7 +35,7 @@ class Tally:
         self.histogram = self.numbers[_STATES:].reshape(_SHAPE)
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[int]]) -> "Tally":
+    def of(cls, rows: Sequence[Sequence[int]] | NDArray[np.integer]) -> "Tally":
         """Count tokens given as rows of COLUMNS."""
         tally, table = cls(), np.array(rows, np.int64).reshape(-1, len(COLUMNS))
         tally.states += np.bincount(table[:, 0], minlength=_STATES)

@@ -2,12 +2,15 @@
 
 import io
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 
+from corpora import ledger
 from corpora.models import ModelVersion, Project, Token
+from corpora.pretagging import taggable_chunks
 from corpora.reading import (
     CHECKED_COLUMNS,
     accepted_tags,
@@ -19,6 +22,10 @@ from corpora.reading import (
 from taggers.model import Model
 from taggers.sentence import Sentence
 from taggers.training import Trained
+from taggers.usage import MOST_WORDS
+
+# An update is made every few hundred decisions, and each is some megabytes.
+UPDATES_KEPT = 10
 
 
 def _learnable(sentences: list[Sentence]) -> list[Sentence]:
@@ -40,6 +47,20 @@ def decided_sentences(project: Project) -> list[Sentence]:
     return _learnable([as_checked(rows, accepted) for rows in groups])
 
 
+def untagged_words(project: Project) -> int:
+    """About as many as `untagged_sentences` gives."""
+    tally = ledger.totals(project.pk)
+    return min(tally.words - tally.gold, MOST_WORDS // 2)
+
+
+def untagged_sentences(project: Project) -> list[list[str]]:
+    """The forms of the text outside the gold data, or an even sample of its chunks."""
+    tally, chunks = ledger.totals(project.pk), list(taggable_chunks(project))
+    chunks = chunks[:: (tally.words - tally.gold) // MOST_WORDS + 1]
+    groups = (rows for chunk in chunks for rows in by_sentence(in_chunk(chunk.pk), "form"))
+    return [[row[0] for row in rows] for rows in groups]
+
+
 def _tagged_words(sentences: list[Sentence]) -> int:
     return sum(tag is not None for sentence in sentences for tag in sentence.tags)
 
@@ -51,6 +72,7 @@ def new_version(
     version = ModelVersion(
         project=project,
         has_lemmas=trained.model.has_lemmas,
+        encoder=encoder.name if (encoder := trained.model.analyser.encoder) else "",
         gold_words=_tagged_words(gold),
         decided_words=_tagged_words(decided),
         calibration_words=trained.model.calibration_words,
@@ -61,6 +83,15 @@ def new_version(
     trained.model.save(content)
     version.file.save("model", ContentFile(content.getvalue()), save=False)
     return version
+
+
+def drop_old_updates(project: Project) -> None:
+    """Delete the files of all updates but the latest and the one in use. Call inside `writing`."""
+    updates = project.versions.exclude(base=None).exclude(file="")
+    in_use = Project.objects.filter(pk=project.pk).exclude(model=None).values("model")
+    for old in updates.exclude(pk__in=in_use).order_by("-number")[UPDATES_KEPT:]:
+        transaction.on_commit(partial(default_storage.delete, str(old.file.name)), robust=True)
+        updates.filter(pk=old.pk).update(file="")
 
 
 @lru_cache(maxsize=2)

@@ -9,6 +9,7 @@ from annotator.dashboard import history
 from annotator.documents.progress import document_page
 from annotator.jobs.actions import active_jobs, unresolved_failures
 from annotator.review.queues import Queues
+from annotator.training.actions import listed
 from corpora.models import Decision, Project, Tag
 
 RECENT_JOBS = 8
@@ -44,7 +45,7 @@ def dashboard(request: HttpRequest, project_id: int) -> HttpResponse:
         "hourly_chart": history.hourly_chart(project),
         "people": _people(project),
         "documents": document_page(request, project, outlook, DOCUMENTS),
-        "versions": project.versions.defer("held_out").order_by("-number")[:RECENT_VERSIONS],
+        "versions": listed(project)[:RECENT_VERSIONS],
         "proposals": project.tags.filter(status=Tag.Status.PROPOSED).count(),
         "failures": unresolved_failures(project),
         "recent_jobs": project.jobs.select_related("upload").order_by("-pk")[:RECENT_JOBS],

@@ -4,7 +4,7 @@ import socket
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.celery import app
@@ -17,12 +17,14 @@ def wake(queue: str) -> None:
     app.send_task("work", [queue], queue=queue, retry=False)
 
 
-def request_job(project_id: int, kind: Job.Kind, upload: Upload | None = None) -> None:
+def request_job(
+    project_id: int, kind: Job.Kind, upload: Upload | None = None, *, quick: bool = False
+) -> None:
     """Make sure that such a job starts after this call. Requests coalesce."""
     with ledger.writing(project_id):
         same = Job.objects.filter(ACTIVE, project_id=project_id, kind=kind, upload=upload)
-        if not same.update(again=True):
-            Job.objects.create(project_id=project_id, kind=kind, upload=upload)
+        if not same.update(again=True, quick=F("quick") if quick else False):
+            Job.objects.create(project_id=project_id, kind=kind, upload=upload, quick=quick)
         queue = next(queue for queue, kinds in QUEUES.items() if kind in kinds)
         # If the broker fails, the sweeper wakes the worker later.
         transaction.on_commit(lambda: wake(queue), robust=True)

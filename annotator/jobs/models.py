@@ -31,6 +31,8 @@ class Job(models.Model):
     dismissed = models.BooleanField(default=False)
     # Requested while running, when it may have read its input already: another run follows.
     again = models.BooleanField(default=False)
+    # For training: updating the model in use will do.
+    quick = models.BooleanField(default=False)
 
     # Rises with each claim. A worker may write only while it holds the latest attempt.
     attempt = models.PositiveIntegerField(default=0)

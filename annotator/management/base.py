@@ -3,7 +3,9 @@
 import os
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, call_command
@@ -12,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from annotator import home
 from corpora.formats.base import TAG_COLUMNS, FormatError
+from taggers.encoder import DEFAULT_ENCODER
 from taggers.model_file import ModelError
 
 INTERRUPTED = 130
@@ -50,6 +53,35 @@ def add_columns_option(parser: ArgumentParser) -> None:
         choices=TAG_COLUMNS,
         help="a column that is part of the tag; repeat for more (default: all that the gold fills)",
     )
+
+
+def add_encoder_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoder",
+        nargs="?",
+        const=DEFAULT_ENCODER,
+        metavar="NAME",
+        help=f"also use a Hugging Face model, by name or folder (alone: {DEFAULT_ENCODER})",
+    )
+
+
+def check_output(path: Path, option: str, inputs: Iterable[Path]) -> None:
+    """Refuse before the work is done, and not after."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise CommandError(f"{path}: {option} must name a file in a folder that exists")
+    if path.exists() and any(path.samefile(file) for file in inputs):
+        raise CommandError(f"{path}: {option} would overwrite this input file")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`. An interruption costs nothing."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write_bytes(pieces: Iterable[bytes]) -> None:

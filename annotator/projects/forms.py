@@ -3,6 +3,7 @@ from django import forms
 from annotator.forms import CellField
 from corpora.formats.base import TAG_COLUMNS
 from corpora.models import Project, Tag
+from taggers.encoder import DEFAULT_ENCODER, missing_extra
 
 
 class NewProjectForm(forms.ModelForm[Project]):
@@ -28,11 +29,13 @@ class SettingsForm(forms.ModelForm[Project]):
             "retrain_hours",
             "check_hours",
             "reviews_per_spot_check",
+            "encoder",
         ]
-        field_classes = {"name": CellField}
+        field_classes = {"name": CellField, "encoder": CellField}
+        widgets = {"encoder": forms.TextInput({"list": "encoders", "placeholder": "None"})}
         labels = {
-            "retrain_decisions": "Retrain after this many new decisions",
-            "retrain_hours": "Retrain every so many hours",
+            "retrain_decisions": "Update the model after this many new decisions",
+            "retrain_hours": "Train afresh every so many hours",
             "check_hours": "Check the blacklist every so many hours",
             "reviews_per_spot_check": "Doubtful tokens for each spot check",
         }
@@ -40,7 +43,16 @@ class SettingsForm(forms.ModelForm[Project]):
             "retrain_hours": "Only if anything was decided since the last time.",
             "check_hours": "It is also checked after tagging, and when an entry is added.",
             "reviews_per_spot_check": "Spot checks test the accuracy estimate and each new model.",
+            "encoder": f"A Hugging Face model, by name or folder, such as {DEFAULT_ENCODER}. "
+            "It makes far fewer errors, but without a GPU it reads only some hundreds of words a "
+            "second. Only an admin can change this.",
         }
+
+    def clean_encoder(self) -> str:
+        encoder: str = self.cleaned_data["encoder"]
+        if encoder and encoder != self.instance.encoder and (cause := missing_extra()):
+            raise forms.ValidationError(cause)
+        return encoder
 
 
 class DescriptionForm(forms.ModelForm[Tag]):

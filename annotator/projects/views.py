@@ -11,10 +11,13 @@ from annotator.accounts.access import (
     visible_projects,
 )
 from annotator.forms import posted
+from annotator.jobs.actions import request_job
+from annotator.jobs.models import Job
 from annotator.projects.actions import start_project
 from annotator.projects.forms import NewProjectForm, SettingsForm
 from annotator.review.outlook import outlook
 from corpora.models import Project
+from taggers.encoder import DEFAULT_ENCODER
 
 
 def projects(request: HttpRequest) -> HttpResponse:
@@ -39,9 +42,15 @@ def home(request: HttpRequest, project_id: int) -> HttpResponse:
 def settings(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_manager(request, project_id)
     form = SettingsForm(posted(request), instance=Project.objects.get(pk=project.pk))
+    # An encoder is downloaded to the server, or read from its folders.
+    form.fields["encoder"].disabled = not user_of(request).is_admin
     if form.is_valid():
         # A full save could undo a promotion that happened during this request.
         form.instance.save(update_fields=form.Meta.fields)
-        messages.success(request, "Saved.")
+        retrain = "encoder" in form.changed_data and project.uploads.filter(gold=True).exists()
+        if retrain:
+            request_job(project.pk, Job.Kind.TRAIN)
+        messages.success(request, "Saved. A new model is being trained." if retrain else "Saved.")
         return redirect("settings", project.pk)
-    return render(request, "projects/settings.html", {"project": project, "form": form})
+    context = {"project": project, "form": form, "default_encoder": DEFAULT_ENCODER}
+    return render(request, "projects/settings.html", context)

@@ -1,5 +1,6 @@
 """The threshold, and what is expected of the corpus before and after review."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from annotator.review import spot_checks
 from corpora import ledger
 from corpora.models import Project
-from corpora.tally import CERTAIN, EDGES, Counts, Tally
-from taggers.estimate import ErrorRatio, Floats, error_ratio
+from corpora.tally import CERTAIN, EDGES, MEASURES, Counts, Tally
+from taggers.arrays import Floats
+from taggers.estimate import ErrorRatio, error_ratio
 
 COUNTED_DOUBT: dict[str, str] = {
     Project.Counts.BOTH: "doubt",
@@ -70,19 +72,11 @@ class Outlook:
         return self.accuracy(self.errors_left)
 
 
-def _ratios(project: Project, measure: str, doubt: str) -> tuple[ErrorRatio, ErrorRatio, int]:
-    """What spot checks say of low and of high doubts, and how many there are."""
-    analyses = ("tag_id", "lemma", "token__tag_id", "token__lemma")
-    numbers = ("weight", measure, doubt)
-    rows = list(spot_checks.answered(project).values_list(*analyses, *numbers))
-    wrong = spot_checks.errors(project.counts, rows)
-    table = np.array([row[len(analyses) :] for row in rows], float).reshape(-1, len(numbers))
-    weights, measures, doubts = table.T
-    low, high = (
-        error_ratio(weights[part], doubts[part] / CERTAIN, wrong[part])
-        for part in (measures <= LOW_DOUBT, measures > LOW_DOUBT)
-    )
-    return low, high, len(rows)
+def _ratios(checks: spot_checks.Sample, measure: str, doubt: str) -> Iterator[ErrorRatio]:
+    """What spot checks say of low doubts, and of high ones."""
+    measures, doubts = (checks.measures[:, MEASURES.index(name)] for name in (measure, doubt))
+    for part in (measures <= LOW_DOUBT, measures > LOW_DOUBT):
+        yield error_ratio(checks.weights[part], doubts[part] / CERTAIN, checks.wrong[part])
 
 
 def edge_of(probability: float) -> int:
@@ -92,17 +86,25 @@ def edge_of(probability: float) -> int:
 
 def outlook(project: Project) -> Outlook:
     """Follows the settings on `project`, saved or not."""
-    tally, doubt = ledger.totals(project.pk), COUNTED_DOUBT[project.counts]
+    calibration_words = project.model.calibration_words if project.model else 0
+    checks = spot_checks.sample(project)
+    return reckon(project, ledger.totals(project.pk), checks, calibration_words)
+
+
+def reckon(
+    project: Project, tally: Tally, sample: spot_checks.Sample, calibration_words: int
+) -> Outlook:
+    """Reads only the project's settings, and nothing from the database."""
+    doubt, checks = COUNTED_DOUBT[project.counts], len(sample.weights)
     measure = "rival" if project.rule == Project.Rule.TWO_TAGS else doubt
     tokens, predicted = tally.tokens_by_bin(measure), tally.errors_by_bin(measure, doubt)
-    low, high, checks = _ratios(project, measure, doubt)
+    low, high = _ratios(sample, measure, doubt)
     likely, cautious = (
         np.minimum(predicted * np.where(EDGES <= LOW_DOUBT, below, above), tokens)
         for below, above in zip(low, high, strict=True)
     )
     errors_below = np.cumsum(cautious)
-    calibrated = project.model and project.model.calibration_words >= ENOUGH_CALIBRATION_WORDS
-    estimated = bool(calibrated) or checks >= ENOUGH_SPOT_CHECKS
+    estimated = calibration_words >= ENOUGH_CALIBRATION_WORDS or checks >= ENOUGH_SPOT_CHECKS
 
     if project.rule == Project.Rule.FIXED:
         edge = edge_of(project.fixed_threshold)

@@ -11,13 +11,12 @@ from annotator.accounts.models import User
 from annotator.checks.models import Finding
 from annotator.review import spot_checks
 from annotator.review.models import Lease, Queue
+from annotator.review.ordering import HEAD, ITEMS_AHEAD, RUN, Case, first_sentences, teaching_order
 from annotator.review.outlook import outlook
 from corpora import ledger
 from corpora.models import Project, Token
 
 LEASE_TIME = timedelta(minutes=10)
-# Enough to ride out a slow connection, few enough to leave a short queue to share.
-ITEMS_AHEAD = 20
 
 
 class Item(NamedTuple):
@@ -48,7 +47,7 @@ class Queues:
         }[Queue(queue)]
 
     def tokens(self, queue: str) -> QuerySet[Token]:
-        """The tokens of a queue, in the order in which they are handed out."""
+        """The tokens of a queue, with those that come first in front."""
         if queue == Queue.REVIEW:
             return self.project.tokens.filter(self._waiting_in(queue)).order_by("-doubt")
         return Token.objects.filter(self._waiting_in(queue)).order_by("state", "pk")
@@ -67,40 +66,39 @@ class Queues:
     def _unskipped(self, queue: str, person: User) -> QuerySet[Token]:
         return self.tokens(queue).exclude(self._skipped_by(person))
 
-    def _items(self, queue: str, person: User, sentence_ids: list[int]) -> list[Item]:
-        """All the queue's items in these sentences, each sentence in reading order."""
-        # Naming the project here would make SQLite walk the whole queue by its index.
-        tokens = Token.objects.filter(self._waiting_in(queue), sentence__in=sentence_ids)
-        rows = tokens.exclude(self._skipped_by(person)).order_by("position")
-        items = [Item(queue, *row) for row in rows.values_list("sentence_id", "pk")]
-        return sorted(items, key=lambda item: sentence_ids.index(item.sentence_id))
+    def _in_order(self, queue: str, person: User) -> list[Case]:
+        """The head of a queue, in the order in which it is handed out."""
+        columns = ("pk", "sentence_id", "form", "tag_id", self.outlook.measure)
+        # Each other screen takes its share of the head.
+        size = HEAD + self.project.leases.count() * 2
+        head = list(map(Case._make, self._unskipped(queue, person).values_list(*columns)[:size]))
+        if queue != Queue.REVIEW:
+            return head
+        recent = self.project.decisions.order_by("-created")[:HEAD]
+        rows = recent.values_list("model_number", "token__form", "tag_before_id")
+        in_use = self.project.model and self.project.model.number
+        return teaching_order(head, ((form, tag) for shown, form, tag in rows if shown == in_use))
 
-    def _more(self, queue: str, person: User, taken: set[int], wanted: int) -> list[Item]:
-        """Whole sentences from the head of the queue, until they hold `wanted` items."""
-        free = self._unskipped(queue, person).exclude(sentence__in=taken)
-        head = list(dict.fromkeys(free.values_list("sentence_id", flat=True)[: max(wanted, 0)]))
-        items = self._items(queue, person, head) if head else []
-        kept = {item.sentence_id for item in items[:wanted]}
-        taken |= kept
-        return [item for item in items if item.sentence_id in kept]
-
-    def _held(self, screen: list[str], person: User, tab: UUID) -> list[Item]:
-        leases = list(self.project.leases.filter(person=person, tab=tab).order_by("pk"))
-        order = [lease.sentence_id for lease in leases]
-        by_queue = {q: [x.sentence_id for x in leases if x.queue == q] for q in screen}
-        items = [item for q, ids in by_queue.items() if ids for item in self._items(q, person, ids)]
-        if Queue.REVIEW in screen:  # A round takes its sentences over, so that it stays whole.
-            drawn = set(self._unskipped(Queue.SPOT, person).values_list("sentence", flat=True))
-            items = [i for i in items if i.queue == Queue.SPOT or i.sentence_id not in drawn]
-        return sorted(items, key=lambda item: order.index(item.sentence_id))
-
-    def _top_up(
-        self, items: list[Item], screen: list[str], person: User, others: QuerySet[Lease]
-    ) -> None:
-        taken = {*(item.sentence_id for item in items), *others.values_list("sentence", flat=True)}
-        for queue in screen:
-            wanted = ITEMS_AHEAD if queue == Queue.SPOT else ITEMS_AHEAD - len(items)
-            items += self._more(queue, person, taken, wanted)
+    def _choose(
+        self, orders: dict[str, list[Case]], held: list[Lease], others: QuerySet[Lease]
+    ) -> list[Item]:
+        """The items of the `held` sentences, and then of more that `others` do not hold."""
+        taken = set(others.values_list("sentence", flat=True))
+        runs = {
+            q: [c for c in order if c.sentence not in taken][:RUN] for q, order in orders.items()
+        }
+        if Queue.REVIEW in runs:  # A round takes its sentences over, so that it stays whole.
+            drawn = {case.sentence for case in orders[Queue.SPOT]}
+            runs[Queue.REVIEW] = [c for c in runs[Queue.REVIEW] if c.sentence not in drawn]
+        cases = [
+            (x.queue, c) for x in held for c in runs.get(x.queue, []) if c.sentence == x.sentence_id
+        ]
+        for queue, run in runs.items():
+            taken = {case.sentence for _, case in cases}
+            wanted = ITEMS_AHEAD if queue == Queue.SPOT else ITEMS_AHEAD - len(cases)
+            more = first_sentences([case for case in run if case.sentence not in taken], wanted)
+            cases += [(queue, case) for case in more]
+        return _in_reading_order([Item(queue, c.sentence, c.token) for queue, c in cases])
 
     def hand_out(self, queue: str, person: User, tab: UUID) -> list[Item]:
         """Everything that this tab should hold: what it has, and then more."""
@@ -111,13 +109,22 @@ class Queues:
             leases.filter(expires__lt=now).delete()
             if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
                 spot_checks.draw_round(project, person)
-            items = self._held(screen, person, tab)
+            orders = {name: self._in_order(name, person) for name in screen}
+            held = list(leases.filter(person=person, tab=tab).order_by("pk"))
             leases.filter(person=person, tab=tab).delete()
-            self._top_up(items, screen, person, leases.all())
+            items = self._choose(orders, held, leases.all())
             if not items:  # The rest may be with a tab of this person's that has crashed.
-                self._top_up(items, screen, person, leases.exclude(person=person))
+                items = self._choose(orders, held, leases.exclude(person=person))
             sentences = {item.sentence_id: item.queue for item in items}
             leases.filter(sentence__in=sentences).delete()
             lease = {"project": project, "person": person, "tab": tab, "expires": now + LEASE_TIME}
             leases.bulk_create(Lease(sentence_id=s, queue=q, **lease) for s, q in sentences.items())
         return items
+
+
+def _in_reading_order(items: list[Item]) -> list[Item]:
+    """Sentences keep their order."""
+    sentences = list(dict.fromkeys(item.sentence_id for item in items))
+    tokens = Token.objects.filter(pk__in=[item.token_id for item in items])
+    positions = dict(tokens.values_list("pk", "position"))
+    return sorted(items, key=lambda x: (sentences.index(x.sentence_id), positions[x.token_id]))

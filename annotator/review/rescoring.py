@@ -10,7 +10,7 @@ from corpora.models import ModelVersion, Project, Token
 from corpora.pretagging import Prediction, predict
 from corpora.reading import accepted_tags
 from corpora.versions import load_model
-from taggers.estimate import Floats
+from taggers.arrays import Floats
 from taggers.model import Model
 
 

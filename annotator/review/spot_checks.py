@@ -1,6 +1,7 @@
 """Drawing spot checks and reading their answers."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Max, QuerySet
@@ -9,13 +10,29 @@ from annotator.accounts.models import User
 from annotator.review.models import Queue, SpotCheck
 from corpora import ledger
 from corpora.models import Decision, Project, Token
-from corpora.tally import CERTAIN, EDGES, MEASURES
-from taggers.estimate import Floats, draw_weight
+from corpora.tally import CERTAIN, EDGES, MEASURES, Tally
+from taggers.arrays import Floats, Ints
+from taggers.estimate import draw_weight
 
 ROUND = 5
 # Older ones describe text that has been reviewed since, and add little precision.
 MOST_RECENT = 2000
 PREDICTED = ("tag_id", "lemma", *MEASURES)
+
+
+class Draw(NamedTuple):
+    bin: int  # of the doubt
+    place: int  # among the unchecked tokens of that bin
+    probability: float
+    weight: float
+
+
+class Sample(NamedTuple):
+    """Answered spot checks, with what the model in use says of them."""
+
+    weights: Floats
+    measures: Ints  # [checks, MEASURES]
+    wrong: Floats
 
 
 def round_is_due(project: Project, person: User) -> bool:
@@ -27,25 +44,29 @@ def round_is_due(project: Project, person: User) -> bool:
     return reviews.filter(undoes=None).count() >= ROUND * project.reviews_per_spot_check
 
 
+def draws(tally: Tally, rng: np.random.Generator) -> Iterator[Draw]:
+    """A round from all unchecked tokens, with a chance that rises with doubt."""
+    counts = tally.tokens_by_bin("doubt")
+    if counts.any():
+        weights = draw_weight(EDGES / CERTAIN)
+        chances = weights / (weights @ counts)
+        for b in rng.choice(len(EDGES), ROUND, p=chances * counts).tolist():
+            yield Draw(b, int(rng.integers(counts[b])), chances[b], 1 / (chances[b] * counts.sum()))
+
+
 def draw_round(project: Project, person: User, rng: np.random.Generator | None = None) -> None:
-    """Draw from all unchecked tokens, with a chance that rises with doubt. Call in `writing`."""
-    rng = rng or np.random.default_rng()
-    counts = ledger.totals(project.pk).tokens_by_bin("doubt")
-    if not counts.any():
-        return
-    weights = draw_weight(EDGES / CERTAIN)
-    chances = weights / (weights @ counts)
+    """Call in `writing`."""
     unchecked = project.tokens.filter(state=Token.State.MACHINE).order_by("doubt", "pk")
-    for b in rng.choice(len(EDGES), ROUND, p=chances * counts):
+    for b, place, chance, weight in draws(
+        ledger.totals(project.pk), rng or np.random.default_rng()
+    ):
         in_bin = unchecked.filter(doubt__gt=int(EDGES[b - 1]), doubt__lte=int(EDGES[b]))
-        token = Token.objects.get(
-            pk=in_bin.values_list("pk", flat=True)[int(rng.integers(counts[b]))]
-        )
+        token = Token.objects.get(pk=in_bin.values_list("pk", flat=True)[place])
         drawn: dict[str, Any] = {
             "project": project,
             "drawn_for": person,
-            "probability": chances[b],
-            "weight": 1 / (chances[b] * counts.sum()),
+            "probability": chance,
+            "weight": weight,
             "model_id": token.sentence.chunk.model_id,
         }
         predicted = {name: getattr(token, name) for name in PREDICTED}
@@ -63,6 +84,14 @@ def after_decision(decision: Decision) -> None:
 
 def answered(project: Project) -> QuerySet[SpotCheck]:
     return project.spot_checks.exclude(answer=None).order_by("-pk")[:MOST_RECENT]
+
+
+def sample(project: Project) -> Sample:
+    analyses = ("tag_id", "lemma", "token__tag_id", "token__lemma")
+    rows = list(answered(project).values_list(*analyses, "weight", *MEASURES))
+    weights = np.array([row[len(analyses)] for row in rows], float)
+    measures = np.array([row[-len(MEASURES) :] for row in rows], int).reshape(-1, len(MEASURES))
+    return Sample(weights, measures, errors(project.counts, rows))
 
 
 def errors(counts: str, analyses: list[tuple[Any, ...]]) -> Floats:

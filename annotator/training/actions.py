@@ -1,3 +1,5 @@
+from django.db.models import QuerySet
+
 from annotator.jobs.actions import last_job, request_job
 from annotator.jobs.models import Job
 from corpora import ledger
@@ -16,3 +18,9 @@ def new_decisions(project: Project) -> int:
     job = last_job(project, Job.Kind.TRAIN)
     since = (job.started or job.created) if job else project.created
     return project.decisions.filter(created__gte=since).count()
+
+
+def listed(project: Project) -> QuerySet[ModelVersion]:
+    """The versions for a table, newest first."""
+    versions = project.versions.select_related("base").order_by("-number")
+    return versions.defer("held_out", "base__held_out")

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from corpora.models import ModelVersion
-from taggers.estimate import Floats, makes_more_errors
+from taggers.arrays import Floats
+from taggers.estimate import makes_more_errors
 
 Verdict = ModelVersion.Verdict
 PROMOTED = (Verdict.FIRST, Verdict.VERIFIED, Verdict.UNVERIFIED)

@@ -7,7 +7,8 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.access import project_for_manager, require_admin
 from annotator.jobs.actions import active_jobs, request_job, unresolved_failures
 from annotator.jobs.models import Job
-from annotator.training.actions import new_decisions, put_in_use
+from annotator.training.actions import listed, new_decisions, put_in_use
+from corpora import ledger
 
 VERSIONS_A_PAGE = 25
 KINDS = (Job.Kind.TRAIN, Job.Kind.TAG)
@@ -17,7 +18,7 @@ def models(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_manager(request, project_id)
     jobs = list(active_jobs(project).filter(kind__in=KINDS))
     project.refresh_from_db(fields=["model"])  # A job may have ended since the project was read.
-    versions = project.versions.defer("held_out").order_by("-number")
+    versions = listed(project)
     context = {
         "project": project,
         "jobs": jobs,
@@ -40,6 +41,7 @@ def retrain(request: HttpRequest, project_id: int) -> HttpResponse:
 def use_version(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     project = project_for_manager(request, project_id)
     require_admin(request)
-    put_in_use(get_object_or_404(project.versions, number=number))
+    with ledger.writing(project.pk):  # so that its file is not dropped meanwhile
+        put_in_use(get_object_or_404(project.versions.exclude(file=""), number=number))
     messages.success(request, f"Version {number} is in use. Unchecked tokens are tagged again.")
     return redirect("models", project.pk)

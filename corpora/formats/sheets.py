@@ -53,6 +53,7 @@ def annotated(
     """The lines with every known value in its cell, unless the cell only spells it differently.
 
     `remarks` are a key for MISC and its value for each word, which replaces an older one.
+    An empty value only removes the older one.
     """
     lines = sheet.lines.copy()
     key, values = remarks or ("", repeat("", len(sheet.words)))
@@ -65,6 +66,9 @@ def annotated(
                 cells[column] = value
         if remark:
             cells[MISC] = remark.join(_around_remark(cells[MISC], key))
+        elif key and f"{key}=" in cells[MISC]:
+            before, ending = _around_remark(cells[MISC], key)
+            cells[MISC] = (before.rpartition("|")[0] or NOTHING) + ending
         lines[index] = "\t".join(cells)
     return "".join(lines)
 

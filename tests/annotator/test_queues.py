@@ -1,6 +1,7 @@
 import pytest
 from django.utils import timezone
 
+from annotator.review.ordering import RUN
 from annotator.review.queues import ITEMS_AHEAD
 from tests.building import Screen, add_tagged_text, at_once, member, prediction, retag, url
 
@@ -114,3 +115,26 @@ def test_loading_items_takes_a_fixed_number_of_queries(many, alice, django_asser
     alice.decide(many["w0"])
     with django_assert_max_num_queries(32):
         alice.load()
+
+
+def add_like_cases(project):
+    """Thirty of `same` at doubt 0.8, each in its own sentence, and three other words."""
+    add_tagged_text(project, [*[{"same": 0.8}] * 30, {"x": 0.7}, {"y": 0.5}, {"z": 0.3}])
+
+
+def test_like_cases_are_spread_out(project, alice):
+    add_like_cases(project)
+    assert alice.forms()[:6] == ["same", "x", "y", "same", "z", "same"]
+
+
+def test_an_answer_that_the_model_has_yet_to_learn_holds_like_cases_back(project, alice, bob):
+    add_like_cases(project)
+    for token in project.tokens.filter(form="same")[:2]:
+        bob.decide(token, model_number=1)
+    assert alice.forms()[:4] == ["x", "y", "z", "same"]
+
+
+def test_a_sentences_less_doubtful_tokens_wait_for_their_turn(project, alice):
+    others = [{f"w{number}": 0.5} for number in range(RUN)]
+    add_tagged_text(project, [{"near": 0.6, "far": 0.2, "first": 0.9}, *others])
+    assert alice.forms()[:3] == ["near", "first", "w0"]

@@ -2,16 +2,21 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from annotator.jobs.actions import request_job
+from annotator.projects.forms import SettingsForm
 from annotator.review import spot_checks
 from annotator.review.outlook import outlook
 from annotator.review.queues import Queues
 from annotator.tasks import tick
-from annotator.training import tasks
 from annotator.training.promotion import judge
+from corpora import versions
 from corpora.models import Tag, Token
+from corpora.pretagging import stale_chunks
 from corpora.versions import decided_sentences
+from taggers import updating
 from taggers.sentence import Sentence
 from taggers.training import train
 from tests.building import (
@@ -25,6 +30,8 @@ from tests.building import (
     url,
     work,
 )
+from tests.support import SAMPLE
+from tests.tiny_encoder import make_encoder, needs_encoder
 
 
 @pytest.fixture
@@ -108,7 +115,7 @@ def test_a_worse_model_is_kept_but_not_promoted(
     add_sample(project)
     answer_spot_checks(project, alice, rounds)
     tagged = list(project.tokens.order_by("pk").values_list("tag", "doubt"))
-    monkeypatch.setattr(tasks, "train", train_on_shuffled_tags)
+    monkeypatch.setattr(updating, "train", train_on_shuffled_tags)
     assert retrain().verdict == verdict
     assert project.model.number == 1
     assert list(project.tokens.order_by("pk").values_list("tag", "doubt")) == tagged
@@ -132,17 +139,18 @@ def test_gold_vetoes_only_a_gross_regression_and_only_without_spot_checks(checks
 
 
 @pytest.mark.parametrize(
-    ("decisions", "hours", "settings", "runs"),
+    ("decisions", "hours", "settings", "quick"),
     [
-        (2, 1, (3, 24), False),
-        (3, 1, (3, 24), True),
-        (1, 25, (3, 24), True),
-        (0, 25, (3, 24), False),
-        (3, 25, (0, 0), False),
+        (2, 1, (3, 24), []),
+        (3, 1, (3, 24), [True]),
+        (1, 25, (3, 24), [False]),
+        (3, 25, (3, 24), [False]),
+        (0, 25, (3, 24), []),
+        (3, 25, (0, 0), []),
     ],
 )
 def test_retraining_starts_after_enough_decisions_or_on_schedule(
-    project, tokens, alice, decisions, hours, settings, runs
+    project, tokens, alice, decisions, hours, settings, quick
 ):
     project.retrain_decisions, project.retrain_hours = settings
     project.save()
@@ -150,7 +158,102 @@ def test_retraining_starts_after_enough_decisions_or_on_schedule(
     for token in list(tokens.values())[:decisions]:
         alice.decide(token)
     tick()
-    assert project.jobs.filter(kind="train", state="queued").exists() is runs
+    assert [job.quick for job in project.jobs.filter(kind="train", state="queued")] == quick
+
+
+def test_updates_do_not_put_off_the_scheduled_training(project, tokens, alice):
+    project.jobs.create(kind="train", state="done", created=timezone.now() - timedelta(hours=25))
+    alice.decide(tokens["a2"])
+    project.jobs.create(kind="train", state="done", quick=True)
+    tick()
+    assert not project.jobs.get(kind="train", state="queued").quick
+
+
+def test_asking_for_a_full_training_overrules_a_waiting_update(project, admin):
+    request_job(project.pk, "train", quick=True)
+    admin.post(url("retrain", project))
+    request_job(project.pk, "train", quick=True)
+    assert not project.jobs.get().quick
+
+
+def update(project):
+    request_job(project.pk, "train", quick=True)
+    work()
+    project.refresh_from_db()
+    return project.model
+
+
+def test_an_update_lets_like_cases_leave_the_queue(project, alice, manager):
+    upload(project, "We saw the zorbs near the river.\n\n" * 30, "new.txt")
+    add_sample(project)
+    first, zorbs = project.model, Queues(project).tokens("review").filter(form="zorbs")
+    assert zorbs.count() == 30
+    for token in zorbs[:3]:
+        alice.decide(token, "PROPN\tNNP\t", "Zorbs")
+    assert update(project).base == first
+    assert update(project).base == first
+    assert {analysis(t)[:2] for t in project.tokens.filter(form="zorbs")} == {
+        ("PROPN\tNNP\t", "Zorbs")
+    }
+    assert not Queues(project).tokens("review").filter(form="zorbs").exists()
+    assert "updates 1" in manager.get(url("models", project)).text
+
+
+def test_only_the_latest_updates_keep_their_files(
+    project, admin, monkeypatch, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr(versions, "UPDATES_KEPT", 1)
+    monkeypatch.setattr("annotator.jobs.actions.wake", lambda queue: None)
+    add_sample(project)
+    with django_capture_on_commit_callbacks(execute=True):
+        files = [version.file.name for version in (project.model, *map(update, [project] * 3))]
+    assert list(map(default_storage.exists, files)) == [True, False, True, True]
+    assert admin.post(url("use-version", project, 2)).status_code == 404
+
+
+def test_text_that_came_after_the_model_is_learned_at_the_next_update(project):
+    for path in sorted(SAMPLE.glob("gold-*"))[:1]:
+        store(project, path.read_bytes(), gold=True)
+    work()
+    store(project, "We saw the zorbs.", "new.txt")
+    version = update(project)
+    assert (version.base, versions.load_model(version).analyser.usage.words) == (None, 5)
+
+
+def test_a_lost_model_file_does_not_stop_training(project):
+    add_sample(project)
+    project.model.file.storage.delete(project.model.file.name)
+    versions._load.cache_clear()
+    assert (update(project).number, project.model.base) == (2, None)
+
+
+def set_encoder(client, project, name):
+    values = {field: getattr(project, field) for field in SettingsForm.Meta.fields}
+    response = client.post(url("settings", project), values | {"encoder": name})
+    work()
+    project.refresh_from_db()
+    return response
+
+
+@needs_encoder
+def test_an_admin_chooses_an_encoder_and_a_manager_cannot(project, admin, manager, tmp_path):
+    folder = make_encoder(tmp_path)
+    store(project, conllu("cats/cat/NOUN sleep/sleep/VERB"), gold=True)
+    store(project, "cats sleep", "a.txt")
+    set_encoder(manager, project, folder)
+    assert (project.encoder, project.model.encoder) == ("", "")
+    set_encoder(admin, project, folder)
+    assert (project.model.number, project.model.encoder) == (2, folder)
+    assert not stale_chunks(project, project.model)
+    set_encoder(admin, project, str(tmp_path / "absent"))
+    assert "absent cannot be loaded" in admin.get(url("models", project)).text
+    assert project.model.number == 2
+
+
+def test_an_encoder_is_refused_without_the_extra(project, admin, monkeypatch):
+    monkeypatch.setattr("taggers.encoder.find_spec", lambda name: None)
+    assert "make encoder" in set_encoder(admin, project, "some/name").text
+    assert project.encoder == ""
 
 
 def test_training_without_gold_fails_with_its_cause(project, admin):

@@ -1,15 +1,35 @@
-import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
-
-from annotator.management.base import TagsiftCommand, add_columns_option
+from annotator.management.base import (
+    TagsiftCommand,
+    add_columns_option,
+    add_encoder_option,
+    check_output,
+    replacing,
+)
 from annotator.progress_bar import progress_bar
-from corpora.formats import read_gold_files
+from corpora.formats import open_stream, read_gold_files
 from corpora.formats.base import TAG_COLUMNS
+from taggers.sentence import Sentence
+from taggers.tokeniser import Tokeniser
 from taggers.training import train
+from taggers.usage import MOST_WORDS
+
+
+def _untagged(paths: list[Path], gold: list[Sentence]) -> list[list[str]]:
+    """The sentences from the start of each file, up to its share of the words that are of use."""
+    sentences: list[list[str]] = []
+    tokeniser = Tokeniser.learn(gold if paths else [])
+    for path in paths:
+        with open_stream(path) as stream:
+            left = MOST_WORDS // len(paths)
+            for sheet in stream.sheets(tokeniser):
+                sentences.append(sheet.forms)
+                if (left := left - len(sheet.forms)) <= 0:
+                    break
+    return sentences
 
 
 class Command(TagsiftCommand):
@@ -18,21 +38,26 @@ class Command(TagsiftCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
         parser.add_argument("--model", required=True, type=Path, metavar="OUT")
+        parser.add_argument(
+            "--untagged",
+            nargs="+",
+            default=[],
+            type=Path,
+            metavar="TEXT",
+            help="text like that to be tagged, to learn its words from",
+        )
+        add_encoder_option(parser)
         add_columns_option(parser)
 
     def handle(self, *, files: list[Path], model: Path, **options: Any) -> None:
-        if model.is_dir() or not model.parent.is_dir():
-            raise CommandError(f"{model}: --model must name a file in a folder that exists")
-        if model.exists() and any(model.samefile(file) for file in files):
-            raise CommandError(f"{model}: the model would overwrite this gold file")
+        check_output(model, "--model", [*files, *options["untagged"]])
         columns = options["columns"] or TAG_COLUMNS
         sentences = [sentence for file in read_gold_files(files, columns) for sentence in file]
+        untagged = _untagged(options["untagged"], sentences)
         with progress_bar("Training") as show:
-            trained = train(sentences, progress=show)
-        # An interrupted write must not cost the model that was there.
-        partial = model.with_name(f"{model.name}.{os.getpid()}.partial")
-        trained.model.save(partial)
-        partial.replace(model)
+            trained = train(sentences, untagged=untagged, encoder=options["encoder"], progress=show)
+        with replacing(model) as partial:
+            trained.model.save(partial)
         words = sum(len(sentence.forms) for sentence in sentences)
         summary = f"Wrote {model}: {words:,} words, {len(trained.model.tags):,} tags."
         self.stderr.write(summary, style_func=str)

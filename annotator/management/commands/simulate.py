@@ -1,0 +1,148 @@
+from argparse import ArgumentParser
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.core.management import CommandError
+
+from annotator.management.base import (
+    TagsiftCommand,
+    add_columns_option,
+    add_encoder_option,
+    check_output,
+    replacing,
+)
+from annotator.progress_bar import progress_bar
+from annotator.review.simulation import Simulation
+from corpora.formats import open_stream, read_gold, read_gold_files
+from corpora.formats.base import TAG_COLUMNS, FormatError, filled_columns
+from corpora.formats.sheets import annotated
+from corpora.models import Project
+from taggers.evaluation import compare_lemmas, compare_tags
+from taggers.progress import Progress
+from taggers.sentence import Sentence
+from taggers.tokeniser import Tokeniser
+
+
+def _read(
+    train: list[Path], file: Path, columns: Collection[str]
+) -> tuple[list[Sentence], list[Sentence]]:
+    """The gold data and the text's true annotation, in the columns that both fill."""
+
+    def read(wanted: Collection[str]) -> tuple[list[Sentence], list[Sentence]]:
+        return list(chain(*read_gold_files(train, wanted))), read_gold(file, wanted)
+
+    gold, truth = read(columns)
+    ours, theirs = (set(filled_columns(chain(*(s.tags for s in x)))) for x in (gold, truth))
+    if not ours & theirs:
+        raise FormatError("it fills no tag column that the gold data fills", file=str(file))
+    if ours != theirs:
+        gold, truth = read(ours & theirs)
+    if not any(any(sentence.lemmas) for sentence in gold):
+        truth = [sentence._replace(lemmas=[None] * len(sentence.forms)) for sentence in truth]
+    return gold, truth
+
+
+def _marked(file: Path, simulation: Simulation) -> Iterator[str]:
+    result, marks = (
+        iter(simulation.result()),
+        iter(np.where(simulation.reviewed, "Yes", "").tolist()),
+    )
+    with open_stream(file) as stream:
+        for sheet in stream.sheets(Tokeniser()):
+            sentence = next(result) if sheet.words else Sentence.untagged([])
+            remarks = "Reviewed", islice(marks, len(sheet.words))
+            yield annotated(sheet, sentence.tags, sentence.lemmas, remarks)
+
+
+def _review(simulation: Simulation, truth: list[Sentence], show: Progress) -> None:
+    tags = [tag for sentence in truth for tag in sentence.tags]
+    lemmas = [lemma for sentence in truth for lemma in sentence.lemmas]
+    for asked, word in enumerate(simulation.questions(), 1):
+        simulation.answer(word, tags[word], lemmas[word])
+        if asked % 100 == 0:
+            show(asked / (asked + simulation.outlook().to_review))
+
+
+def _summary(simulation: Simulation, truth: list[Sentence]) -> str:
+    result = simulation.result()
+    has_field, field_wrong = compare_tags([tag or "" for s in result for tag in s.tags], truth)
+    has_lemma, lemma_wrong = compare_lemmas([lemma for s in result for lemma in s.lemmas], truth)
+    has_tag, tag_wrong = has_field.sum(axis=1) > 0, field_wrong.sum(axis=1) > 0
+    words, asked, estimate = (
+        len(has_tag),
+        len(simulation.answers),
+        simulation.outlook().accuracy_now,
+    )
+    rows = [
+        ("Words", f"{words:,}"),
+        ("Reviewed", f"{asked:,} ({asked / words:.1%})"),
+        ("  as spot checks", f"{len(simulation.spot_checks):,}"),
+        ("Retrainings", f"{simulation.retrainings:,}"),
+        ("Estimated accuracy", f"{estimate:.2%}" if estimate else "none"),
+    ]
+    truths = {"Tags": (has_tag, tag_wrong), "Lemmas": (has_lemma, lemma_wrong)}
+    if has_tag.any() and has_lemma.any():
+        truths["Both"] = has_tag | has_lemma, tag_wrong | lemma_wrong
+    rows += [
+        (f"{what} truly right", f"{1 - wrong[has].mean():.2%}")
+        for what, (has, wrong) in truths.items()
+        if has.any()
+    ]
+    return "\n".join(f"{label:<20}{value:>18}" for label, value in rows)
+
+
+class Command(TagsiftCommand):
+    help = "Run the review loop on a gold file, whose annotation answers for the corrector."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        default = Project()
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("--train", required=True, nargs="+", type=Path, metavar="GOLD")
+        parser.add_argument("--output", required=True, type=Path, metavar="OUT")
+        parser.add_argument(
+            "--target", type=float, default=default.target, help="default: %(default)s"
+        )
+        parser.add_argument(
+            "--counts",
+            choices=Project.Counts.values,
+            default=default.counts,
+            help="what the target is about (default: tags and lemmas both)",
+        )
+        parser.add_argument(
+            "--retrain-every",
+            type=int,
+            default=default.retrain_decisions,
+            metavar="N",
+            help="decisions between retrainings; 0 for never (default: %(default)s)",
+        )
+        parser.add_argument("--seed", type=int, default=0)
+        add_encoder_option(parser)
+        add_columns_option(parser)
+
+    def handle(self, *, file: Path, train: list[Path], output: Path, **options: Any) -> str:
+        if not 0 < options["target"] <= 1:
+            raise CommandError("--target is a share between 0 and 1, such as 0.99")
+        if min(options["retrain_every"], options["seed"]) < 0:
+            raise CommandError("--retrain-every and --seed cannot be negative")
+        check_output(output, "--output", [file, *train])
+        gold, truth = _read(train, file, options["columns"] or TAG_COLUMNS)
+        project = Project(
+            target=options["target"],
+            counts=options["counts"],
+            retrain_decisions=options["retrain_every"],
+            encoder=options["encoder"] or "",
+        )
+        if not any(any(sentence.lemmas) for sentence in truth):
+            if project.counts == Project.Counts.LEMMAS:
+                raise CommandError("--counts lemmas needs lemmas in FILE and in GOLD")
+            project.counts = Project.Counts.TAGS
+        with progress_bar("Training") as show:
+            simulation = Simulation(project, gold, [s.forms for s in truth], options["seed"], show)
+        with progress_bar("Reviewing") as show:
+            _review(simulation, truth, show)
+        with replacing(output) as partial:
+            partial.write_bytes("".join(_marked(file, simulation)).encode())
+        return _summary(simulation, truth)
