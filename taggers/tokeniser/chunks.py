@@ -88,6 +88,7 @@ class Chunks:
             *self._character_features(view, gaps, case),
             *self._run_features(view, gaps, case),
             *self._word_features(view, gaps, case),
+            *self._bracket_features(view, gaps, case),
         ]
 
     def _character_features(self, view: "_View", gaps: Ints, case: Ints) -> Features:
@@ -137,6 +138,22 @@ class Chunks:
             (case, *is_word),
             (case, far_start == view.starts, far_end == view.ends, end == view.ends),
         ]
+
+    def _bracket_features(self, view: "_View", gaps: Ints, case: Ints) -> Features:
+        """A bracket at the edge of `(inter)national` or `f(x)` goes with its partner inside."""
+        codes = codes_of(self._text)
+        is_letter = (self._classes > Class.MARK) & (self._classes < Class.WIDE)
+        opens, closes = np.isin(codes, codes_of("([")), np.isin(codes, codes_of(")]"))
+        opened = np.cumsum(opens & np.roll(is_letter, 1))
+        closed = np.cumsum(closes & np.roll(is_letter | (self._classes == Class.HYPHEN), -1))
+        at = np.where(opens[gaps] | closes[gaps], gaps, gaps - 1)
+        inside = np.where(
+            opens[at], closed[view.ends] > closed[at], opened[at] > opened[view.starts]
+        )
+        has_partner = inside & (opens | closes)[at]
+        # Other gaps share nothing here. One weight for them all would learn too much from a few.
+        key = np.where(has_partner, 0, view.hash(view.starts, gaps))
+        return [(key,), (key, opens[at]), (key, case)]
 
     def _word_features(self, view: "_View", gaps: Ints, case: Ints) -> Features:
         """The longest known words that end at the gap, start at it and span it."""

@@ -10,6 +10,7 @@ from taggers.tokeniser.corrector import SETTLED, Features, Questions
 from taggers.tokeniser.lexicon import TOKEN, Lexicon
 from taggers.tokeniser.sentence_rules import abbreviation_dots, attached_dots, sentence_starts
 from taggers.tokeniser.tokens import Around, Tokens
+from taggers.tokeniser.word_rules import lacks_vowels
 
 # Kinds of question beyond those that `Tokens.gap_kinds` gives.
 _DOT, _KNOWN_PAIR = 2 * CLASSES**2, 2 * CLASSES**2 + 1
@@ -37,6 +38,7 @@ def _join_features(
     case = 2 * kinds[gaps] + ruled[gaps]
     dotted = [fold(tokens.forms[gap - 1]) + "." for gap in gaps.tolist()]
     abbreviated = np.minimum(lexicon.facts(dotted)[:, TOKEN], 3)
+    no_vowels = np.array([lacks_vowels(form[:-1]) for form in dotted], bool)
     has_dot = np.array(["." in form[:-1] for form in dotted], bool)
     return [
         (case, at.word[-1]),
@@ -55,6 +57,9 @@ def _join_features(
         (case, at.initial[-1], at.initial[1], at.opens[1]),
         (case, abbreviated, at.frequency[-1]),
         (case, abbreviated, at.frequency[-1] > 0, at.initial[1]),
+        (no_vowels, at.initial[-1]),
+        (case, no_vowels, at.frequency[-1] > 0),
+        (at.shape[-1], at.frequency[-1] > 0, at.opens[1] > 3),
         (case, has_dot, at.initial[-1], at.initial[1]),
     ]
 

@@ -70,6 +70,10 @@ _CONSONANTS = pattern(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,3
 _APOSTROPHE = pattern(f"[{APOSTROPHES}]")
 
 
+def lacks_vowels(word: str) -> bool:
+    return _CONSONANTS().fullmatch(word) is not None
+
+
 class Vocabulary:
     """What the gold data's word forms say about full stops and apostrophes."""
 
@@ -93,7 +97,7 @@ class Vocabulary:
         if len(word) == 1 and word.isupper():
             return bool(following)
         continues = starts_lower(following) or following[:1].isdigit() or following in COMMAS
-        is_unpronounceable = _CONSONANTS().fullmatch(word) is not None
+        is_unpronounceable = lacks_vowels(word)
         if is_unpronounceable and word.istitle() and following:
             return True
         if f"{word}." in self:

@@ -61,6 +61,11 @@ HABITS = {
     "hyphens": (["The {}|-|{} is here|."], "A zeta-eta.", ["A|zeta|-|eta|."]),
     "slashes": (["The {}/{} is here|."], "A zeta/eta.", ["A|zeta/eta|."]),
     "inversion": (["{stem}|-il la {}-{}|?"], "Prend-il la zeta-eta?", ["Prend|-il|la|zeta-eta|?"]),
+    "brackets": (
+        ["The ({stem}){} is (|{stem}|)|.", "An {stem}({}) is here|."],
+        "A (zeta)eta f(x) (iota).",
+        ["A|(zeta)eta|f(x)|(|iota|)|."],
+    ),
     "ordinals": (["Am {n}. Mai kam {}|."], "Am 77. Mai kam er.", ["Am|77.|Mai|kam|er|."]),
     "spaced numbers": (["It is {n}_{n} {}|."], "It is 120\n000 km.", ["It|is|120 000|km|."]),
     "spaced words": (["Se t_ex {}|."], "Se t ex det.", ["Se|t ex|det|."]),
