@@ -22,7 +22,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-bench
 	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers or NAME=scale" >&2; exit 2; }
-	$(BIN)/python -m tests.benchmarks.$(NAME)
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.$(NAME) $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tagsift needs Python 3.11 or later: make PYTHON=python3.11")'

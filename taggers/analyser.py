@@ -36,7 +36,7 @@ class Kind(NamedTuple):
     share_with_encoder: float
 
 
-MEMBERS = [Kind(Crf.train, Crf.restore, 0.55, 0.3), Kind(train_net, Net.restore, 0.45, 0.7)]
+MEMBERS = [Kind(Crf.train, Crf.restore, 0.55, 0.35), Kind(train_net, Net.restore, 0.45, 0.65)]
 
 
 class Analyses(NamedTuple):

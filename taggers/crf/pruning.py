@@ -19,11 +19,11 @@ from taggers.tagset import UNKNOWN
 # Only unknown words fill this many places.
 MOST_CANDIDATES = 20
 # A tag is a candidate from this share of the best tag's probability.
-_LEAST_CHANCE = 1e-3
+_LEAST_CHANCE = 2e-3
 # That share rises to this with the root of a form's frequency: common words rarely take new tags.
 _LEAST_CHANCE_IF_COMMON = 0.02
-# Tags whose score lies this far below the best one's count as impossible.
-_NEGLIGIBLE_SCORE = 8.5
+# Tags whose score lies this far below that bound count as impossible.
+_NEGLIGIBLE_SCORE = 2.0
 # The scores of this many forms stay in the processor's cache.
 _BLOCK = 128
 _AFRESH = Schedule(epochs=3, rate=0.04, dropout=0.0, least_count=3)
@@ -71,8 +71,9 @@ def _keep_best(
     """
     for i in range(len(scores)):
         best, chance, count, total = candidates[i], chances[i], 0, 0.0
+        floor = math.log(least[i]) - _NEGLIGIBLE_SCORE
         for tag in range(scores.shape[1]):
-            if (scores[i, tag] > -_NEGLIGIBLE_SCORE) | seen[i, tag]:
+            if (scores[i, tag] > floor) | seen[i, tag]:
                 odds = math.exp(scores[i, tag])
                 total += odds
                 odds += 2 * seen[i, tag]

@@ -9,6 +9,7 @@ import random
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ from spacy.training import Example
 from ufal import udpipe
 
 from corpora.formats import read_gold
-from tests.support import SHARED
+from taggers.evaluation import compare_lemmas
+from tests.benchmarks.measuring import DATA, TREEBANKS, treebank, wrong_tags
 
 CACHE = platformdirs.user_cache_path("tagsift") / "peers"
 Text = Sequence[Sequence[str]]
@@ -178,7 +180,30 @@ TAGGERS = {
     "spaCy": (train_spacy, load_spacy),
 }
 
+
+def entered(name: str) -> list[str]:
+    """CRFsuite is the slowest tagger, and no other target on English needs it."""
+    return [peer for peer in TAGGERS if (peer, name) != ("CRFsuite", "en")]
+
+
+def tagger(peer: str, name: str) -> Callable[[Text], Output]:
+    train, load = TAGGERS[peer]
+    return load(cached(train, DATA / name / "train.conllu")[0])
+
+
+@cache
+def output(peer: str, name: str) -> Output:
+    return tagger(peer, name)([sentence.forms for sentence in treebank(name, "test")])
+
+
+def accuracy(peer: str, name: str) -> tuple[float, float | None]:
+    """Of tags and of lemmas, scored as Tagsift's are."""
+    (tags, lemmas, _), test = output(peer, name), treebank(name, "test")
+    scored, wrong = compare_lemmas(lemmas or [None] * len(tags), test)
+    return 1 - wrong_tags(tags, test).mean(), 1 - wrong[scored].mean() if lemmas else None
+
+
 if __name__ == "__main__":
-    for language in sys.argv[1:] or ("sv", "es", "nl", "en"):
-        for trainer in (*(train for train, _ in TAGGERS.values()), train_udpipe_tokeniser):
-            cached(trainer, SHARED / "data" / language / "train.conllu")
+    for name in TREEBANKS:
+        for trainer in (*(TAGGERS[peer][0] for peer in entered(name)), train_udpipe_tokeniser):
+            cached(trainer, DATA / name / "train.conllu")

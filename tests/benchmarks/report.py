@@ -1,5 +1,7 @@
 """Printing figures beside their targets."""
 
+Bounds = float | tuple[float | None, float | None] | None
+
 
 class Report:
     def __init__(self, name: str) -> None:
@@ -10,7 +12,7 @@ class Report:
 
     def note(self, label: str, value: float, spec: str = ".2f") -> None:
         """A figure without a target."""
-        print(f"{label:<52}{value:>12{spec}}", flush=True)
+        print(f"{label:<58}{value:>12{spec}}", flush=True)
 
     def check(
         self,
@@ -29,12 +31,27 @@ class Report:
         ]
         target = f"{'must' if required else 'goal'} {' and '.join(bounds)}"
         verdict = "ok" if met else "MISSED" if required else "not reached"
-        print(f"{label:<52}{value:>12{spec}}   {target:<28}{verdict}", flush=True)
+        print(f"{label:<58}{value:>12{spec}}   {target:<28}{verdict}", flush=True)
         self._required += required
         if not required:
             self._goals.append(met)
         if required and not met:
             self._missed.append(label)
+
+    def target(
+        self,
+        label: str,
+        value: float,
+        spec: str = ".2f",
+        *,
+        must: Bounds = None,
+        goal: Bounds = None,
+    ) -> None:
+        """Each is a least value, or a least and a most."""
+        for bounds, required in ((must, True), (goal, False)):
+            if bounds is not None:
+                least, most = bounds if isinstance(bounds, tuple) else (bounds, None)
+                self.check(label, value, spec, least=least, most=most, required=required)
 
     def finish(self) -> int:
         """Print the summary, and give the exit status."""
