@@ -17,6 +17,8 @@ from corpora.versions import load_model
 TURN_SECONDS = 5
 # The tagger scores each distinct word of a batch once, so larger batches are quicker.
 CHUNKS_A_BATCH = 30
+# An encoder may take seconds for each, during which a job can neither report nor give way.
+CHUNKS_AN_ENCODER_BATCH = 3
 
 
 def _delete_rows(run: Run, upload: Upload) -> None:
@@ -57,8 +59,9 @@ def tag_documents(run: Run) -> None:
     rescore_spot_checks(project, version)
     stale = pretagging.stale_chunks(project, version)
     total, deadline = pretagging.taggable_chunks(project).count(), time.monotonic() + TURN_SECONDS
-    for first in range(0, len(stale), CHUNKS_A_BATCH):
-        chunks, done = stale[first : first + CHUNKS_A_BATCH], total - len(stale) + first
+    size = CHUNKS_AN_ENCODER_BATCH if version.encoder else CHUNKS_A_BATCH
+    for first in range(0, len(stale), size):
+        chunks, done = stale[first : first + size], total - len(stale) + first
         predictions = pretagging.predict(
             model, Token.objects.filter(sentence__chunk__in=chunks), accepted
         )
