@@ -30,13 +30,23 @@ from taggers.usage import Usage
 class Kind(NamedTuple):
     """A kind of member. `train` gets a course, a member to update or None, and a generator."""
 
+    name: str
     train: Callable[[Course, Any, np.random.Generator, Progress], Member]
-    restore: Callable[[Stored, Tagset], Member]
+    restore: Callable[[Stored, str, Tagset], Member]
     share: float  # of the vote
-    share_with_encoder: float
 
 
-MEMBERS = [Kind(Crf.train, Crf.restore, 0.55, 0.35), Kind(train_net, Net.restore, 0.45, 0.65)]
+MEMBERS = [Kind("crf", Crf.train, Crf.restore, 0.55), Kind("net", train_net, Net.restore, 0.45)]
+# Beside an encoder's time a second network costs nothing, and it evens out the first one's luck.
+MEMBERS_WITH_ENCODER = [
+    Kind("crf", Crf.train, Crf.restore, 0.3),
+    Kind("net", train_net, Net.restore, 0.35),
+    Kind("second_net", train_net, Net.restore, 0.35),
+]
+
+
+def _kinds(encoder: EncoderChoice | None) -> list[Kind]:
+    return MEMBERS_WITH_ENCODER if encoder else MEMBERS
 
 
 class Analyses(NamedTuple):
@@ -63,14 +73,14 @@ class Analyser(NamedTuple):
         """`known` has a tag or None for each word, or is empty."""
         spelling, each = text.spelling, text.words
         forms = describe(spelling, self.lexicon, self.usage.of(spelling), self.tagset)
-        pruned = prune(self.pruner, forms)
+        pruned = prune(self.pruner, forms, generously=bool(self.encoder))
         vectors = self.encoder.vectors(text.sentences()) if self.encoder else None
         reading = Reading(text, self.tagset, forms, each, pruned.options, vectors)
         options = pruned.options.at(each)
         attested = (np.arange(MOST_CANDIDATES) < pruned.attested[:, None])[each]
         narrowed = self._narrow(options, attested, known)
         members = np.stack([member.believe(reading, narrowed, options) for member in self.members])
-        shares = [kind.share_with_encoder if self.encoder else kind.share for kind in MEMBERS]
+        shares = [kind.share for kind in _kinds(self.encoder)]
         beliefs = combine_members(members, np.array(shares, np.float32), options, attested)
         lemmas = None
         if self.lemmatiser:
@@ -92,23 +102,25 @@ class Analyser(NamedTuple):
 
     def contents(self) -> Contents:
         contents: Contents = {"labels": self.tagset.labels, **self.pruner.contents("pruner")}
-        for part in (self.lexicon, self.usage, self.encoder, *self.members, self.lemmatiser):
+        for part in (self.lexicon, self.usage, self.encoder, self.lemmatiser):
             contents |= part.contents() if part else {}
+        for kind, member in zip(_kinds(self.encoder), self.members, strict=True):
+            contents |= member.contents(kind.name)
         return contents
 
     @classmethod
     def restore(cls, stored: Stored) -> "Analyser":
         labels = stored.strings("labels")
-        tagset = Tagset(labels)
+        tagset, encoder = Tagset(labels), EncoderChoice.restore(stored)
         if not labels or tagset.labels != labels:
             raise damaged("its tags are missing or out of order")
         return cls(
             tagset,
             Lexicon.restore(stored, tagset),
             Usage.restore(stored),
-            EncoderChoice.restore(stored),
+            encoder,
             Table.restore(stored, "pruner", tagset),
-            [kind.restore(stored, tagset) for kind in MEMBERS],
+            [kind.restore(stored, kind.name, tagset) for kind in _kinds(encoder)],
             Lemmatiser.restore(stored, tagset),
         )
 
@@ -139,10 +151,11 @@ def train_analyser(
     earlier = float(all_checked / (labels != UNKNOWN).sum()) if old else 0.0
     course = Course(reading, labels, tagset.allowed_by(tagset.labels), earlier)
     pruner = train_pruner(course, old and old.pruner, random, within(progress, 0.05, 0.15))
-    course = course._replace(reading=reading._replace(options=prune(pruner, forms).options))
+    options = prune(pruner, forms, generously=bool(encoder)).options
+    course = course._replace(reading=reading._replace(options=options))
     parts: list[Any] = [
         partial(kind.train, course, old and old.members[number], random.spawn(1)[0])
-        for number, kind in enumerate(MEMBERS)
+        for number, kind in enumerate(_kinds(encoder))
     ]
     parts.append(partial(train_lemmatiser, checked, old and old.lemmatiser))
     *members, lemmatiser = side_by_side(parts, within(progress, 0.15, 1))

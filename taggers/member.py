@@ -47,4 +47,5 @@ class Member(Protocol):
         These are their form's own, except at the places where a checked tag has `narrowed` them.
         """
 
-    def contents(self) -> Contents: ...
+    def contents(self, name: str) -> Contents:
+        """What to store, under names that start with `name` and a full stop."""

@@ -22,6 +22,8 @@ MOST_CANDIDATES = 20
 _LEAST_CHANCE = 2e-3
 # That share rises to this with the root of a form's frequency: common words rarely take new tags.
 _LEAST_CHANCE_IF_COMMON = 0.02
+# An encoder can tell what spelling cannot, so with one both shares are multiplied by this.
+_GENEROUS = 0.02
 # Tags whose score lies this far below that bound count as impossible.
 _NEGLIGIBLE_SCORE = 2.0
 # The scores of this many forms stay in the processor's cache.
@@ -40,10 +42,11 @@ def no_options(count: int) -> Options:
     return Options(np.zeros((count, MOST_CANDIDATES), np.uint32), np.zeros(count, np.int64))
 
 
-def prune(pruner: Table, forms: Forms) -> Pruned:
+def prune(pruner: Table, forms: Forms, *, generously: bool) -> Pruned:
     rows, spans, count = pruner.rows(forms.features), forms.hint_spans(), len(forms.features)
     options, chances = no_options(count), np.zeros((count, MOST_CANDIDATES), np.float32)
     least = np.minimum(_LEAST_CHANCE * np.sqrt(1 + forms.frequency), _LEAST_CHANCE_IF_COMMON)
+    least *= _GENEROUS if generously else 1
     owners = np.repeat(np.arange(count), forms.hint_counts)
     own = forms.hints[:, 1] < KINDS_A_SOURCE
     for first in range(0, count, _BLOCK):

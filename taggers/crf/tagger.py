@@ -56,12 +56,12 @@ class Crf:
         kernels.decode(table.weights, words, bounds, scores, scratch)
         return scores
 
-    def contents(self) -> Contents:
-        return self._table.contents("crf")
+    def contents(self, name: str) -> Contents:
+        return self._table.contents(name)
 
     @classmethod
-    def restore(cls, stored: Stored, tagset: Tagset) -> "Crf":
-        return cls(Table.restore(stored, "crf", tagset))
+    def restore(cls, stored: Stored, name: str, tagset: Tagset) -> "Crf":
+        return cls(Table.restore(stored, name, tagset))
 
     @classmethod
     def train(

@@ -31,7 +31,9 @@ class Schedule(NamedTuple):
 
 # Chosen on held-out parts of four treebanks. Tagging time rules out a larger plain network.
 _PLAIN = Schedule(64, 64, 10, 4e-3, 0.04, feature_dropout=0.45, dropout=0.1)
-_ENCODED = Schedule(128, 96, 10, 1.5e-3, 0.04, feature_dropout=0.75, dropout=0.2, vector_dropout=0.35)
+_ENCODED = Schedule(
+    192, 64, 10, 1.2e-3, 0.04, feature_dropout=0.75, dropout=0.3, vector_dropout=0.35
+)
 _UPDATE_EPOCHS, _UPDATE_RATE = 3, 0.6
 # Whole words are hidden this often, which makes the network read their neighbours.
 _WORD_DROPOUT = 0.05

@@ -71,28 +71,30 @@ class Net:
         kernels.softmax(scores, options.counts)
         return scores
 
-    def contents(self) -> Contents:
+    def contents(self, name: str) -> Contents:
         return {
-            "net.sizes": np.array(self.sizes),
-            "net.key_steps": key_steps(self.embeddings.lookup.keys),
-            "net.embeddings": self.embeddings.table.ravel(),
-            "net.step": np.array([self.embeddings.step]),
-            "net.layers": self.flat.astype(np.float16),
-            "net.scaling": self.scaling.ravel(),
+            f"{name}.sizes": np.array(self.sizes),
+            f"{name}.key_steps": key_steps(self.embeddings.lookup.keys),
+            f"{name}.embeddings": self.embeddings.table.ravel(),
+            f"{name}.step": np.array([self.embeddings.step]),
+            f"{name}.layers": self.flat.astype(np.float16),
+            f"{name}.scaling": self.scaling.ravel(),
         }
 
     @classmethod
-    def restore(cls, stored: Stored, tagset: Tagset) -> "Net":
-        sizes = Sizes(*stored.integers("net.sizes", 2**31, len(Sizes._fields)).tolist())
+    def restore(cls, stored: Stored, name: str, tagset: Tagset) -> "Net":
+        sizes = Sizes(*stored.integers(f"{name}.sizes", 2**31, len(Sizes._fields)).tolist())
         in_range = all(0 < size < _LARGEST_SIZE for size in (*sizes[:2], sizes.encoded + 1))
         if sizes.units != tagset.units.count or not in_range:
-            raise damaged("net.sizes is out of range")
-        keys = stored_keys(stored, "net.key_steps")
-        table = stored.signed_bytes("net.embeddings", (len(keys) + 1) * sizes.width)
-        step = float(stored.floats("net.step", 1)[0])
-        flat = stored.floats("net.layers", sizes.total()).astype(np.float32)
-        scaling = stored.floats("net.scaling", 2 * sizes.encoded).astype(np.float32).reshape(2, -1)
+            raise damaged(f"{name}.sizes is out of range")
+        keys = stored_keys(stored, f"{name}.key_steps")
+        table = stored.signed_bytes(f"{name}.embeddings", (len(keys) + 1) * sizes.width)
+        step = float(stored.floats(f"{name}.step", 1)[0])
+        flat = stored.floats(f"{name}.layers", sizes.total()).astype(np.float32)
+        scaling = (
+            stored.floats(f"{name}.scaling", 2 * sizes.encoded).astype(np.float32).reshape(2, -1)
+        )
         if (scaling[1] <= 0).any():
-            raise damaged("net.scaling is out of range")
+            raise damaged(f"{name}.scaling is out of range")
         embeddings = Embeddings(Index(keys), table.reshape(-1, sizes.width), step)
         return cls(tagset, embeddings, flat, sizes, scaling)
