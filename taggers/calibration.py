@@ -30,13 +30,13 @@ _PRIORS = {
 }
 # About twenty errors outweigh the priors.
 _STIFFNESS = 4.0
-# Held-out gold may be unlike the text under review, and a model changes as it learns. So what was
-# fitted counts for this share against the first decisions, and fades by this factor an update.
-_TRUST_IN_GOLD, _FADING = 0.25, 0.85
 # New text is further from the training data than held-out text is: on other parts of treebanks,
 # words of low doubt hid up to 1.6 times the errors predicted. Drawing the log-odds of a wrong tag
 # in by this factor raises low doubts by about a fifth and leaves high ones alone.
 _CAUTION = 0.95
+# Updates make the members surer of words that nobody is asked about, where answers cannot show it.
+# In simulations on training data, this made up for the quarter more errors that those words hid.
+_CAUTION_AFTER_UPDATES = 0.91
 # Precisions are stored in this unit, which brings them into the range of weights.
 _PRECISION_UNIT = 2**16
 # Probabilities are not taken at their word beyond this distance from 0 and 1.
@@ -182,32 +182,25 @@ def _fit(outcomes: Sequence[Outcome], priors: dict[str, Fitted]) -> dict[str, Fi
     return fitted
 
 
-def _loosened(fits: dict[str, Fitted], factor: float) -> dict[str, Fitted]:
-    """Less sure of the same weights, though never less sure than the priors are."""
-    return {
-        name: Fitted(x, factor * precision + (1 - factor) * _STIFFNESS * np.eye(len(x)))
-        for name, (x, precision) in fits.items()
-    }
-
-
 class Calibration(NamedTuple):
     fits: dict[str, Fitted]
     words: int  # held-out predictions that training fitted the weights to
+    caution: float
 
     @classmethod
     def fit(cls, outcomes: Sequence[Outcome]) -> "Calibration":
         fits = _fit(outcomes, {name: Fitted.near(x, _STIFFNESS) for name, x in _PRIORS.items()})
         words = sum(int(outcome.has_tag.sum()) for outcome in outcomes)
-        return cls(_loosened(fits, _TRUST_IN_GOLD), words)
+        return cls(fits, words, _CAUTION)
 
     def updated(self, outcome: Outcome) -> "Calibration":
         """Words are reviewed for their doubt and not for their answer, so this has no bias."""
-        return self._replace(fits=_loosened(_fit([outcome], self.fits), _FADING))
+        return Calibration(_fit([outcome], self.fits), self.words, _CAUTION_AFTER_UPDATES)
 
     def apply(self, analyses: Analyses, tags: list[str]) -> Tagged:
         """Doubts and candidates for analyses whose tag numbers index `tags`."""
         weights = {name: fit.weights for name, fit in self.fits.items()}
-        weights["tag_wrong"] = weights["tag_wrong"] * _CAUTION
+        weights["tag_wrong"] = weights["tag_wrong"] * self.caution
         chance = {
             name: choice.probabilities(*question, weights[name])
             for name, question in _questions(analyses).items()
@@ -230,7 +223,10 @@ class Calibration(NamedTuple):
         return Tagged(doubt, tag_doubt, lemma_doubt, rival, known, *candidates)
 
     def contents(self) -> Contents:
-        contents: Contents = {"calibration.words": np.array([self.words])}
+        contents: Contents = {
+            "calibration.words": np.array([self.words]),
+            "calibration.caution": np.array([self.caution]),
+        }
         for name, (weights, precision) in self.fits.items():
             contents[f"calibration.{name}"] = weights
             contents[f"calibration.{name}.precision"] = precision.ravel() / _PRECISION_UNIT
@@ -246,7 +242,8 @@ class Calibration(NamedTuple):
             if np.linalg.eigvalsh(precision + precision.T)[0] < _STIFFNESS:
                 raise damaged(f"calibration.{name}.precision is out of range")
             fits[name] = Fitted(stored.floats(f"calibration.{name}", size), precision)
-        return cls(fits, int(stored.integers("calibration.words", 2**40, 1)[0]))
+        words = int(stored.integers("calibration.words", 2**40, 1)[0])
+        return cls(fits, words, float(stored.floats("calibration.caution", 1)[0]))
 
 
 def _candidates(

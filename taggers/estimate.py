@@ -7,15 +7,24 @@ import numpy as np
 
 from taggers.arrays import Floats
 
-# Before any spot check, doubts count as much as this many errors that they predicted exactly.
-# That allows them to be off by half, as they can be on text unlike the gold data.
-PRIOR_ERRORS = 4.0
-# Standard deviations added for caution: the truth is no worse about four times in five.
-CAUTION = 0.84
+# What is believed of the ratio of errors made to errors predicted before any spot check, as a
+# mixture of log-normals (share, mean, spread). On text like the gold data it is close to 1, and a
+# few lucky checks should not say otherwise. On other text it can be several times higher.
+_PRIOR = ((0.8, 0.0, 0.17), (0.2, 0.5, 0.7))
+_LOG_RATIOS = np.linspace(-3, 4.5, 1501)
+_LOG_PRIOR = np.log(
+    sum(
+        x / spread * np.exp(-(((_LOG_RATIOS - mean) / spread) ** 2) / 2)
+        for x, mean, spread in _PRIOR
+    )
+)
+# The truth is no worse than the cautious ratio this often.
+CAUTION = 0.8
 # One-sided test at the 5% level.
 SIGNIFICANT = 1.645
-# Keeps the chance of drawing the surest token at about a twentieth of the most doubtful one's.
-DRAW_FLOOR = 0.002
+# Keeps the chance of drawing the surest token at a fourteenth of the most doubtful one's. Where the text
+# follows other conventions than the gold data, most errors left are among the surest tokens.
+DRAW_FLOOR = 0.005
 
 
 class ErrorRatio(NamedTuple):
@@ -32,15 +41,18 @@ def draw_weight(doubt: Floats) -> Floats:
 
 
 def error_ratio(weight: Floats, doubt: Floats, wrong: Floats) -> ErrorRatio:
-    """Gamma-Poisson estimate from checks [n] weighted by inverse probability.
+    """Bayesian estimate from checks [n] weighted by inverse probability.
 
     Weights are scaled so that the weighted error count has a Poisson count's variance.
     """
     spread = float(np.sum(weight**2 * doubt))
     scale = float(weight @ doubt) / spread if spread else 0.0
-    made = PRIOR_ERRORS + scale * float(weight @ wrong)
-    predicted = PRIOR_ERRORS + scale * float(weight @ doubt)
-    return ErrorRatio(made / predicted, (made + CAUTION * math.sqrt(made)) / predicted)
+    made, predicted = scale * float(weight @ wrong), scale * float(weight @ doubt)
+    ratios = np.exp(_LOG_RATIOS)
+    scores = _LOG_PRIOR + made * _LOG_RATIOS - predicted * ratios
+    belief = np.exp(scores - scores.max())
+    shares = np.cumsum(belief) / belief.sum()
+    return ErrorRatio(*np.interp([0.5, CAUTION], shares, ratios).tolist())
 
 
 def makes_more_errors(weight: Floats, new: Floats, old: Floats) -> bool:

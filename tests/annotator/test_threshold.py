@@ -32,8 +32,8 @@ def test_the_target_asks_for_the_fewest_tokens_that_cautiously_reach_it(
 
 
 def test_the_estimate_is_more_cautious_than_the_doubts(project, text):
-    assert outlook(project).likely_accuracy_now == pytest.approx(1 - 0.0408)
-    assert outlook(project).accuracy_now == pytest.approx(1 - 0.0408 * 1.42)
+    assert outlook(project).likely_accuracy_now == pytest.approx(1 - 0.0408 * 1.03, abs=5e-4)
+    assert outlook(project).accuracy_now == pytest.approx(1 - 0.0408 * 1.26, abs=5e-4)
 
 
 def test_gold_data_does_not_count_towards_the_target(project, text):

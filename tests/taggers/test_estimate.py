@@ -16,8 +16,16 @@ def spot_check(rng, true_ratio, size):
 
 def test_without_spot_checks_the_estimate_has_a_margin():
     ratio = error_ratio(*[np.array([])] * 3)
-    assert ratio.likely == 1
-    assert ratio.cautious == pytest.approx(1.42)
+    assert ratio == pytest.approx((1.03, 1.26), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("checks", "errors", "least", "most"),
+    [(100, 0, 0.9, 1.1), (50, 8, 2.5, 4), (4000, 100, 0.5, 0.65)],
+)
+def test_a_few_checks_can_raise_the_estimate_but_only_many_lower_it(checks, errors, least, most):
+    ratio = error_ratio(np.ones(checks), np.full(checks, 0.05), np.arange(checks) < errors)
+    assert least < ratio.cautious < most
 
 
 def test_weights_undo_the_bias_of_drawing_doubtful_tokens_more_often():
