@@ -12,12 +12,9 @@ from taggers.arrays import Floats
 # few lucky checks should not say otherwise. On other text it can be several times higher.
 _PRIOR = ((0.8, 0.0, 0.17), (0.2, 0.5, 0.7))
 _LOG_RATIOS = np.linspace(-3, 4.5, 1501)
-_LOG_PRIOR = np.log(
-    sum(
-        x / spread * np.exp(-(((_LOG_RATIOS - mean) / spread) ** 2) / 2)
-        for x, mean, spread in _PRIOR
-    )
-)
+_SHARES, _MEANS, _SPREADS = np.transpose(_PRIOR)[..., None]
+_DENSITIES = _SHARES / _SPREADS * np.exp(-np.square((_LOG_RATIOS - _MEANS) / _SPREADS) / 2)
+_LOG_PRIOR = np.log(_DENSITIES.sum(axis=0))
 # The truth is no worse than the cautious ratio this often.
 CAUTION = 0.8
 # One-sided test at the 5% level.

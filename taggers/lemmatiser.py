@@ -64,7 +64,7 @@ class Lemmatiser:
         options = self._memory.options(spelling, forms, pairs % forms.count, pairs // forms.count)
         chances = choice.probabilities(options.features, options.queries, self._weights)
         # What was checked for this very form and tag comes first, whatever other words suggest.
-        ranks, bounds = chances + options.attested, run_bounds(options.queries)
+        ranks, bounds = (chances + options.attested), run_bounds(options.queries)
         never, nothing = np.full(len(pairs), np.inf), np.zeros(len(ranks), bool)
         order, counts = shortlist(bounds[:-1], bounds[1:], ranks, nothing, never, 2)
         exists = np.arange(2) < counts[places, None]

@@ -27,6 +27,12 @@ class Sizes(NamedTuple):
         return sum(int(np.prod(shape)) for shape in self.shapes())
 
 
+def tag_vectors(unit_vectors: Floats, units: Units) -> Floats:
+    vectors = np.zeros((units.tags, unit_vectors.shape[1]), np.float32)
+    add_rows(unit_vectors, units.units, vectors, units.owners)
+    return vectors
+
+
 class Layers(NamedTuple):
     """Views of one flat array. The first axis of the gates is the direction."""
 
@@ -48,11 +54,6 @@ class Layers(NamedTuple):
         for weights, scale in ((self.projection, 0.3), (self.inputs, 1.0), (self.recurrent, 0.7)):
             weights[:] = random.normal(0, scale / np.sqrt(weights.shape[-2] or 1), weights.shape)
         self.hints[:] = FIRST_HINT_WEIGHTS
-
-    def tag_vectors(self, units: Units) -> Floats:
-        vectors = np.zeros((units.tags, self.units.shape[1]), np.float32)
-        add_rows(self.units, units.units, vectors, units.owners)
-        return vectors
 
     def walk(self, bounds: Ints) -> Walk:
         lengths, size = np.diff(bounds), self.recurrent.shape[1]

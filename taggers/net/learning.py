@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Floats, Hashes, Ints, bounds_of, distinct, expand
+from taggers.arrays import Bools, Floats, Hashes, Ints, bounds_of, distinct, expand
 from taggers.course import stretches
-from taggers.crf.pruning import MOST_CANDIDATES, admit
+from taggers.crf.pruning import MOST_CANDIDATES, admit, no_options
 from taggers.hashing import Index, short_keys
 from taggers.matrices import add_rows, product
 from taggers.member import Course, Options
 from taggers.net import kernels
 from taggers.net.kernels import Hints
-from taggers.net.layers import Layers, Sizes
+from taggers.net.layers import Layers, Sizes, tag_vectors
 from taggers.net.tagger import Embeddings, Net
 from taggers.progress import Progress
 from taggers.tagset import UNKNOWN
@@ -27,10 +27,11 @@ class Schedule(NamedTuple):
     feature_dropout: float
     dropout: float
     vector_dropout: float = 0.0
+    guessing: float = 0.0  # the weight of the second task
 
 
 # Chosen on held-out parts of four treebanks. Tagging time rules out a larger plain network.
-_PLAIN = Schedule(64, 64, 10, 4e-3, 0.04, feature_dropout=0.45, dropout=0.1)
+_PLAIN = Schedule(64, 64, 12, 4e-3, 0.04, feature_dropout=0.5, dropout=0.08, guessing=0.6)
 _ENCODED = Schedule(
     192, 64, 10, 1.2e-3, 0.04, feature_dropout=0.75, dropout=0.3, vector_dropout=0.35
 )
@@ -80,6 +81,7 @@ class Trainer:
         self.flat, self.of_flat, self._means, self._variances = flats
         self._layers = Layers.over(self.flat, self._sizes)
         self._of_layers = Layers.over(self.of_flat, self._sizes)
+        self._guessing = np.zeros((4, self._units.count, 2 * state), np.float32)  # as `flats`
 
         counts = np.bincount(reading.seen_as[course.labels != UNKNOWN], minlength=len(self._spans))
         keys, totals = _features(course, counts, old)
@@ -111,28 +113,72 @@ class Trainer:
         start = self._random.integers(len(self._masks[dropout]) - like.size)
         return self._masks[dropout][start : start + like.size].reshape(like.shape)
 
-    def _contest(self, places: Ints, outputs: Floats) -> Floats:
-        """Score the candidates of the words at `places`. Gives the gradient of `outputs`."""
-        (reading, labels, allowed, _), random = self._course, self._random
-        seen_as, labels = reading.seen_as[places], labels[places]
-        candidates, counts = reading.options.at(seen_as)
-        decoys = self._decoys[random.integers(len(self._decoys), size=candidates.shape)]
+    def _with_decoys(self, places: Ints, own: Options) -> tuple[Options, Bools]:
+        """Candidates for the checked words at `places`, and which of them fit their label."""
+        (candidates, counts), labels = own, self._course.labels[places]
+        decoys = self._decoys[self._random.integers(len(self._decoys), size=candidates.shape)]
         np.putmask(candidates, np.arange(MOST_CANDIDATES) >= counts[:, None], decoys)
         counts = np.minimum(counts + _DECOYS, MOST_CANDIDATES) * (labels != UNKNOWN)
-        options = Options(candidates, counts)
-        fits, hints = (
-            admit(options, labels, allowed),
-            Hints(self._spans[seen_as], reading.forms.hints),
+        return Options(candidates, counts), admit(
+            Options(candidates, counts), labels, self._course.allowed
         )
-        tags, scores = self._layers.tag_vectors(self._units), np.zeros(fits.shape, np.float32)
-        kernels.add_scores(outputs, tags, options, scores)
-        kernels.add_hints(self._layers.hints, hints, options, scores)
-        kernels.softmax(scores, counts)
-        kernels.blame(scores, fits, counts)
-        of_outputs, of_tags = np.zeros_like(outputs), np.zeros_like(tags)
-        kernels.unscore(scores, options, outputs, tags, of_outputs, of_tags)
+
+    def _contest(
+        self,
+        vectors: Floats,
+        units: Floats,
+        of_units: Floats,
+        among: tuple[Options, Bools],
+        scores: Floats,
+    ) -> Floats:
+        """Add the vectors' products with their tags to `scores` [N, C], and turn those into their
+        gradient. Gives the gradient of the vectors."""
+        (options, fits), tags = among, tag_vectors(units, self._units)
+        kernels.add_scores(vectors, tags, options, scores)
+        kernels.softmax(scores, options.counts)
+        kernels.blame(scores, fits, options.counts)
+        of_vectors, of_tags = np.zeros_like(vectors), np.zeros_like(tags)
+        kernels.unscore(scores, options, vectors, tags, of_vectors, of_tags)
+        add_rows(of_tags, self._units.owners, of_units, self._units.units)
+        return of_vectors
+
+    def _tag(self, places: Ints, outputs: Floats) -> Floats:
+        """Choose among each word's candidates. Gives the gradient of `outputs`."""
+        reading, layers = self._course.reading, self._layers
+        seen_as = reading.seen_as[places]
+        options, fits = among = self._with_decoys(places, reading.options.at(seen_as))
+        hints, scores = (
+            Hints(self._spans[seen_as], reading.forms.hints),
+            np.zeros(fits.shape, np.float32),
+        )
+        kernels.add_hints(layers.hints, hints, options, scores)
+        of_outputs = self._contest(outputs, layers.units, self._of_layers.units, among, scores)
         kernels.unhint(scores, hints, options, self._of_layers.hints)
-        add_rows(of_tags, self._units.owners, self._of_layers.units, self._units.units)
+        return of_outputs
+
+    def _guess(self, places: Ints, bounds: Ints, outputs: Floats, rate: float) -> Floats:
+        """Guess each word's tag from the states beside it, which have not read it.
+
+        This second task teaches the states more than tagging alone does. Its own weights are not
+        kept. Gives the gradient of `outputs`.
+        """
+        size, (units, of_units, *_) = self._sizes.state, self._guessing
+        left, right = slice(size), slice(size, 2 * size)
+        joined = ~np.isin(np.arange(1, len(places)), bounds)[:, None]
+        beside = np.zeros((len(places), 2 * size), np.float32)
+        beside[1:, left], beside[:-1, right] = (
+            outputs[:-1, left] * joined,
+            outputs[1:, right] * joined,
+        )
+        among = self._with_decoys(places, no_options(len(places)))
+        of_beside = self._contest(
+            beside, units, of_units, among, np.zeros(among[1].shape, np.float32)
+        )
+        weights, gradient, means, variances = self._guessing.reshape(4, -1)
+        kernels.adam(weights, gradient, means, variances, rate)
+        of_outputs = np.zeros_like(outputs)
+        of_outputs[:-1, left] = of_beside[1:, left] * joined
+        of_outputs[1:, right] = of_beside[:-1, right] * joined
         return of_outputs
 
     def learn(self, places: Ints, bounds: Ints, rate: float) -> None:
@@ -153,7 +199,12 @@ class Trainer:
         tapes = layers.run(embedded, np.arange(len(rows)), walk, taped=True)
         outputs = np.hstack([*tapes[:, :, 0], embedded])
         last_mask = self._mask(schedule.dropout, outputs)
-        of_outputs = self._contest(places, outputs * last_mask) * last_mask
+        outputs *= last_mask
+        of_outputs = self._tag(places, outputs)
+        if schedule.guessing:
+            of_guesses = self._guess(places, bounds, outputs, rate * schedule.rate)
+            of_outputs += np.float32(schedule.guessing) * of_guesses
+        of_outputs *= last_mask
         of_embedded = layers.run_back(embedded, tapes, walk, of_outputs, self._of_layers)
         of_embedded *= first_mask
         product(vectors.T, of_embedded, self._of_layers.projection)
@@ -184,7 +235,7 @@ def train_net(
     course: Course, old: Net | None, random: np.random.Generator, progress: Progress
 ) -> Net:
     schedule = _PLAIN if course.reading.vectors is None else _ENCODED
-    trainer = Trainer(course, schedule, old, random)
+    trainer = Trainer(course, schedule._replace(guessing=0) if old else schedule, old, random)
     places, bounds = stretches(course.reading.text, course.labels, _REACH)
     count = len(bounds) - 1
     batches = min(max(len(places) // _BATCH_WORDS, _LEAST_BATCHES), count)

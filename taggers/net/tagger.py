@@ -16,7 +16,7 @@ from taggers.member import Options, Reading
 from taggers.model_file import Contents, Stored, damaged
 from taggers.net import kernels
 from taggers.net.kernels import Hints
-from taggers.net.layers import Layers, Sizes
+from taggers.net.layers import Layers, Sizes, tag_vectors
 from taggers.tagset import Tagset
 
 _LARGEST_SIZE = 2**13
@@ -41,7 +41,7 @@ class Net:
         self.tagset, self.embeddings, self.scaling = tagset, embeddings, scaling
         self.flat, self.sizes, self.layers = flat, sizes, Layers.over(flat, sizes)
         state = sizes.state
-        parts = np.hsplit(self.layers.tag_vectors(tagset.units), [state, 2 * state])
+        parts = np.hsplit(tag_vectors(self.layers.units, tagset.units), [state, 2 * state])
         *self._by_state, self._by_embedding = map(np.ascontiguousarray, parts)
 
     def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
