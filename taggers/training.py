@@ -28,8 +28,8 @@ from taggers.tagged import Tagged
 from taggers.tokeniser import Tokeniser
 from taggers.usage import Usage
 
-# Larger models are trained one after the other, to halve the memory needed.
-_MOST_WORDS_SIDE_BY_SIDE = 400_000
+# To save memory, a larger corpus has its trial after the real training and on a sample of it.
+_MOST_WORDS = 400_000
 
 
 class Trained(NamedTuple):
@@ -69,17 +69,19 @@ def train(
         progress = within(progress, 0.7, 1)
     checked, usage = Checked.of(sentences), Usage.learn(sentences, untagged, seed)
     folds, keys = choose_folds(sentences), list(map(sentence_key, sentences))
+    words = len(checked.labels)
     numbers = {key: number for number, key in reversed(list(enumerate(keys)))}
 
     def trial(fold: dict[str, Sentence], progress: Progress) -> _Trial:
-        rest = Checked.of([s for s, key in zip(sentences, keys, strict=True) if key not in fold])
-        analyser = train_analyser(rest, usage, choice, seed, progress)
-        held_out, all_words = np.array([numbers[key] for key in fold]), checked.labels >= -1
+        rest = [s for s, key in zip(sentences, keys, strict=True) if key not in fold]
+        rest = rest[:: words // _MOST_WORDS + 1]
+        analyser = train_analyser(Checked.of(rest), usage, choice, seed, progress)
+        held_out, all_words = np.array([numbers[key] for key in fold]), np.ones(words, bool)
         return _Trial(analyser.tagset.tags, try_on(analyser, checked, held_out, all_words))
 
     parts: list[Any] = [partial(train_analyser, checked, usage, choice, seed)]
     parts += [*(partial(trial, fold) for fold in folds), lambda _: Tokeniser.learn(sentences)]
-    most = 1 if len(checked.labels) > _MOST_WORDS_SIDE_BY_SIDE else None
+    most = 1 if words > _MOST_WORDS else None
     analyser, *trials, tokeniser = side_by_side(parts, within(progress, 0, 0.99), most)
     calibration = Calibration.fit([trial.outcome for trial in trials])
     scores, held_out = _score_trials(trials, folds, calibration)

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
+from sys import intern
 from unicodedata import is_normalized
 
 from corpora.formats.base import TAG_COLUMNS, Blocks, Format, FormatError, Passage, Sheet, clean
@@ -99,11 +100,11 @@ def _sheets(blocks: Blocks) -> Iterator[Sheet]:
 def _passage(sheet: Sheet, first_line: int) -> Passage:
     rows = [sheet.lines[index].split("\t") for index in sheet.words]
     lemmas = _cleaned([cells[LEMMA].strip() for cells in rows])
-    return Passage(
-        forms=sheet.forms,
-        tags=[SEPARATOR.join(cells[UPOS : UPOS + len(TAG_COLUMNS)]) for cells in rows],
+    return Passage(  # Equal strings share their memory.
+        forms=list(map(intern, sheet.forms)),
+        tags=[intern(SEPARATOR.join(cells[UPOS : UPOS + len(TAG_COLUMNS)])) for cells in rows],
         lemmas=[
-            lemma if lemma and (lemma != NOTHING or form == NOTHING) else None
+            intern(lemma) if lemma and (lemma != NOTHING or form == NOTHING) else None
             for form, lemma in zip(sheet.forms, lemmas, strict=True)
         ],
         spaces=[NO_SPACE not in cells[MISC] for cells in rows],

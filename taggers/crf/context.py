@@ -12,8 +12,8 @@ from taggers.hashing import combine
 from taggers.member import Reading
 
 
-def context_features(reading: Reading, places: Ints) -> list[Hashes]:
-    """F columns [P] for the words at `places` [P]."""
+def context_features(reading: Reading, places: Ints) -> Hashes:
+    """[P, F] for the words at `places` [P]."""
     text, tagset, forms, seen_as, options, _ = reading
     sentences = text.sentence_numbers()
     starts, ends = text.bounds[sentences[places]], text.bounds[sentences[places] + 1]
@@ -50,7 +50,7 @@ def context_features(reading: Reading, places: Ints) -> list[Hashes]:
         [padded_guesses[rows_at(before[places])], kind[0]],
         [padded_guesses[rows_at(after[places])], kind[0]],
     ]
-    return [combine(salt, *columns) for salt, columns in enumerate(features, 100)]
+    return np.stack([combine(salt, *columns) for salt, columns in enumerate(features, 100)], axis=1)
 
 
 def _same_class_neighbours(classes: Ints, sentences: Ints) -> tuple[Ints, Ints]:

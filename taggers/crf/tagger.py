@@ -25,6 +25,8 @@ _UPDATE = _AFRESH._replace(epochs=3)
 _REACH = 1
 # A word's features also get weights for its likeliest candidates, to learn what the word is not.
 _RIVALS = 2
+# Features are made for this many words at a time, which bounds the working memory.
+_BLOCK = 2**17
 
 
 class Crf:
@@ -48,7 +50,7 @@ class Crf:
         others = reading.seen_as[narrowed]
         scores[narrowed] = scored(rows[others], spans[others], options.at(narrowed))
 
-        context = np.stack(context_features(reading, np.arange(len(scores))), axis=1)
+        context = context_features(reading, np.arange(len(scores)))
         words = Words(
             table.rows(context), np.zeros((len(scores), 2), np.int64), forms.hints, *options
         )
@@ -82,10 +84,15 @@ def _prepare(course: Course, schedule: Schedule, old: Table | None) -> tuple[Tab
     reading = course.reading
     places, bounds = stretches(reading.text, course.labels, _REACH)
     seen_as, labels = reading.seen_as[places], course.labels[places]
-    context, checked = context_features(reading, places), labels != UNKNOWN
+    checked = labels != UNKNOWN
+    blocks = [slice(first, first + _BLOCK) for first in range(0, len(places), _BLOCK)]
+    context = [context_features(reading, places[block]) for block in blocks]
+    columns = (
+        np.concatenate(parts)[checked] for parts in zip(*(x.T for x in context), strict=True)
+    )
     of_forms = reading.forms.features[distinct(seen_as[checked])].T
-    table = new_table(course, chain(of_forms, (x[checked] for x in context)), schedule, old)
-    rows = table.rows(reading.forms.features), np.stack(list(map(table.rows, context)), axis=1)
+    table = new_table(course, chain(of_forms, columns), schedule, old)
+    rows = table.rows(reading.forms.features), np.concatenate(list(map(table.rows, context)))
     return table, Task(rows[0], seen_as, rows[1], reading.options.at(seen_as), bounds, labels)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +33,13 @@ class Encoder:
         # Importing torch takes seconds, which models without an encoder must not pay.
         from taggers.encoder.transformer import Transformer
 
-        self.name = name
+        self.name, self._lock = name, Lock()  # Its tokeniser serves one thread at a time.
         self._transformer = Transformer(name)
         self.fingerprint, self.width = self._transformer.fingerprint, self._transformer.width
 
     def vectors(self, sentences: Sequence[Sequence[str]], progress: Progress = ignore) -> Floats:
         """[N, width] for the words of these sentences."""
-        with VectorCache(self.fingerprint) as cache:
+        with self._lock, VectorCache(self.fingerprint) as cache:
             found = {forms: cache.get(forms) for forms in map(tuple, sentences)}
             # Sentences of like length need the least padding.
             missing = sorted((forms for forms, data in found.items() if data is None), key=len)

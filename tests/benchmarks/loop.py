@@ -1,7 +1,9 @@
 """The human work that a 99% correct corpus takes, and the truth of where the loop stops."""
 
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from copy import deepcopy
+from itertools import product
 from multiprocessing import get_context
 from typing import NamedTuple
 
@@ -72,7 +74,9 @@ def simulate(name: str, seed: int, encoder: str) -> dict[str, Course]:
     for counts in ["tags"] if encoder else COUNTS:
         simulation = deepcopy(start)
         simulation.project.counts = counts
-        courses[counts] = follow(simulation, name)
+        accuracy, stop, words = courses[counts] = follow(simulation, name)
+        result = f"{accuracy[stop]:.2%} right after {stop / words:.1%}, 99% at {np.argmax(accuracy >= 0.99) / words:.1%}"
+        print(f"  {name}, seed {seed}, {counts} {encoder}: {result}", file=sys.stderr, flush=True)
     return courses
 
 
@@ -127,8 +131,10 @@ def plot(plain: dict[str, list[Course]], encoded: dict[str, list[Course]]) -> No
 
 def measure(report: Report) -> None:
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        jobs = {x: [pool.submit(simulate, x, seed, "") for seed in range(SEEDS)] for x in TREEBANKS}
         encoder_jobs = {x: pool.submit(simulate, x, 0, DEFAULT_ENCODER) for x in SMALL_TREEBANKS}
+        jobs = {name: [] for name in TREEBANKS}
+        for seed, name in product(range(SEEDS), TREEBANKS):
+            jobs[name].append(pool.submit(simulate, name, seed, ""))
         for name in TREEBANKS:
             for counts, label in COUNTS.items():
                 report_stops(
