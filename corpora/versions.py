@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import F
 
 from corpora import ledger
 from corpora.models import ModelVersion, Project, Token
@@ -26,6 +27,8 @@ from taggers.usage import MOST_WORDS
 
 # An update is made every few hundred decisions, and each is some megabytes.
 UPDATES_KEPT = 10
+# More decisions than come between two updates.
+_LATEST = 5000
 
 
 def _learnable(sentences: list[Sentence]) -> list[Sentence]:
@@ -45,6 +48,21 @@ def decided_sentences(project: Project) -> list[Sentence]:
     accepted = accepted_tags(project.pk)
     groups = by_sentence(Token.objects.filter(sentence__in=touched), *CHECKED_COLUMNS)
     return _learnable([as_checked(rows, accepted) for rows in groups])
+
+
+def answers_in(project: Project, queue: str) -> list[Sentence]:
+    """Sentences in which only the latest decisions that stand and came from `queue` are checked."""
+    standing = project.decisions.filter(queue=queue, token_version=F("token__version"))
+    latest = dict(standing.order_by("-created").values_list("token", "token__sentence")[:_LATEST])
+    tokens, accepted = Token.objects.filter(sentence__in=latest.values()), accepted_tags(project.pk)
+    sentences = []
+    for rows in by_sentence(tokens, *CHECKED_COLUMNS, "id"):
+        sentence = as_checked(rows, accepted)
+        tags = [
+            tag if row[-2] in latest else None for row, tag in zip(rows, sentence.tags, strict=True)
+        ]
+        sentences.append(sentence._replace(tags=tags))
+    return sentences
 
 
 def untagged_words(project: Project) -> int:
@@ -72,7 +90,7 @@ def new_version(
     version = ModelVersion(
         project=project,
         has_lemmas=trained.model.has_lemmas,
-        encoder=encoder.name if (encoder := trained.model.analyser.encoder) else "",
+        encoder=project.encoder,
         gold_words=_tagged_words(gold),
         decided_words=_tagged_words(decided),
         calibration_words=trained.model.calibration_words,

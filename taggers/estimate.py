@@ -19,8 +19,8 @@ _LOG_PRIOR = np.log(_DENSITIES.sum(axis=0))
 CAUTION = 0.8
 # One-sided test at the 5% level.
 SIGNIFICANT = 1.645
-# Keeps the chance of drawing the surest token at a fourteenth of the most doubtful one's. Where the text
-# follows other conventions than the gold data, most errors left are among the surest tokens.
+# Keeps the chance of drawing the surest token at a fourteenth of the most doubtful one's. Where
+# the text follows other conventions than the gold data, most errors left are among the surest.
 DRAW_FLOOR = 0.005
 
 

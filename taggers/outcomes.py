@@ -21,11 +21,13 @@ class Outcome(NamedTuple):
     lemma_right: Bools  # [R, 2]
 
 
-def try_on(analyser: Analyser, checked: Checked, sentences: Ints, asked: Bools) -> Outcome:
-    """Analyse these sentences. Words that are `asked` [N] count; the others' tags are shown."""
+def try_on(
+    analyser: Analyser, checked: Checked, sentences: Ints, hidden: Bools, counted: Bools
+) -> Outcome:
+    """Analyse these sentences. The analyser sees the tags that are not `hidden` [N]."""
     text, places = checked.text.part(sentences)
-    labels, asked, tagset = checked.labels[places], asked[places], checked.tagset
-    shown = np.array([*tagset.labels, None], object)[np.where(asked, UNKNOWN, labels)]
+    labels, tagset = checked.labels[places], checked.tagset
+    shown = np.array([*tagset.labels, None], object)[np.where(hidden[places], UNKNOWN, labels)]
     analyses = analyser.analyse(text.compact(), shown.tolist())
     words, gold_lemmas = analyses.beliefs.words, Pieces(checked.lemmas)
     lemma_ids, lemma_right = checked.lemma_ids[places], np.zeros((len(words), 2), bool)
@@ -35,7 +37,7 @@ def try_on(analyser: Analyser, checked: Checked, sentences: Ints, asked: Bools) 
     return Outcome(
         analyses,
         # A partial tag would hide errors.
-        has_tag=asked & (labels != UNKNOWN) & (labels < len(tagset.tags)),
+        has_tag=counted[places] & (labels != UNKNOWN) & (labels < len(tagset.tags)),
         has_lemma=gold_lemmas.lengths[lemma_ids] > 0,
         tag_right=analyser.tagset.keys[analyses.beliefs.tags] == tagset.keys[labels[words]],
         lemma_right=lemma_right,

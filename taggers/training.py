@@ -77,7 +77,9 @@ def train(
         rest = rest[:: words // _MOST_WORDS + 1]
         analyser = train_analyser(Checked.of(rest), usage, choice, seed, progress)
         held_out, all_words = np.array([numbers[key] for key in fold]), np.ones(words, bool)
-        return _Trial(analyser.tagset.tags, try_on(analyser, checked, held_out, all_words))
+        return _Trial(
+            analyser.tagset.tags, try_on(analyser, checked, held_out, all_words, all_words)
+        )
 
     parts: list[Any] = [partial(train_analyser, checked, usage, choice, seed)]
     parts += [*(partial(trial, fold) for fold in folds), lambda _: Tokeniser.learn(sentences)]

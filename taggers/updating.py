@@ -28,6 +28,7 @@ def update(
     model: Model,
     sentences: Sequence[Sentence],
     *,
+    reviewed: Sequence[Sentence] = (),
     untagged_words: int = 0,
     seed: int = 0,
     progress: Progress = ignore,
@@ -35,7 +36,9 @@ def update(
     """A model that also knows what is new in `sentences`, which are all that is checked now.
 
     Gives None if so much has changed that it should be trained afresh. `untagged_words` is how
-    much untagged text that training would get.
+    much untagged text that training would get. `reviewed` repeats sentences with only those
+    answers that were asked for because of their doubt. These also calibrate; a word that someone
+    sought out because it was wrong would make every doubt far too high.
     """
     old, checked = model.analyser, Checked.of(sentences)
     known, fingerprints = checked.labels != UNKNOWN, checked.fingerprints()
@@ -50,7 +53,8 @@ def update(
         return None
     # The model has not seen these answers yet, so they show what its doubts are worth.
     fresh = distinct(checked.text.sentence_numbers()[new])
-    calibration = model.calibration.updated(try_on(old, checked, fresh, new))
+    asked = Index(Schooling.of(Checked.of(reviewed)).fingerprints).find(fingerprints) >= 0
+    calibration = model.calibration.updated(try_on(old, checked, fresh, new, new & asked))
     random = np.random.default_rng([seed, int(known.sum())])
     revision = Revision(old, _to_revise(checked, fresh, known, random))
     seed, learning = int(random.integers(2**31)), within(progress, 0.1, 1)
@@ -62,6 +66,7 @@ def retrain(
     model: Model | None,
     sentences: Sequence[Sentence],
     *,
+    reviewed: Sequence[Sentence],
     untagged: Callable[[], Sequence[Sequence[str]]],
     untagged_words: int,
     encoder: str | None,
@@ -71,7 +76,12 @@ def retrain(
     """Update the model if that will do, and else train afresh. Also tells if it was an update."""
     if model:
         model = update(
-            model, sentences, untagged_words=untagged_words, seed=seed, progress=progress
+            model,
+            sentences,
+            reviewed=reviewed,
+            untagged_words=untagged_words,
+            seed=seed,
+            progress=progress,
         )
     if model:
         return Trained(model, None, {}), True

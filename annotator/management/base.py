@@ -69,6 +69,8 @@ def check_output(path: Path, option: str, inputs: Iterable[Path]) -> None:
     """Refuse before the work is done, and not after."""
     if path.is_dir() or not path.parent.is_dir():
         raise CommandError(f"{path}: {option} must name a file in a folder that exists")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise CommandError(f"{path}: you may not write there")
     if path.exists() and any(path.samefile(file) for file in inputs):
         raise CommandError(f"{path}: {option} would overwrite this input file")
 
@@ -76,6 +78,10 @@ def check_output(path: Path, option: str, inputs: Iterable[Path]) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which then takes the place of `path`. An interruption costs nothing."""
+    if path.exists() and not path.is_file():  # a device or a pipe
+        yield path
+        return
+    path = path.resolve()
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
         yield partial

@@ -88,7 +88,7 @@ class Simulation:
 
     def _spot_errors(self, predictions: Predictions) -> tuple[Ints, Floats, Floats]:
         """The spot checks that count, their weights, and which of them were predicted wrong."""
-        words = list(self.spot_checks)[-spot_checks.MOST_RECENT :]
+        words = [x for x in self.spot_checks if x in self.answers][-spot_checks.MOST_RECENT :]
         rows = []
         for word in words:
             (tag, lemma), predicted = self.answers[word], predictions.tags[word]
@@ -113,7 +113,7 @@ class Simulation:
         cases = (
             Case(i, s, self._forms[i], self.predictions.tags[i], doubt) for i, s, doubt in rows
         )
-        order = teaching_order(cases, self._unlearned)
+        order = teaching_order(cases, self._unlearned[-HEAD:])
         return [case.token for case in first_sentences(order[:RUN], ITEMS_AHEAD)]
 
     def _draw_round(self) -> list[int]:
@@ -127,10 +127,11 @@ class Simulation:
         return drawn
 
     def _retrain(self) -> None:
-        decided = [sentence for sentence in self._checked() if any(sentence.tags)]
+        decided = [s for s in self._checked() if any(s.tags) or any(s.lemmas)]
         trained, updated = retrain(
             self._model,
             self._gold + decided,
+            reviewed=decided,
             untagged=lambda: self._untagged,
             untagged_words=sum(map(len, self._untagged)),
             encoder=self.project.encoder or None,

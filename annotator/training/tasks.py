@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from annotator.jobs.actions import hours_have_passed, request_job
 from annotator.jobs.models import ACTIVE, Job
-from annotator.jobs.running import Run
+from annotator.jobs.running import Run, Unfinished
+from annotator.review.models import Queue
 from annotator.review.rescoring import errors_on
 from annotator.review.spot_checks import answered
 from annotator.training.actions import new_decisions, put_in_use
@@ -32,7 +33,9 @@ def _usable(version: ModelVersion | None) -> Model | None:
 def _assess(version: ModelVersion, model: Model) -> None:
     """Give the version its spot-check score and its verdict."""
     project = Project.objects.get(pk=version.project_id)
-    if (old := project.model) is None or (old_model := _usable(old)) is None:
+    old = project.model
+    # A change of encoder is an admin's choice, and can be one for speed over accuracy.
+    if not old or old.encoder != version.encoder or not (old_model := _usable(old)):
         version.verdict = Verdict.UNVERIFIED if old else Verdict.FIRST
         return
     checks = list(answered(project).select_related("token"))
@@ -48,9 +51,11 @@ def retrain(run: Run) -> None:
     project = run.project
     run.job.refresh_from_db(fields=["quick"])  # A full training may have been asked for since.
     gold, decided = versions.gold_sentences(project), versions.decided_sentences(project)
+    quick = run.job.quick and project.model and project.model.encoder == project.encoder
     trained, updated = updating.retrain(
-        _usable(project.model) if run.job.quick else None,
+        _usable(project.model) if quick else None,
         gold + decided,
+        reviewed=versions.answers_in(project, Queue.REVIEW),
         untagged=lambda: versions.untagged_sentences(project),
         untagged_words=versions.untagged_words(project),
         encoder=project.encoder or None,
@@ -62,6 +67,8 @@ def retrain(run: Run) -> None:
     try:
         _assess(version, trained.model)
         with run.step(1):
+            if updated and not Project.objects.filter(pk=project.pk, model=project.model).exists():
+                raise Unfinished  # Someone rolled back meanwhile: start again from their choice.
             version.number = project.versions.aggregate(n=Max("number", default=0))["n"] + 1
             version.save()
             if version.verdict in PROMOTED:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Floats
-from taggers.encoder.cache import VectorCache
+from taggers.encoder.cache import open_cache
 from taggers.model_file import Contents, ModelError, Stored, damaged
 from taggers.progress import Progress, ignore
 
@@ -39,7 +39,7 @@ class Encoder:
 
     def vectors(self, sentences: Sequence[Sequence[str]], progress: Progress = ignore) -> Floats:
         """[N, width] for the words of these sentences."""
-        with self._lock, VectorCache(self.fingerprint) as cache:
+        with self._lock, open_cache(self.fingerprint) as cache:
             found = {forms: cache.get(forms) for forms in map(tuple, sentences)}
             # Sentences of like length need the least padding.
             missing = sorted((forms for forms, data in found.items() if data is None), key=len)
@@ -53,13 +53,18 @@ class Encoder:
         return np.frombuffer(data, "<f2").reshape(-1, self.width)
 
 
-_load = lru_cache(maxsize=1)(Encoder)
+@lru_cache(maxsize=1)
+def _load(name: str, changed: int) -> Encoder:
+    return Encoder(name)
 
 
 def load_encoder(name: str) -> Encoder:
     """By name on the Hugging Face hub, or from a folder. Raises ModelError."""
     folder = Path(name).expanduser()
-    return _load(str(folder.resolve()) if folder.is_dir() else name)
+    if not folder.is_dir():
+        return _load(name, 0)
+    changed = max((file.lstat().st_mtime_ns for file in folder.iterdir()), default=0)
+    return _load(str(folder.resolve()), changed)
 
 
 class EncoderChoice(NamedTuple):

@@ -4,11 +4,13 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Self
 
 import platformdirs
+
+from taggers.model_file import ModelError
 
 # Holds 2.5 million words of a base-sized encoder. Beyond it, the oldest sentences make room.
 MOST_BYTES = 4_000_000_000
@@ -23,24 +25,26 @@ def cache_file() -> Path:
     return folder / "vectors.sqlite3"
 
 
-class VectorCache:
-    """A context manager. Several processes may share the file, and it may be deleted at rest."""
+@contextmanager
+def open_cache(fingerprint: str) -> Iterator["VectorCache"]:
+    """Several processes may share the file, and it may be deleted while none is using it."""
+    file = cache_file()
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as db:
+            yield VectorCache(db, fingerprint)
+    except sqlite3.Error as error:
+        raise ModelError(f"The encoder's cache, {file}: {error}. It is safe to delete.") from error
 
-    def __init__(self, fingerprint: str) -> None:
-        self._fingerprint, file = fingerprint, cache_file()
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._db = sqlite3.connect(file, timeout=_WAIT_SECONDS)
+
+class VectorCache:
+    def __init__(self, db: sqlite3.Connection, fingerprint: str) -> None:
+        self._db, self._fingerprint = db, fingerprint
         # `written` counts all bytes up to and including a row, which tells what is too old.
-        self._db.execute(
+        db.execute(
             "CREATE TABLE IF NOT EXISTS sentences"
             " (written INTEGER PRIMARY KEY, key BLOB UNIQUE, vectors BLOB)"
         )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._db.close()
 
     def _key(self, forms: Forms) -> bytes:
         return hashlib.blake2b(json.dumps([self._fingerprint, forms]).encode()).digest()[:16]

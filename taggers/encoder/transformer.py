@@ -25,7 +25,7 @@ class Transformer:
         transformers.logging.disable_progress_bar()
         try:
             self._load(name)
-        except (OSError, ValueError, AttributeError, RuntimeError) as error:
+        except Exception as error:  # Each library below transformers has its own kinds.
             cause = str(error).strip().partition("\n")[0]
             raise ModelError(f"The encoder {name} cannot be loaded: {cause}") from error
 
@@ -41,6 +41,8 @@ class Transformer:
         )
         if not self._pieces.is_fast or self._pieces.pad_token is None:
             raise ValueError("its tokeniser cannot pad, or cannot tell where words start")
+        if len(self._pieces) <= len(self._pieces.all_special_ids):
+            raise ValueError("its tokeniser's files are missing")
         model = transformers.AutoModel.from_pretrained(
             name, config=config, dtype=torch.float32, **safe
         )

@@ -1,7 +1,9 @@
 """`tagsift simulate`, on the demo's gold files."""
 
+import os
 import re
 from io import StringIO
+from itertools import islice
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -93,6 +95,33 @@ def test_asks_what_the_application_asks(project, alice):
     questions = simulation.questions()
     assert {tokens[next(questions)].pk for _ in shown} == shown
     assert simulation.outlook().threshold == Queues(project).outlook.threshold
+
+
+def test_the_outlook_can_be_read_after_any_answer():
+    text = read_gold(FILE)[:30]
+    simulation = Simulation(Project(target=1), read_gold(GOLD[0])[:5], [s.forms for s in text])
+    tags, counts = [tag for sentence in text for tag in sentence.tags], set()
+    for word in islice(simulation.questions(), 80):
+        simulation.answer(word, tags[word], None)
+        counts.add(simulation.outlook().spot_checks)
+    assert counts >= {0, 1, 2, 3}
+
+
+def test_unused_gold_is_not_passed_on_and_a_link_stays_a_link(tmp_path):
+    (file := tmp_path / "a.conllu").write_text(conllu("cats/cat/NOUN/NNS sleep/sleep/VERB/VBP"))
+    (gold := tmp_path / "b.conllu").write_text(conllu("cats/_/NOUN sleep/_/VERB"))
+    (link := tmp_path / "link").symlink_to(tmp_path / "out")
+    words = simulate(file, link, gold=[gold])[0]
+    assert [word[2:5] for word in words] == [["_", "NOUN", "_"], ["_", "VERB", "_"]]
+    assert link.is_symlink()
+
+
+def test_writes_into_a_pipe(tmp_path):
+    (file := tmp_path / "a.conllu").write_text(conllu("cats/cat/NOUN"))
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        call_command("simulate", file, "--train", file, "--output", pipe, stdout=StringIO())
+        assert "Reviewed=Yes" in reader.read()
 
 
 @needs_encoder

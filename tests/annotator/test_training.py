@@ -199,6 +199,31 @@ def test_an_update_lets_like_cases_leave_the_queue(project, alice, manager):
     assert "updates 1" in manager.get(url("models", project)).text
 
 
+def test_only_standing_answers_from_the_review_queue_calibrate(project, tokens, alice):
+    alice.decide(tokens["a1"], VERB, queue="neighbour")
+    alice.decide(tokens["a2"], VERB)
+    alice.decide(tokens["a3"], VERB)
+    alice.decide(tokens["a3"], queue="findings")
+    alice.undo(tokens["b1"], alice.decide(tokens["b1"]))
+    tags = [tag for sentence in versions.answers_in(project, "review") for tag in sentence.tags]
+    assert (tags[:3], any(tags[3:])) == ([None, VERB, None], False)
+
+
+def test_a_rollback_during_an_update_stands(project, admin, monkeypatch):
+    add_sample(project)
+    update(project)
+    real, starts = updating.update, []
+
+    def interrupted(model, *arguments, **options):
+        starts.append(model)
+        admin.post(url("use-version", project, 1))
+        return real(model, *arguments, **options)
+
+    monkeypatch.setattr(updating, "update", interrupted)
+    assert update(project).number == 3
+    assert [model.calibration.caution for model in starts] == [0.91, 0.95]  # updated, and not
+
+
 def test_only_the_latest_updates_keep_their_files(
     project, admin, monkeypatch, django_capture_on_commit_callbacks
 ):
@@ -246,8 +271,10 @@ def test_an_admin_chooses_an_encoder_and_a_manager_cannot(project, admin, manage
     assert (project.model.number, project.model.encoder) == (2, folder)
     assert not stale_chunks(project, project.model)
     set_encoder(admin, project, str(tmp_path / "absent"))
+    assert update(project).number == 2
     assert "absent cannot be loaded" in admin.get(url("models", project)).text
-    assert project.model.number == 2
+    set_encoder(admin, project, "")
+    assert (project.model.number, project.model.encoder) == (3, "")
 
 
 def test_an_encoder_is_refused_without_the_extra(project, admin, monkeypatch):

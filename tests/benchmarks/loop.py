@@ -75,7 +75,7 @@ def simulate(name: str, seed: int, encoder: str) -> dict[str, Course]:
         simulation = deepcopy(start)
         simulation.project.counts = counts
         accuracy, stop, words = courses[counts] = follow(simulation, name)
-        result = f"{accuracy[stop]:.2%} right after {stop / words:.1%}, 99% at {np.argmax(accuracy >= 0.99) / words:.1%}"
+        result = f"{accuracy[stop]:.2%} right after reviewing {stop / words:.1%}"
         print(f"  {name}, seed {seed}, {counts} {encoder}: {result}", file=sys.stderr, flush=True)
     return courses
 

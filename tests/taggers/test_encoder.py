@@ -93,7 +93,6 @@ def test_a_model_refuses_an_encoder_that_has_changed(tmp_path):
     name = make_encoder(tmp_path / "encoder")
     model = train(GOLD[:2], encoder=name).model
     make_encoder(name, seed=1)
-    encoder_module._load.cache_clear()
     with pytest.raises(ModelError, match="has changed since training"):
         model.tag(TEXT[:1])
 
@@ -101,6 +100,22 @@ def test_a_model_refuses_an_encoder_that_has_changed(tmp_path):
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=f"{tmp_path} cannot be loaded"):
         train(GOLD, encoder=str(tmp_path))
+
+
+@pytest.mark.parametrize("damaged", ["model.safetensors", "tokenizer*"])
+def test_an_incomplete_encoder_is_refused(tmp_path, damaged):
+    name = make_encoder(tmp_path / "encoder")
+    for file in (tmp_path / "encoder").glob(damaged):
+        file.unlink() if "*" in damaged else file.write_bytes(file.read_bytes()[:999])
+    with pytest.raises(ModelError, match="cannot be loaded"):
+        load_encoder(name)
+
+
+def test_a_damaged_cache_is_named(folder):
+    load_encoder(folder).vectors([["a"]])
+    cache.cache_file().write_text("no database" * 99)
+    with pytest.raises(ModelError, match=r"vectors\.sqlite3.*safe to delete"):
+        load_encoder(folder).vectors([["a"]])
 
 
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):

@@ -57,17 +57,26 @@ def test_an_undone_answer_leaves_the_lexicon(model):
 def test_doubt_rises_when_answers_show_more_errors_than_it_expected(model):
     noisier = Language(noise=0.35)
     answers, text = partly_checked(noisier.sentences(400, seed=2)), noisier.sentences(300, seed=3)
-    before, after = evaluate(model, text), evaluate(update(model, GOLD + answers), text)
-    assert before.expected_tag_errors < 0.7 * before.tag_errors
-    assert after.expected_tag_errors > 0.8 * after.tag_errors
+    without, after = (
+        evaluate(update(model, GOLD + answers, reviewed=reviewed), text)
+        for reviewed in ([], answers)
+    )
+    assert without.expected_tag_errors < 0.65 * without.tag_errors
+    assert after.expected_tag_errors > 0.75 * after.tag_errors
+
+
+def test_errors_that_were_sought_out_do_not_raise_every_doubt(model):
+    found = [with_word(s, "ba", NOUN, "ba") for s in TEXT[:40]]
+    asked = partly_checked(TEXT[40:60])
+    scores = evaluate(update(model, GOLD + found + asked, reviewed=asked), TEXT)
+    assert scores.expected_tag_errors < 1.4 * scores.tag_errors
 
 
 def test_answers_already_learned_do_not_calibrate_again(model):
-    sentences = GOLD + partly_checked(TEXT)
-    first = update(model, sentences)
-    fits = [
-        m.calibration.fits["tag_wrong"].weights for m in (model, first, update(first, sentences))
-    ]
+    answers = partly_checked(TEXT)
+    first = update(model, GOLD + answers, reviewed=answers)
+    second = update(first, GOLD + answers, reviewed=answers)
+    fits = [m.calibration.fits["tag_wrong"].weights for m in (model, first, second)]
     assert fits[0].tolist() != fits[1].tolist() == fits[2].tolist()
 
 

@@ -16,28 +16,30 @@ from annotator.management.base import (
 )
 from annotator.progress_bar import progress_bar
 from annotator.review.simulation import Simulation
-from corpora.formats import open_stream, read_gold, read_gold_files
+from corpora.formats import Source, open_file, read_gold_files
 from corpora.formats.base import TAG_COLUMNS, FormatError, filled_columns
 from corpora.formats.sheets import annotated
 from corpora.models import Project
 from taggers.evaluation import compare_lemmas, compare_tags
 from taggers.progress import Progress
 from taggers.sentence import Sentence
+from taggers.tags import NOTHING, SEPARATOR, fields
 from taggers.tokeniser import Tokeniser
 
 
 def _read(
-    train: list[Path], file: Path, columns: Collection[str]
+    train: list[Path], source: Source, columns: Collection[str]
 ) -> tuple[list[Sentence], list[Sentence]]:
     """The gold data and the text's true annotation, in the columns that both fill."""
 
     def read(wanted: Collection[str]) -> tuple[list[Sentence], list[Sentence]]:
-        return list(chain(*read_gold_files(train, wanted))), read_gold(file, wanted)
+        truth = [passage.sentence() for passage in source.read_gold(wanted)]
+        return list(chain(*read_gold_files(train, wanted))), truth
 
     gold, truth = read(columns)
     ours, theirs = (set(filled_columns(chain(*(s.tags for s in x)))) for x in (gold, truth))
     if not ours & theirs:
-        raise FormatError("it fills no tag column that the gold data fills", file=str(file))
+        raise FormatError("it fills no tag column that the gold data fills", file=source.name)
     if ours != theirs:
         gold, truth = read(ours & theirs)
     if not any(any(sentence.lemmas) for sentence in gold):
@@ -45,16 +47,15 @@ def _read(
     return gold, truth
 
 
-def _marked(file: Path, simulation: Simulation) -> Iterator[str]:
-    result, marks = (
-        iter(simulation.result()),
-        iter(np.where(simulation.reviewed, "Yes", "").tolist()),
-    )
-    with open_stream(file) as stream:
-        for sheet in stream.sheets(Tokeniser()):
-            sentence = next(result) if sheet.words else Sentence.untagged([])
-            remarks = "Reviewed", islice(marks, len(sheet.words))
-            yield annotated(sheet, sentence.tags, sentence.lemmas, remarks)
+def _marked(source: Source, simulation: Simulation) -> Iterator[str]:
+    """Columns that the run did not use are emptied, so that their gold cannot pass for a result."""
+    result = iter(simulation.result())
+    marks = iter(np.where(simulation.reviewed, "Yes", "").tolist())
+    for sheet in source.format.sheets([source.text], Tokeniser(), source.name):
+        sentence = next(result) if sheet.words else Sentence.untagged([])
+        tags = [SEPARATOR.join(x or NOTHING for x in fields(tag or "")) for tag in sentence.tags]
+        lemmas = [lemma or NOTHING for lemma in sentence.lemmas]
+        yield annotated(sheet, tags, lemmas, ("Reviewed", islice(marks, len(sheet.words))))
 
 
 def _review(simulation: Simulation, truth: list[Sentence], show: Progress) -> None:
@@ -128,7 +129,8 @@ class Command(TagsiftCommand):
         if min(options["retrain_every"], options["seed"]) < 0:
             raise CommandError("--retrain-every and --seed cannot be negative")
         check_output(output, "--output", [file, *train])
-        gold, truth = _read(train, file, options["columns"] or TAG_COLUMNS)
+        source = open_file(file)
+        gold, truth = _read(train, source, options["columns"] or TAG_COLUMNS)
         project = Project(
             target=options["target"],
             counts=options["counts"],
@@ -144,5 +146,5 @@ class Command(TagsiftCommand):
         with progress_bar("Reviewing") as show:
             _review(simulation, truth, show)
         with replacing(output) as partial:
-            partial.write_bytes("".join(_marked(file, simulation)).encode())
+            partial.write_bytes("".join(_marked(source, simulation)).encode())
         return _summary(simulation, truth)

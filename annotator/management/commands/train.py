@@ -56,8 +56,8 @@ class Command(TagsiftCommand):
         untagged = _untagged(options["untagged"], sentences)
         with progress_bar("Training") as show:
             trained = train(sentences, untagged=untagged, encoder=options["encoder"], progress=show)
-        with replacing(model) as partial:
-            trained.model.save(partial)
+        with replacing(model) as partial, partial.open("wb") as stream:
+            trained.model.save(stream)
         words = sum(len(sentence.forms) for sentence in sentences)
         summary = f"Wrote {model}: {words:,} words, {len(trained.model.tags):,} tags."
         self.stderr.write(summary, style_func=str)
