@@ -135,7 +135,7 @@ class ModelVersion(models.Model):
     class Verdict(models.TextChoices):
         FIRST = "first", "First model"
         VERIFIED = "verified", "Not worse on spot checks"
-        UNVERIFIED = "unverified", "Unverified: too few spot checks"
+        UNVERIFIED = "unverified", "Not verified on spot checks"
         WORSE = "worse", "Not promoted: worse on spot checks"
         VETOED = "vetoed", "Not promoted: far worse on held-out gold"
 

@@ -1,4 +1,4 @@
-"""What Tagsift's commands share: plain errors, progress bars and a ready database."""
+"""What Tagsift's commands share: plain errors, options and output."""
 
 import os
 import sys
@@ -8,11 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError
 
-from annotator import home
 from corpora.formats.base import TAG_COLUMNS, FormatError
 from taggers.encoder import DEFAULT_ENCODER
 from taggers.model_file import ModelError
@@ -93,12 +91,3 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_bytes(pieces: Iterable[bytes]) -> None:
     sys.stdout.buffer.writelines(pieces)
     sys.stdout.buffer.flush()
-
-
-def prepare_database() -> None:
-    """Create the data folder, and bring the database up to date."""
-    with home.lock("migrate"):
-        home.SPOOL.mkdir(exist_ok=True)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)

@@ -62,6 +62,8 @@ def load_encoder(name: str) -> Encoder:
     """By name on the Hugging Face hub, or from a folder. Raises ModelError."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
+        if folder.is_absolute() or name.startswith("."):
+            raise ModelError(f"The encoder {name} cannot be loaded: there is no such folder.")
         return _load(name, 0)
     changed = max((file.lstat().st_mtime_ns for file in folder.iterdir()), default=0)
     return _load(str(folder.resolve()), changed)

@@ -196,7 +196,7 @@ def test_an_update_lets_like_cases_leave_the_queue(project, alice, manager):
         ("PROPN\tNNP\t", "Zorbs")
     }
     assert not Queues(project).tokens("review").filter(form="zorbs").exists()
-    assert "updates 1" in manager.get(url("models", project)).text
+    assert "(update of 1)" in manager.get(url("models", project)).text
 
 
 def test_only_standing_answers_from_the_review_queue_calibrate(project, tokens, alice):
@@ -272,7 +272,7 @@ def test_an_admin_chooses_an_encoder_and_a_manager_cannot(project, admin, manage
     assert not stale_chunks(project, project.model)
     set_encoder(admin, project, str(tmp_path / "absent"))
     assert update(project).number == 2
-    assert "absent cannot be loaded" in admin.get(url("models", project)).text
+    assert "no such folder" in admin.get(url("models", project)).text
     set_encoder(admin, project, "")
     assert (project.model.number, project.model.encoder) == (3, "")
 

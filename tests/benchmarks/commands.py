@@ -1,9 +1,8 @@
 """Start-up, time and memory of `tagsift train` and `tagsift tag`, as processes."""
 
-import os
 import re
 import subprocess
-import time
+import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -16,13 +15,20 @@ COPY_WORDS = 204_577
 _LONG_WORD = re.compile(r"^(\d+\t\w\w)(\w{4,}\t\w\w)(?=\w{2})", re.MULTILINE)
 
 
+# A process inherits its parent's peak memory, so a small one stands between.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
+
+
 def cost(folder: Path, *arguments: object) -> tuple[float, float]:
     """Seconds by the clock, and the most memory in MB."""
-    start, command = time.perf_counter(), [TAGSIFT, *map(str, arguments)]
-    process = subprocess.Popen(command, env=environment(folder), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    command = [sys.executable, "-c", _WATCHER, TAGSIFT, *map(str, arguments)]
+    seconds, memory = subprocess.check_output(command, env=environment(folder)).split()
+    return float(seconds), float(memory)
 
 
 def english(folder: Path, copies: int) -> Path:

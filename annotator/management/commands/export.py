@@ -3,7 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from annotator.management.base import TagsiftCommand, prepare_database, write_bytes
+from annotator.management.base import TagsiftCommand, write_bytes
+from annotator.management.database import prepare_database
 from corpora.exporting import export, ready_uploads
 from corpora.formats.base import clean
 from corpora.models import Project

@@ -10,7 +10,8 @@ from django.utils import timezone
 from annotator.documents.actions import upload_file
 from annotator.jobs.actions import active_jobs
 from annotator.jobs.models import Job
-from annotator.management.base import TagsiftCommand, add_columns_option, prepare_database
+from annotator.management.base import TagsiftCommand, add_columns_option
+from annotator.management.database import prepare_database
 from annotator.projects.forms import NewProjectForm
 from annotator.tasks import run_next
 from corpora import ledger

@@ -5,7 +5,8 @@ from django.core.management import CommandError
 
 from annotator.accounts.actions import password_link
 from annotator.accounts.models import User
-from annotator.management.base import TagsiftCommand, prepare_database
+from annotator.management.base import TagsiftCommand
+from annotator.management.database import prepare_database
 from annotator.serving import DEFAULT_PORT, LOOPBACK
 
 

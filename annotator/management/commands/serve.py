@@ -16,7 +16,8 @@ from annotator import home
 from annotator.accounts.actions import admin_can_sign_in, issue_code
 from annotator.accounts.models import StartCode
 from annotator.demo.project import close_demo, prepare_demo
-from annotator.management.base import TagsiftCommand, prepare_database
+from annotator.management.base import TagsiftCommand
+from annotator.management.database import prepare_database
 from annotator.serving import DEFAULT_PORT, LOOPBACK, Workers
 
 THREADS = 8
