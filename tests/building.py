@@ -97,6 +97,7 @@ def add_tagged_text(project, sentences):
     project.model = ModelVersion.objects.create(
         project=project,
         number=1,
+        file="stand-in",
         has_lemmas=True,
         gold_words=0,
         decided_words=0,

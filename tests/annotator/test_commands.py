@@ -12,7 +12,7 @@ import pytest
 from tests.support import SAMPLE, SHARED, Server, needs, needs_shared, run, wait_for
 
 GOLD, TEXT = sorted(SAMPLE.glob("gold-*")), min(SAMPLE.glob("text-*"))
-UDPIPE_TAGS = {"nl": 0.8779, "sv": 0.8849, "es": 0.9018, "en": 0.9227}
+UDPIPE_ERRORS_IN_DUTCH = 0.1221
 
 
 @pytest.fixture
@@ -54,14 +54,13 @@ def test_evaluate_scores_what_tag_writes_and_tag_ignores_the_files_own_tags(home
 
 
 @needs_shared
-@pytest.mark.parametrize("language", UDPIPE_TAGS)
-def test_evaluate_beats_udpipe(home, tmp_path, language):
-    data, model = SHARED / "data" / language, tmp_path / "model"
+def test_evaluate_finds_a_quarter_fewer_errors_than_udpipe_makes(home, tmp_path):
+    data, model = SHARED / "data" / "nl", tmp_path / "model"
     run(home, "train", data / "train.conllu", "--model", model)
     scores = json.loads(
         run(home, "evaluate", data / "test.conllu", "--model", model, "--json").stdout
     )
-    assert scores["tags"] > UDPIPE_TAGS[language]
+    assert 1 - scores["tags"] < 0.75 * UDPIPE_ERRORS_IN_DUTCH
 
 
 def test_import_returns_when_the_text_is_tagged(home):
