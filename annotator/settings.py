@@ -31,6 +31,8 @@ INSTALLED_APPS = [
     "annotator.dashboard",
     "annotator.jobs",
     "annotator.review",
+    "annotator.starting",
+    "annotator.tagsets",
     "corpora",
     "django.contrib.auth",
     "django.contrib.contenttypes",

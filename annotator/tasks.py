@@ -8,11 +8,14 @@ from django.db.models import QuerySet
 from annotator.celery import app
 from annotator.checks.tasks import check_if_due, run_checks
 from annotator.dashboard.history import take_snapshot
-from annotator.documents.tasks import discard_upload, import_upload, tag_documents
+from annotator.documents import tasks as documents
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
 from annotator.jobs.models import QUEUES, Job
 from annotator.jobs.running import Run, claim, execute
 from annotator.progress_bar import progress_bar
+from annotator.starting import tasks as starting
+from annotator.tagsets import tasks as tagsets
+from annotator.training.tagging import tag_documents
 from annotator.training.tasks import retrain, retrain_if_due
 from corpora.database import checkpoint
 from corpora.models import Project
@@ -20,8 +23,9 @@ from corpora.models import Project
 logger = logging.getLogger(__name__)
 
 HANDLERS: dict[str, Callable[[Run], None]] = {
-    Job.Kind.IMPORT: import_upload,
-    Job.Kind.DISCARD: discard_upload,
+    **documents.HANDLERS,
+    **starting.HANDLERS,
+    **tagsets.HANDLERS,
     Job.Kind.TAG: tag_documents,
     Job.Kind.TRAIN: retrain,
     Job.Kind.CHECK: run_checks,

@@ -7,14 +7,11 @@ from annotator.accounts import members
 from annotator.accounts import views as accounts
 from annotator.checks import views as checks
 from annotator.dashboard.views import dashboard
-from annotator.documents import views as documents
 from annotator.jobs import views as jobs
-from annotator.projects import tagset
 from annotator.projects import views as projects
 from annotator.review import acts
 from annotator.review import views as review
 from annotator.review.threshold import threshold
-from annotator.training import views as training
 from corpora.models import Project
 
 
@@ -46,20 +43,14 @@ _project: list[URLPattern | URLResolver] = [
     path("", projects.home, name="project"),
     path("review/", include(_review)),
     path("dashboard/", dashboard, name="dashboard"),
-    path("documents/", documents.documents, name="documents"),
-    path("documents/upload/", documents.upload, name="upload"),
-    path("export/", documents.export, name="export"),
-    path("export/<int:upload_id>/", documents.export, name="export-file"),
+    path("", include("annotator.documents.urls")),
     path("threshold/", threshold, name="threshold"),
-    path("models/", training.models, name="models"),
-    path("models/retrain/", training.retrain, name="retrain"),
-    path("models/<int:number>/use/", training.use_version, name="use-version"),
+    path("", include("annotator.starting.urls")),
+    path("", include("annotator.training.urls")),
     path("blacklist/", checks.blacklist, name="blacklist"),
     path("blacklist/check/", checks.check_now, name="check-now"),
     path("blacklist/<int:entry_id>/remove/", checks.remove_entry, name="remove-entry"),
-    path("tagset/", tagset.tagset, name="tagset"),
-    path("tagset/<int:tag_id>/describe/", tagset.describe_tag, name="describe-tag"),
-    path("tagset/<int:tag_id>/judge/", tagset.judge_proposal, name="judge-tag"),
+    path("", include("annotator.tagsets.urls")),
     path("people/", members.people, name="people"),
     path("people/<int:member_id>/", members.change_member, name="change-member"),
     path("settings/", projects.settings, name="settings"),

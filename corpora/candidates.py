@@ -7,14 +7,14 @@ from typing import NamedTuple
 class Analysis(NamedTuple):
     tag_id: int
     lemma: str
-    percent: int
+    percent: int | None  # None if another tagger gave no score.
 
 
-def pack(analyses: Iterable[tuple[int, str, int]]) -> str:
+def pack(analyses: Iterable[tuple[int, str, int | None]]) -> str:
     # No format lets a lemma hold a tab or a line feed.
-    return "\n".join([f"{tag_id}\t{lemma}\t{percent}" for tag_id, lemma, percent in analyses])
+    return "\n".join([f"{tag}\t{lemma}\t{'' if p is None else p}" for tag, lemma, p in analyses])
 
 
 def unpack(packed: str) -> list[Analysis]:
     rows = (line.split("\t") for line in packed.split("\n") if line)
-    return [Analysis(int(tag_id), lemma, int(percent)) for tag_id, lemma, percent in rows]
+    return [Analysis(int(tag), lemma, int(p) if p else None) for tag, lemma, p in rows]

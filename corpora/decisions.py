@@ -50,7 +50,8 @@ def _append(token: Token, act: Act, decision: Decision, state: int) -> Decision:
     token.tag_id, token.lemma, token.state = decision.tag_id, decision.lemma, state
     token.version = decision.token_version
     token.save(update_fields=["tag", "lemma", "state", "version"])
-    ledger.record_change(token.sentence.document_id, ledger.tally_of(token) - before)
+    sentence = token.sentence
+    ledger.record_change(sentence.document_id, [sentence.chunk_id], ledger.tally_of(token) - before)
     return decision
 
 

@@ -1,13 +1,13 @@
 """The one way to write tokens: under the project's lock, with the tallies kept in step."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import F
 
 from corpora.database import write_turn
-from corpora.models import Document, Token, Totals
+from corpora.models import Chunk, Document, Token, Totals
 from corpora.tally import COLUMNS, Tally
 
 
@@ -36,8 +36,14 @@ def add_to_totals(project_id: int, change: Tally) -> None:
     Totals.objects.filter(project_id=project_id).update(packed_tally=packed)
 
 
-def record_change(document_id: int, change: Tally) -> None:
+def revise(chunk_ids: Collection[int]) -> None:
+    """Note that tokens of these chunks have changed. Call inside `writing`."""
+    Chunk.objects.filter(pk__in=chunk_ids).update(revision=F("revision") + 1)
+
+
+def record_change(document_id: int, chunk_ids: Collection[int], change: Tally) -> None:
     """Account for changed tokens of a ready document. Call inside `writing`."""
+    revise(chunk_ids)
     if change.numbers.any():
         document = Document.objects.get(pk=document_id)
         packed = (document.tally + change).pack()

@@ -80,12 +80,18 @@ class Tag(models.Model):
         PROPOSED = "proposed"
         REJECTED = "rejected"
         IMPORTING = "importing"  # Seen only in an import that has not finished.
+        RETIRED = "retired"  # Tokens may still carry it, but it is neither offered nor learned.
+        REPLACED = "replaced"  # An old name, or a merged tag. It stands for its successor.
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tags")
     # One field for each of TAG_COLUMNS, as `taggers.tags` spells it.
     value = models.TextField()
     description = models.CharField(max_length=300, blank=True)
+    # When to choose this tag and when not; correctors see it while they decide.
+    guideline = models.TextField(blank=True, db_default="")
     status = models.CharField(max_length=10, choices=Status, default=Status.ACCEPTED)
+    # Set exactly on replaced tags, and never itself a replaced one.
+    successor = models.ForeignKey("self", models.RESTRICT, null=True, related_name="predecessors")
     proposed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
 
     class Meta:
@@ -100,6 +106,20 @@ class Tag(models.Model):
         return " ".join(self.shown_fields)
 
 
+class LexiconEntry(models.Model):
+    """An analysis that a word can have, by a word list."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="lexicon")
+    form = models.CharField(max_length=300)
+    tag = models.ForeignKey(Tag, models.RESTRICT, related_name="+")
+    lemma = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("project", "form", "tag", "lemma", name="one_entry_an_analysis")
+        ]
+
+
 def unique_path(instance: Any, filename: str) -> str:
     # Users' file names never reach the disk.
     return f"{instance._meta.model_name}s/{instance.project_id}/{uuid.uuid4().hex}"
@@ -109,6 +129,7 @@ class Upload(models.Model):
     """A file as it came. Nothing of it is visible unless it is ready."""
 
     class State(models.TextChoices):
+        PREVIEW = "preview"  # Waits for a person to confirm how it is read.
         IMPORTING = "importing"
         READY = "ready"
         DISCARDED = "discarded"
@@ -116,19 +137,37 @@ class Upload(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     name = models.TextField()
     file = models.FileField(upload_to=unique_path)
+    digest = models.CharField(max_length=64, blank=True, db_default="")
     gold = models.BooleanField()
+    # Its tokens carry another tagger's output, which the project's model leaves alone.
+    keeps_tags = models.BooleanField(db_default=False, default=False)
     state = models.CharField(max_length=10, choices=State, default=State.IMPORTING)
     # Recorded so that locators stay valid whatever a later release would detect.
     format = models.CharField(max_length=20, blank=True)
     encoding = models.CharField(max_length=20, blank=True)
+    options = models.JSONField(default=dict)  # The format's own settings.
+    # The first and last locator of each deleted document.
+    deleted = models.JSONField(default=list)
     words = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """How the file is read, as `corpora.formats.open_bytes` takes it."""
+        known = {"format": self.format, "encoding": self.encoding}
+        return {key: value for key, value in known.items() if value} | dict(self.options)
 
 
 class Document(Tallied):
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="documents")
     name = models.TextField()
+    metadata = models.JSONField(default=dict)  # Text by name, such as genre and source.
+    # The review queue gives this document to nobody else.
+    assignee = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    deleting = models.BooleanField(db_default=False, default=False)
 
 
 class ModelVersion(models.Model):
@@ -138,6 +177,7 @@ class ModelVersion(models.Model):
         UNVERIFIED = "unverified", "Not verified on spot checks"
         WORSE = "worse", "Not promoted: worse on spot checks"
         VETOED = "vetoed", "Not promoted: far worse on held-out gold"
+        BORROWED = "borrowed", "Taken from another project"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
@@ -168,6 +208,8 @@ class Chunk(models.Model):
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
     model = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
+    # Rises with every change to its tokens, so that a copy of them can tell that it is stale.
+    revision = models.PositiveIntegerField(db_default=0, default=0)
 
 
 class Sentence(models.Model):
@@ -180,11 +222,17 @@ class Sentence(models.Model):
         indexes = [models.Index(fields=["document", "position"], name="sentence_order")]
 
 
+class LiveTokens(models.Manager["Token"]):
+    def get_queryset(self) -> models.QuerySet["Token"]:
+        return super().get_queryset().filter(state__lt=Token.State.RETIRED)
+
+
 class Token(models.Model):
     class State(models.IntegerChoices):
         MACHINE = 0
         GOLD = 1  # Also after a person has corrected it.
         DECIDED = 2
+        RETIRED = 3  # Split or joined. Only `Token.everything` has it.
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="tokens")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="tokens")
@@ -213,6 +261,9 @@ class Token(models.Model):
     # Written and read by `corpora.candidates`.
     candidates = models.TextField(db_default="", blank=True)
 
+    objects = LiveTokens()
+    everything = models.Manager["Token"]()
+
     class Meta:
         indexes = [
             # No other measure exceeds `doubt`, so this serves every threshold rule.
@@ -220,7 +271,18 @@ class Token(models.Model):
             models.Index(
                 fields=["project", "state", "doubt"], condition=Q(state=0), name="token_doubt"
             ),
+            models.Index(fields=["project", "form"], name="token_form"),
         ]
+
+
+class Batch(models.Model):
+    """Decisions that were made in one act, and are undone in one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    client_id = models.UUIDField(unique=True)
+    undone = models.DateTimeField(null=True)
 
 
 class Decision(models.Model):
@@ -229,6 +291,7 @@ class Decision(models.Model):
     class How(models.TextChoices):
         CONFIRMED = "confirmed"
         CORRECTED = "corrected"
+        BATCH = "batch"
         UNDONE = "undone"
 
     project = models.ForeignKey(Project, models.PROTECT, db_index=False, related_name="decisions")
@@ -242,6 +305,7 @@ class Decision(models.Model):
     # The page load that sent it: decisions from one tab never conflict with each other.
     tab = models.UUIDField()
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
+    batch = models.ForeignKey(Batch, models.PROTECT, null=True, related_name="decisions")
     token_version = models.PositiveIntegerField()
 
     tag_before = models.ForeignKey(Tag, models.PROTECT, null=True, db_index=False, related_name="+")
@@ -257,3 +321,44 @@ class Decision(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "created"], name="decision_time")]
+
+
+class Edit(models.Model):
+    """A split or a join. Rows are only ever added."""
+
+    class Kind(models.TextChoices):
+        SPLIT_WORD = "split_word", "Word split"
+        JOIN_WORDS = "join_words", "Words joined"
+        SPLIT_SENTENCE = "split_sentence", "Sentence split"
+        JOIN_SENTENCES = "join_sentences", "Sentences joined"
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="edits")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    kind = models.CharField(max_length=15, choices=Kind)
+    client_id = models.UUIDField(unique=True)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    # Whether a sentence that was joined to the one before it had started a paragraph.
+    started_paragraph = models.BooleanField(default=False)
+
+
+class EditedToken(models.Model):
+    class Role(models.TextChoices):
+        PARENT = "parent"
+        CHILD = "child"
+        BOUNDARY = "boundary"  # The word before which a sentence was split or joined.
+
+    edit = models.ForeignKey(Edit, models.CASCADE, related_name="tokens")
+    token = models.ForeignKey(Token, models.CASCADE, related_name="edits")
+    role = models.CharField(max_length=10, choices=Role)
+    state_before = models.PositiveSmallIntegerField(choices=Token.State)
+
+
+class Note(models.Model):
+    token = models.ForeignKey(Token, models.CASCADE, related_name="notes")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    client_id = models.UUIDField(unique=True)
+    text = models.TextField()
+    # The row stays, so that a late copy of the note does not bring it back.
+    removed = models.BooleanField(default=False)

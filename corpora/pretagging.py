@@ -74,12 +74,14 @@ def apply(chunk: Chunk, version: ModelVersion, predictions: Mapping[int, Predict
     update_rows(Token, Prediction._fields, [(*new, token_id) for token_id, _, new in changes])
     before = Tally.of([(0, *old[3:]) for _, old, _ in changes])
     after = Tally.of([(0, *new[3:]) for _, _, new in changes])
-    ledger.record_change(chunk.document_id, after - before)
+    if changes:
+        ledger.record_change(chunk.document_id, [chunk.pk], after - before)
     Chunk.objects.filter(pk=chunk.pk).update(model=version)
 
 
 def taggable_chunks(project: Project) -> QuerySet[Chunk]:
-    return ready_chunks(project.pk).filter(document__upload__gold=False)
+    chunks = ready_chunks(project.pk)
+    return chunks.filter(document__upload__gold=False, document__upload__keeps_tags=False)
 
 
 def stale_chunks(project: Project, version: ModelVersion) -> list[Chunk]:

@@ -14,6 +14,10 @@ class Job(models.Model):
         TAG = "tag", "Tagging"
         TRAIN = "train", "Training"
         CHECK = "check", "Checking the blacklist"
+        DELETE = "delete", "Deleting"
+        FETCH = "fetch", "Downloading a treebank"
+        LEXICON = "lexicon", "Loading a lexicon"
+        TAGSET = "tagset", "Changing the tagset"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -62,7 +66,7 @@ class Job(models.Model):
 
 
 # Training has a worker of its own, so that it never holds up an import or tagging.
-QUEUES = {
-    "documents": [Job.Kind.IMPORT, Job.Kind.DISCARD, Job.Kind.TAG, Job.Kind.CHECK],
+QUEUES: dict[str, list[Job.Kind]] = {
+    "documents": [kind for kind in Job.Kind if kind != Job.Kind.TRAIN],
     "training": [Job.Kind.TRAIN],
 }

@@ -3,12 +3,12 @@ from django.utils import timezone
 from kombu import Connection, Producer
 
 from annotator import tasks
-from annotator.documents import tasks as document_tasks
 from annotator.jobs import actions
 from annotator.jobs.actions import cancel_job, request_job, unresolved_failures
 from annotator.jobs.models import Job
 from annotator.jobs.running import MAX_CRASHES, Superseded, claim
 from annotator.jobs.transport import Transport
+from annotator.training import tagging
 from corpora.models import Chunk
 from tests.building import add_sample, at_once, conllu, upload, work
 
@@ -89,8 +89,8 @@ def test_a_job_that_keeps_failing_is_given_up_with_its_cause(project, job, monke
 
 
 def test_a_long_sweep_takes_turns_and_still_finishes(project, monkeypatch):
-    monkeypatch.setattr(document_tasks, "TURN_SECONDS", 0)
-    monkeypatch.setattr(document_tasks, "CHUNKS_A_BATCH", 1)
+    monkeypatch.setattr(tagging, "TURN_SECONDS", 0)
+    monkeypatch.setattr(tagging, "CHUNKS_A_BATCH", 1)
     upload(project, "The river runs past the town.\n\n" * 400, "long.txt")
     add_sample(project)
     assert project.jobs.get(kind=Job.Kind.TAG).attempt > 3

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -28,3 +29,9 @@ def word(page):
 
 def wait_until_saved(page):
     expect(page.locator("#saved")).to_have_text("✓ All saved", timeout=20_000)
+
+
+def assert_accessible(page):
+    """Run axe-core's default rules: WCAG A and AA, and its best practices."""
+    results = Axe().run(page)
+    assert not results.violations_count, results.generate_report()

@@ -28,7 +28,7 @@ def tagset(request: HttpRequest, project_id: int) -> HttpResponse:
         "rows": Paginator(rows, TAGS_A_PAGE).get_page(request.GET.get("page")),
         "proposals": proposals.select_related("proposed_by").order_by("status", "pk"),
     }
-    return render(request, "projects/tagset.html", context)
+    return render(request, "tagsets/tagset.html", context)
 
 
 @require_POST

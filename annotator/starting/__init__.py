@@ -1,0 +1,1 @@
+"""Ways to begin without gold data, and lexicons."""
