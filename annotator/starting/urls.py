@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.starting import views
+
+urlpatterns = [
+    path("start/", views.start, name="start"),
+    path("lexicon/", views.lexicon, name="lexicon"),
+]

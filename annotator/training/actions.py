@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from annotator.jobs.actions import last_job, request_job
 from annotator.jobs.models import Job
 from corpora import ledger
-from corpora.models import ModelVersion, Project
+from corpora.models import ModelVersion, Project, Upload
 
 
 def put_in_use(version: ModelVersion) -> None:
@@ -11,6 +11,14 @@ def put_in_use(version: ModelVersion) -> None:
     with ledger.writing(version.project_id):
         Project.objects.filter(pk=version.project_id).update(model=version)
         request_job(version.project_id, Job.Kind.TAG)
+
+
+def hand_to_model(upload: Upload) -> None:
+    """Have the project's model replace another tagger's output, except on checked tokens."""
+    with ledger.writing(upload.project_id):
+        if Upload.objects.filter(pk=upload.pk, keeps_tags=True).update(keeps_tags=False):
+            request_job(upload.project_id, Job.Kind.TAG)
+    upload.keeps_tags = False
 
 
 def new_decisions(project: Project) -> int:
