@@ -1,7 +1,12 @@
 """A project's tags: inferring, searching and proposing them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from django.db.models.functions import Coalesce
 
 from corpora.formats.base import TAG_COLUMNS, clean, filled_columns
 from corpora.glossary import describe
@@ -10,16 +15,116 @@ from taggers import tags
 
 IN_USE = (Tag.Status.ACCEPTED, Tag.Status.PROPOSED)
 
+_PART = r"[^()\[\],|]+"
+_LIST = rf"{_PART}(?:[,|]{_PART})*"
+_STRUCTURED = re.compile(rf"{_LIST}|{_PART}\((?:{_LIST})?\)|{_PART}\[(?:{_LIST})?\]")
+
+T = TypeVar("T")
+# A tag's parts, field by field.
+Shape = tuple[tuple[str, ...], ...]
+
+
+def _field_shape(field: str) -> tuple[str, ...]:
+    # Only brackets that close and commas between parts count: German `$(` is not `$,`.
+    structured = field != tags.NOTHING and _STRUCTURED.fullmatch(field)
+    return tuple(tags.field_parts(field)) if structured else (field,)
+
+
+def shape(value: str) -> Shape:
+    """What all spellings of a tag share."""
+    return tuple(map(_field_shape, tags.fields(value)))
+
+
+def masked(value: str, like: str) -> str:
+    """The tag with only the fields that `like` knows."""
+    pairs = zip(tags.fields(value), tags.fields(like), strict=True)
+    return tags.SEPARATOR.join(field if known else "" for field, known in pairs)
+
+
+def _only(values: Collection[T]) -> T | None:
+    return next(iter(values)) if len(values) == 1 else None
+
+
+class Names:
+    """Every name that a project's tags have or had, and the tag that it stands for today."""
+
+    def __init__(self, project_id: int) -> None:
+        known = Tag.objects.filter(project_id=project_id).exclude(status=Tag.Status.IMPORTING)
+        rows = {tag.pk: tag for tag in known}
+        self.today = {tag.value: rows[tag.successor_id or tag.pk] for tag in rows.values()}
+        self._by_columns: dict[str, dict[Shape, list[str]]] = {}
+
+    def _fuller(self, value: str) -> list[str]:
+        """The names that extend some spelling of this value."""
+        columns = masked("x\tx\tx", value)
+        if columns not in self._by_columns:
+            index = self._by_columns[columns] = defaultdict(list)
+            for name in self.today:
+                index[shape(masked(name, columns))].append(name)
+        return self._by_columns[columns].get(shape(value), [])
+
+    def _current(self, names: list[str]) -> list[str]:
+        """An old name counts only where no present one fits."""
+        return [name for name in names if self.today[name].value == name] or names
+
+    def same(self, value: str) -> Tag | None:
+        if value in self.today:
+            return self.today[value]
+        names = [name for name in self._fuller(value) if masked(name, value) == name]
+        return _only({self.today[name] for name in self._current(names)})
+
+    def extending(self, value: str) -> list[Tag]:
+        """The tags in use that a partial tag may stand for."""
+        found = {self.today[name] for name in self._current(self._fuller(value))}
+        in_use = {tag.value: tag for tag in found if tag.status in IN_USE}
+        return [in_use[name] for name in tags.complete(in_use)]
+
+    def spelling(self, value: str) -> str:
+        """The value to store for a file's tag, so that it fits the project's fuller tags."""
+        if tag := self.same(value):
+            return tag.value
+        return _only({masked(tag.value, value) for tag in self.extending(value)}) or value
+
+    def nearest(self, value: str) -> Tag | None:
+        """The one tag to assign for it, whether that fills more columns or fewer."""
+        if tag := _only(self.extending(value)) or self.same(value):
+            return tag
+        narrower = {masked(value, columns) for columns in self._columns} - {value}
+        found = {
+            t.value: t for t in map(self.same, narrower) if t and self.extending(t.value) == [t]
+        }
+        return _only([found[name] for name in tags.complete(found)])
+
+    @cached_property
+    def _columns(self) -> set[str]:
+        return {masked("x\tx\tx", name) for name in self.today}
+
+
+def resolve(project_id: int, values: Iterable[str], *, loosely: bool = False) -> dict[str, Tag]:
+    """The project's tag that each of a file's values means. Unknown values are left out.
+
+    It is never a replaced tag, but may be a retired or rejected one. A value that fills other
+    columns than the project's tags is matched only `loosely`, and only if one tag fits. That suits
+    a machine's output; on gold it would pass off as checked what nobody has seen.
+    """
+    names = Names(project_id)
+    find = names.nearest if loosely else names.same
+    return {value: tag for value in set(values) if (tag := find(value))}
+
 
 def add_tags(project_id: int, values: Collection[str]) -> dict[str, int]:
-    """The ids of an import's tags. New ones stay out of the tagset until they are accepted."""
-    rows = [
-        Tag(project_id=project_id, value=v, status=Tag.Status.IMPORTING) for v in sorted(values)
-    ]
+    """The ids of an import's tags, in the project's spelling and under today's names.
+
+    New ones stay out of the tagset until they are accepted.
+    """
+    names = Names(project_id)
+    stored = {value: names.spelling(value) for value in values}
+    wanted = sorted(set(stored.values()))
+    rows = [Tag(project_id=project_id, value=v, status=Tag.Status.IMPORTING) for v in wanted]
     Tag.objects.bulk_create(rows, ignore_conflicts=True)
-    return dict(
-        Tag.objects.filter(project_id=project_id, value__in=values).values_list("value", "id")
-    )
+    found = Tag.objects.filter(project_id=project_id, value__in=wanted)
+    ids = dict(found.values_list("value", Coalesce("successor", "id")))
+    return {value: ids[spelling] for value, spelling in stored.items()}
 
 
 def assignable(project: Project) -> list[Tag]:
@@ -73,7 +178,8 @@ def propose(project: Project, columns: dict[str, str], person_id: int) -> Tag:
     )
     proposal = {"status": Tag.Status.PROPOSED, "proposed_by_id": person_id}
     project.tags.filter(value=value, status=Tag.Status.IMPORTING).update(**proposal)
-    return Tag.objects.get_or_create(project=project, value=value, defaults=proposal)[0]
+    known = Names(project.pk).same(value)
+    return known or Tag.objects.get_or_create(project=project, value=value, defaults=proposal)[0]
 
 
 def tag_values(ids: Collection[int]) -> dict[int, str]:
