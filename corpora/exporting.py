@@ -1,9 +1,8 @@
 """Writing the current annotation into the uploaded files."""
 
-from codecs import BOM_UTF16_BE
 from collections.abc import Iterator, Sequence
 
-from corpora.formats import FORMATS, Source, id_prefix
+from corpora.formats import Source, joined_conllu, open_bytes
 from corpora.formats.base import Passage
 from corpora.importing import stored_bytes
 from corpora.models import Project, Upload
@@ -42,34 +41,13 @@ def _passages(upload: Upload) -> Iterator[Passage]:
             )
 
 
-def _annotated(upload: Upload, data: bytes, name: str) -> str:
-    source = Source(name, data.decode(upload.encoding), upload.encoding, FORMATS[upload.format])
-    return "".join(source.write(_passages(upload)))
-
-
-def _alone(upload: Upload) -> bytes:
-    data = stored_bytes(upload)
-    text = _annotated(upload, data, upload.name)
-    if not FORMATS[upload.format].patch:
-        return text.encode()
-    if data.startswith(BOM_UTF16_BE):  # Python's UTF-16 would write the machine's byte order.
-        return BOM_UTF16_BE + text.encode("utf-16-be")
-    try:
-        return text.encode(upload.encoding)
-    except UnicodeEncodeError:  # A new lemma or tag needs more than the file's encoding has.
-        return text.encode()
+def _source(upload: Upload) -> Source:
+    return open_bytes(upload.name, stored_bytes(upload), upload.settings)
 
 
 def export(uploads: Sequence[Upload]) -> Iterator[bytes]:
-    """One CoNLL-U file. A single upload keeps its encoding; several are joined in UTF-8."""
+    """One file. A single upload keeps its format and encoding; several are joined as CoNLL-U."""
     if len(uploads) == 1:
-        yield _alone(uploads[0])
-        return
-    names: set[str] = set()
-    for upload in uploads:
-        # Sentence ids are made from the name, and must differ between files.
-        name = f"{upload.pk}-{upload.name}" if id_prefix(upload.name) in names else upload.name
-        names.add(id_prefix(name))
-        text = _annotated(upload, stored_bytes(upload), name)
-        ending = text[-4:].replace("\r\n", "\n").replace("\r", "\n")
-        yield text.encode() + b"\n" * max(0, 2 - len(ending) + len(ending.rstrip("\n")))
+        yield _source(uploads[0]).write(_passages(uploads[0]))
+    else:
+        yield from joined_conllu((_source(upload), _passages(upload)) for upload in uploads)

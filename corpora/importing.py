@@ -52,7 +52,7 @@ def stored_bytes(upload: Upload) -> bytes:
 @lru_cache(maxsize=1)
 def _learned_from(files: tuple[tuple[str, str, str], ...]) -> Tokeniser:
     sources = (
-        formats.Source(name, _bytes_of(name).decode(encoding), encoding, formats.FORMATS[format])
+        formats.open_bytes(name, _bytes_of(name), {"encoding": encoding, "format": format})
         for name, encoding, format in files
     )
     return Tokeniser.learn([passage.sentence() for source in sources for passage in source.read()])
@@ -83,12 +83,12 @@ class Importer:
 
     def __init__(self, upload: Upload) -> None:
         self.upload, project = upload, upload.project
-        self.source = formats.decode(upload.name, stored_bytes(upload))
+        self.source = formats.open_bytes(upload.name, stored_bytes(upload), upload.settings)
         if upload.gold:
             passages = self.source.read_gold(project.tag_columns)
             tags = (tag for passage in passages for tag in passage.tags)
             formats.join_columns(columns_in_use(project), upload.name, tags)
-        elif self.source.format.patch:  # Such a format marks its own words.
+        elif not self.source.needs_tokeniser:
             passages = self.source.read()
         else:
             passages = self.source.read(gold_tokeniser(project))
@@ -147,7 +147,9 @@ class Importer:
     def publish(self) -> None:
         upload = self.upload
         upload.state, upload.words = Upload.State.READY, self.total.words
-        upload.format, upload.encoding = self.source.format.name, self.source.encoding
+        options = self.source.settings
+        upload.format, upload.encoding = options.pop("format"), options.pop("encoding", "")
+        upload.options = options
         upload.save()
         Tag.objects.filter(pk__in=self.tag_ids.values()).update(status=Tag.Status.ACCEPTED)
         ledger.add_to_totals(upload.project_id, self.total)

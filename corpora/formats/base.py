@@ -1,18 +1,24 @@
 """What every format reads into and writes from."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import Enum
+from pathlib import PurePath
+from typing import Literal, NamedTuple
 
 from taggers.sentence import Multiword, Sentence, Writing
 from taggers.tags import fields
 from taggers.tokeniser import Tokeniser
 
 TAG_COLUMNS = ("UPOS", "XPOS", "FEATS")
+# The review screen shows a sentence whole. Treebanks' longest have a few hundred words.
+MAX_SENTENCE_WORDS = 2000
 
 # A file's text, in pieces that may end anywhere.
 Blocks = Iterable[str]
+Settings = Mapping[str, str]
 
 
 class FormatError(ValueError):
@@ -24,9 +30,31 @@ class FormatError(ValueError):
         super().__init__(f"{place}: {cause}" if place else cause)
 
 
+class Candidate(NamedTuple):
+    """An analysis that another tagger offers, with its probability if the file gives one."""
+
+    tag: str | None
+    lemma: str | None
+    score: float | None
+
+
+class Remark(NamedTuple):
+    """What an export can say about a word, besides its annotation."""
+
+    state: str
+    doubt: float | None
+
+    def cells(self) -> tuple[str, str]:
+        return self.state, "" if self.doubt is None else f"{self.doubt:.4f}"
+
+
 @dataclass(slots=True)
 class Passage:
-    """One sentence of a file. The first five lists run in parallel, one item a word."""
+    """One sentence of a file. The first five lists run in parallel, one item a word.
+
+    Locators never fall along a file. When writing, a run of words with one locator replaces the
+    file's words from that locator up to the next one present: that is how splits and joins show.
+    """
 
     forms: list[str]
     tags: list[str | None]
@@ -37,12 +65,40 @@ class Passage:
     # The name of the document that starts here; "" if the file gives it none.
     starts_document: str | None = None
     starts_paragraph: bool = False
+    metadata: dict[str, str] = field(default_factory=dict)  # Of the document that starts here.
+    candidates: list[list[Candidate]] | None = None  # For each word, the best first.
+    deleted: bool = False  # When writing: leave it out, with the rest of its document.
+    remarks: list[Remark] | None = None  # When writing: add these.
 
     def writing(self) -> Writing:
         return Writing(self.spaces, self.multiwords, self.starts_paragraph)
 
     def sentence(self) -> Sentence:
         return Sentence(self.forms, self.tags, self.lemmas, self.writing())
+
+    def text(self) -> str:
+        tokens = zip(*self.writing().tokens(self.forms), strict=True)
+        return "".join([form + " " if space else form for form, space in tokens]).rstrip()
+
+
+class Cut(NamedTuple):
+    """An edit, with the locators of the words on either side of where it cuts or joins."""
+
+    kind: Literal["split_word", "join_words", "split_sentence", "join_sentences"]
+    left: int
+    right: int
+
+
+class Choice(NamedTuple):
+    """A setting that a person can change before a file is imported."""
+
+    key: str
+    label: str
+    value: str
+    options: list[tuple[str, str]]  # Values with their labels.
+    sample: Sequence[str] = ()  # What the file holds there.
+    # Whether the guesses for the choices after this one rest on it.
+    leads: bool = False
 
 
 class Sheet(NamedTuple):
@@ -53,19 +109,72 @@ class Sheet(NamedTuple):
     words: list[int]  # which of the lines hold the forms
 
 
+class Feature(Enum):
+    """What passages can hold and some formats cannot, in the words of a list of losses."""
+
+    TAGS = "tags"
+    TAG_FIELDS = "all but one of a tag's columns (XPOS is kept, or else UPOS)"
+    LEMMAS = "lemmas"
+    SPACING = "whether a space follows each word"
+    WORDS = "where words and sentences are split"
+    INNER_SPACES = "spaces inside a word, which become _"
+    MULTIWORDS = "the written form of multiword tokens"
+    SENTENCES = "where sentences end"
+    PARAGRAPHS = "where paragraphs start"
+    DOCUMENTS = "where documents start, and their names"
+    METADATA = "documents' metadata"
+    REMARKS = "each word's state and doubt"
+
+
+class File(ABC):
+    """One file of a format. Errors are `FormatError`s, to which the caller adds the file's name."""
+
+    needs_tokeniser = False  # The file does not mark its words.
+
+    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
+        """`settings` may lack keys, and may have those of other formats."""
+        self.name, self.data = name, data
+
+    def choices(self) -> list[Choice]:
+        """Every setting of the format, as given or guessed. With them, locators never change."""
+        return []
+
+    @abstractmethod
+    def read(self, tokeniser: Tokeniser) -> list[Passage]: ...
+
+    @abstractmethod
+    def write(self, passages: Iterable[Passage]) -> bytes:
+        """The file with this annotation. A tag field or lemma that is unknown is left alone."""
+
+    def objection(self, cut: Cut) -> str | None:
+        """Why `write` could not follow this edit."""
+        return None
+
+    def extras(self) -> list[str]:
+        """In words, what this file holds besides its passages. A conversion drops it."""
+        return []
+
+    def lacks(self) -> Collection[Feature]:
+        """What `write` has no place for."""
+        return ()
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
     label: str
-    suffixes: tuple[str, ...]
+    suffixes: tuple[str, ...]  # The first is given to files that Tagsift writes.
+    open: Callable[[str, bytes, Settings], File]
     # Whether the start of a text is unmistakably of this format, whatever the file is called.
-    recognises: Callable[[str], bool]
-    # Both take what splits a text that does not mark its own words.
-    read: Callable[[Blocks, Tokeniser], list[Passage]]
-    # The text as CoNLL-U, in constant memory. Also takes what new sentence ids start with.
-    sheets: Callable[[Blocks, Tokeniser, str], Iterator[Sheet]]
-    # Writes annotation into the original text. None if the format cannot hold any.
-    patch: Callable[[Blocks, Iterable[Passage]], Iterator[str]] | None
+    recognises: Callable[[str], bool] = lambda text: False
+    # For a format that is a zip inside: the member that only such a file has.
+    member: str = ""
+    holds_annotation: bool = True  # If not, `File.write` gives CoNLL-U.
+    # A new file from passages and a name to make ids from. None if the format is only read.
+    render: Callable[[Iterable[Passage], str], bytes] | None = None
+    lacks: Collection[Feature] = ()  # What `render` has no place for.
+    # The text as CoNLL-U, in constant memory, if the format allows that. Takes a name for ids too.
+    sheets: Callable[[Blocks, Tokeniser, str], Iterator[Sheet]] | None = None
 
 
 def clean(value: str) -> str:
@@ -73,6 +182,26 @@ def clean(value: str) -> str:
     return unicodedata.normalize("NFC", value.strip())
 
 
+def clean_all(cells: list[str]) -> list[str]:
+    """What `clean` makes of cells that are stripped already, but quicker."""
+    return cells if unicodedata.is_normalized("NFC", "\t".join(cells)) else list(map(clean, cells))
+
+
 def filled_columns(tags: Iterable[str | None]) -> list[str]:
     rows = [fields(tag) for tag in set(tags) if tag]
     return [name for i, name in enumerate(TAG_COLUMNS) if any(row[i] for row in rows)]
+
+
+def chosen(
+    settings: Settings, key: str, options: list[tuple[str, str]], guess: Callable[[], str]
+) -> str:
+    """The setting if it is given, which must be one of the options, and otherwise the guess."""
+    value, allowed = settings.get(key) or guess(), [option for option, _ in options]
+    if value not in allowed:
+        raise FormatError(f"{key} cannot be {value!r}; choose from {', '.join(allowed)}")
+    return value
+
+
+def id_prefix(name: str) -> str:
+    """What the document and sentence ids of a converted file start with."""
+    return "_".join(PurePath(name).stem.split())

@@ -1,13 +1,22 @@
 """CoNLL-U. A word's locator is its line number."""
 
-import io
 import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from sys import intern
-from unicodedata import is_normalized
 
-from corpora.formats.base import TAG_COLUMNS, Blocks, Format, FormatError, Passage, Sheet, clean
+from corpora.formats import decoding
+from corpora.formats.base import (
+    MAX_SENTENCE_WORDS,
+    TAG_COLUMNS,
+    Blocks,
+    Format,
+    FormatError,
+    Passage,
+    Sheet,
+    clean,
+    clean_all,
+)
 from corpora.formats.sheets import (
     COLUMNS,
     FORM,
@@ -17,13 +26,12 @@ from corpora.formats.sheets import (
     NO_SPACE,
     UPOS,
     annotated,
+    render,
 )
 from taggers.sentence import Multiword, spaced_inside
-from taggers.tags import NOTHING, SEPARATOR, fields
+from taggers.tags import NOTHING, SEPARATOR
 from taggers.tokeniser import Tokeniser
 
-# The review screen shows a sentence whole. Treebanks' longest have a few hundred words.
-MAX_SENTENCE_WORDS = 2000
 # The ID of the word with each index. No line has the last one.
 _WORD_IDS = [*map(str, range(1, MAX_SENTENCE_WORDS + 1)), "\t"]
 # Lines between sentences are passed on once there are this many, so that they cannot pile up.
@@ -33,20 +41,6 @@ _RANGE = re.compile(r"(\d+)-(\d+)")
 _EMPTY_NODE = re.compile(r"\d+\.\d+")
 _BOUNDARY = re.compile(r"#\s*new(doc|par)\b(?:\s+id\s*=(.*))?")
 _FIRST_WORD = re.compile(r"(?:^|[\r\n])1(?:\t[^\t\r\n]*){9}")
-
-
-def _lines_by_block(blocks: Blocks) -> Iterator[list[str]]:
-    unfinished: list[str] = []
-    for block in blocks:
-        # str.splitlines would also break at form feeds and U+2028, which may stand inside a cell.
-        lines = io.StringIO("".join([*unfinished, block]), newline="").readlines()
-        unfinished = lines[-1:]  # Even after a CR, the LF may be still to come.
-        yield lines[:-1]
-    yield unfinished
-
-
-def _lines(blocks: Blocks) -> Iterator[str]:
-    return chain.from_iterable(_lines_by_block(blocks))
 
 
 def _is_word(cells: list[str], index: int, number: int) -> bool:
@@ -67,16 +61,11 @@ def _is_word(cells: list[str], index: int, number: int) -> bool:
     raise FormatError(f"expected word ID {index + 1}, found {word_id[:20]!r}{hint}", number)
 
 
-def _cleaned(cells: list[str]) -> list[str]:
-    """What `clean` makes of cells that are stripped already, but quicker."""
-    return cells if is_normalized("NFC", "\t".join(cells)) else list(map(clean, cells))
-
-
-def _sheets(blocks: Blocks) -> Iterator[Sheet]:
+def sheets(blocks: Blocks) -> Iterator[Sheet]:
     """Every line of the text, checked."""
     forms, lines, words = Sheet([], [], [])
     passed = 0
-    for line in _lines(blocks):
+    for line in decoding.lines(blocks):
         cells = line.split("\t")
         # Nearly every line is a word as this test expects it, and needs no closer look.
         is_word = (
@@ -92,14 +81,14 @@ def _sheets(blocks: Blocks) -> Iterator[Sheet]:
             continue
         lines.append(line)
         if line.isspace() if words else len(lines) >= _MOST_LOOSE_LINES:
-            yield Sheet(_cleaned(forms), lines, words)
+            yield Sheet(clean_all(forms), lines, words)
             forms, lines, words, passed = [], [], [], passed + len(lines)
-    yield Sheet(_cleaned(forms), lines, words)
+    yield Sheet(clean_all(forms), lines, words)
 
 
 def _passage(sheet: Sheet, first_line: int) -> Passage:
     rows = [sheet.lines[index].split("\t") for index in sheet.words]
-    lemmas = _cleaned([cells[LEMMA].strip() for cells in rows])
+    lemmas = clean_all([cells[LEMMA].strip() for cells in rows])
     return Passage(  # Equal strings share their memory.
         forms=list(map(intern, sheet.forms)),
         tags=[intern(SEPARATOR.join(cells[UPOS : UPOS + len(TAG_COLUMNS)])) for cells in rows],
@@ -123,7 +112,7 @@ def _add_multiword(passage: Passage, start: int, end: int, cells: list[str]) -> 
 
 def _passages(blocks: Blocks) -> Iterator[Passage]:
     first_line, document, paragraph = 1, None, False
-    for sheet in _sheets(blocks):
+    for sheet in sheets(blocks):
         passage = _passage(sheet, first_line) if sheet.words else None
         first_line += len(sheet.lines)
         for index in sorted(set(range(len(sheet.lines))).difference(sheet.words)):
@@ -139,30 +128,8 @@ def _passages(blocks: Blocks) -> Iterator[Passage]:
             yield passage
 
 
-def keep_columns(passages: list[Passage], columns: Collection[str] = TAG_COLUMNS) -> None:
-    """Mark as unknown each tag column that is not wanted, or is empty throughout the file."""
-    distinct = {tag for passage in passages for tag in passage.tags if tag}
-    values = {tag: [clean(field) or NOTHING for field in fields(tag)] for tag in distinct}
-    kept = [
-        name in columns and any(row[i] != NOTHING for row in values.values())
-        for i, name in enumerate(TAG_COLUMNS)
-    ]
-    masked: dict[str | None, str | None] = {None: None}
-    for tag, row in values.items():
-        row = [value if keep else "" for value, keep in zip(row, kept, strict=True)]
-        masked[tag] = SEPARATOR.join(row) if set(row) - {"", NOTHING} else None
-    for passage in passages:
-        passage.tags = [masked[tag] for tag in passage.tags]
-
-
-def read(blocks: Blocks, tokeniser: Tokeniser) -> list[Passage]:
-    passages = list(_passages(blocks))
-    keep_columns(passages)
-    return passages
-
-
-def patch(blocks: Blocks, passages: Iterable[Passage]) -> Iterator[str]:
-    lines, done = _lines(blocks), 0
+def _patch(blocks: Blocks, passages: Iterable[Passage]) -> Iterator[str]:
+    lines, done = decoding.lines(blocks), 0
     for passage in passages:
         block = list(islice(lines, passage.locators[-1] - done))
         words = [locator - done - 1 for locator in passage.locators]
@@ -171,12 +138,23 @@ def patch(blocks: Blocks, passages: Iterable[Passage]) -> Iterator[str]:
     yield "".join(lines)
 
 
+class Conllu(decoding.TextFile):
+    def read(self, tokeniser: Tokeniser) -> list[Passage]:
+        return list(_passages(self.blocks()))
+
+    def patched(self, passages: Iterable[Passage]) -> str:
+        return "".join(_patch(self.blocks(), passages))
+
+    def write(self, passages: Iterable[Passage]) -> bytes:
+        return self.encode(self.patched(passages))
+
+
 FORMAT = Format(
     name="conllu",
     label="CoNLL-U",
     suffixes=(".conllu", ".conll"),
+    open=Conllu,
     recognises=lambda text: bool(_FIRST_WORD.search(text)),
-    read=read,
-    sheets=lambda blocks, tokeniser, name: _sheets(blocks),
-    patch=patch,
+    render=render,
+    sheets=lambda blocks, tokeniser, name: sheets(blocks),
 )

@@ -1,21 +1,46 @@
 """Bytes to text, a block at a time."""
 
 import codecs
+import io
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from typing import IO
 
 import chardet
 
-from corpora.formats.base import FormatError
+from corpora.formats.base import Blocks, Choice, File, FormatError, Settings
 
 BLOCK = 2**19
 # What editors and spreadsheets save. Allowing rarer encodings makes short files misread.
-ENCODINGS = [
-    *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"],
-    *[f"cp{page}" for page in range(1250, 1258)],
-    *["cp932", "cp949", "gb18030"],
-]
+ENCODINGS = {
+    "ascii": "ASCII",
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with a byte order mark",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, little-endian without a mark",
+    "utf-16-be": "UTF-16, big-endian without a mark",
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+}
+# These are never guessed, but can be chosen.
+OTHER_ENCODINGS = {
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "iso8859-15": "Western European (ISO 8859-15)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "big5": "Traditional Chinese (Big5)",
+}
 
 
 def _raw_blocks(file: IO[bytes]) -> Iterator[bytes]:
@@ -32,7 +57,17 @@ def detect(file: IO[bytes]) -> str:
     encoding = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=2 * BLOCK)["encoding"]
     if encoding is None:
         raise FormatError("this is not a text file; save it as text in UTF-8")
-    return encoding
+    return codecs.lookup(encoding).name
+
+
+def encoding_of(file: IO[bytes], settings: Settings) -> str:
+    if not settings.get("encoding"):
+        return detect(file)
+    try:
+        "a".encode(settings["encoding"])
+    except (LookupError, ValueError):
+        raise FormatError(f"there is no encoding {settings['encoding']!r}") from None
+    return codecs.lookup(settings["encoding"]).name
 
 
 def blocks(file: IO[bytes], encoding: str) -> Iterator[str]:
@@ -43,8 +78,9 @@ def blocks(file: IO[bytes], encoding: str) -> Iterator[str]:
         data = next(raw, b"")
         try:
             text = decoder.decode(data, final=not data)
-        except UnicodeDecodeError as error:
-            line += error.object.count(b"\n", 0, error.start)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object.count(b"\n", 0, error.start)
             raise FormatError("unreadable bytes; save the file as UTF-8", line) from None
         if "\0" in text:
             line += text.count("\n", 0, text.index("\0"))
@@ -53,3 +89,48 @@ def blocks(file: IO[bytes], encoding: str) -> Iterator[str]:
         if not data:
             return
         line += text.count("\n")
+
+
+def _lines_by_block(blocks: Blocks) -> Iterator[list[str]]:
+    unfinished: list[str] = []
+    for block in blocks:
+        # str.splitlines would also break at form feeds and U+2028, which may stand inside a cell.
+        lines = io.StringIO("".join([*unfinished, block]), newline="").readlines()
+        unfinished = lines[-1:]  # Even after a CR, the LF may be still to come.
+        yield lines[:-1]
+    yield unfinished
+
+
+def lines(blocks: Blocks) -> Iterator[str]:
+    """Each line with its ending."""
+    return chain.from_iterable(_lines_by_block(blocks))
+
+
+class TextFile(File):
+    """A file that does not name its own encoding."""
+
+    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
+        super().__init__(name, data, settings)
+        self.encoding = encoding_of(io.BytesIO(data), settings)
+
+    def choices(self) -> list[Choice]:
+        labels = ENCODINGS | OTHER_ENCODINGS
+        labels.setdefault(self.encoding, self.encoding)
+        return [Choice("encoding", "Encoding", self.encoding, list(labels.items()), leads=True)]
+
+    def blocks(self) -> Iterator[str]:
+        return blocks(io.BytesIO(self.data), self.encoding)
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.blocks())
+
+    def encode(self, text: str) -> bytes:
+        """In the file's own encoding, unless a new lemma or tag needs more than that has."""
+        if self.encoding == "utf-16" and self.data.startswith(codecs.BOM_UTF16_BE):
+            # Python's UTF-16 would write the machine's byte order.
+            return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
+        try:
+            return text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.encode()

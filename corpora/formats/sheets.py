@@ -90,7 +90,7 @@ def _around_remark(cell: str, key: str) -> tuple[str, str]:
     return "|".join([*kept, f"{key}="]), cell[len(misc) :]
 
 
-def render(passages: Iterable[Passage], name: str) -> Iterator[str]:
+def render(passages: Iterable[Passage], name: str) -> bytes:
     """Passages that came from another format, with their annotation."""
-    for passage, sheet in new_sheets(passages, name):
-        yield annotated(sheet, passage.tags, passage.lemmas)
+    kept = new_sheets((passage for passage in passages if not passage.deleted), name)
+    return "".join([annotated(sheet, p.tags, p.lemmas) for p, sheet in kept]).encode()

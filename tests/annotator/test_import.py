@@ -54,7 +54,7 @@ def test_several_files_export_as_one_with_sentences_and_ids_apart(project):
     store(project, "Hi.", "a 1.txt")
     store(project, "Bye.", "a_1")
     text = exported(project).decode()
-    assert [p.forms for p in formats.decode("x.conllu", text.encode()).read()] == [
+    assert [p.forms for p in formats.open_bytes("x.conllu", text.encode()).read()] == [
         ["cats", "sleep"],
         ["Hi", "."],
         ["Bye", "."],
@@ -194,7 +194,7 @@ def test_one_bad_file_in_an_upload_does_not_stop_the_others(project, manager):
 
 
 def test_a_file_past_the_limit_is_refused_at_once(project, manager, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_FILE_MB", 1)
+    monkeypatch.setattr(formats.archive, "MAX_FILE_MB", 1)
     files = [SimpleUploadedFile("big.txt", b"a " * 500_001)]
     page = manager.post(url("upload", project), {"kind": "text", "files": files}, follow=True)
     assert "big.txt: the file is larger than 1 MB" in page.text

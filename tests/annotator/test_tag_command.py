@@ -28,7 +28,7 @@ SENTENCES = {
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model"
-    gold = formats.decode("gold.conllu", GOLD.encode()).read_gold()
+    gold = formats.open_bytes("gold.conllu", GOLD.encode()).read_gold()
     train([passage.sentence() for passage in gold]).model.save(path)
     return path
 
@@ -78,7 +78,7 @@ def test_batches_change_nothing(model, tmp_path, capsysbinary, request, name):
 
 
 def test_the_limit_on_uploads_does_not_apply(model, tmp_path, capsysbinary, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_FILE_MB", 0)
+    monkeypatch.setattr(formats.archive, "MAX_FILE_MB", 0)
     call_command("tag", long_file(tmp_path / "a.conllu", 1), model=model)
     assert b"\tmar\tmar\tNOUN\t" in capsysbinary.readouterr().out
 

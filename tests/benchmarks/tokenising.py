@@ -1,6 +1,6 @@
 """Words and sentences from raw text, against UDPipe, scored as in the CoNLL 2018 shared task."""
 
-from corpora.formats import decode, read_gold
+from corpora.formats import open_bytes, read_gold
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
 from tests.benchmarks import peers
@@ -22,7 +22,9 @@ def measure_treebank(report: Report, name: str) -> None:
     model, their_learning = peers.cached(peers.train_udpipe_tokeniser, train)
     _, loading = timed(lambda: peers.udpipe_segments(model, ""))
     output, their_seconds = timed(lambda: peers.udpipe_segments(model, text))
-    theirs: list[Sentence] = [p.sentence() for p in decode("udpipe.conllu", output.encode()).read()]
+    theirs: list[Sentence] = [
+        p.sentence() for p in open_bytes("udpipe.conllu", output.encode()).read()
+    ]
 
     our_scores, their_scores = score(gold, ours)._asdict(), score(gold, theirs)._asdict()
     for what, allowed in ALLOWED.items():

@@ -44,8 +44,7 @@ def _check(project: Project, files: list[Path], *, gold: bool) -> None:
             pass
         return
     for source in map(open_file, files):
-        if source.format.patch or not source.text.strip():  # Any other text can be split.
-            source.read()
+        source.read()
 
 
 class Command(TagsiftCommand):

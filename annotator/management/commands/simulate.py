@@ -16,7 +16,7 @@ from annotator.management.base import (
 )
 from annotator.progress_bar import progress_bar
 from annotator.review.simulation import Simulation
-from corpora.formats import Source, open_file, read_gold_files
+from corpora.formats import Source, conllu, open_file, read_gold_files
 from corpora.formats.base import TAG_COLUMNS, FormatError, filled_columns
 from corpora.formats.sheets import annotated
 from corpora.models import Project
@@ -24,7 +24,6 @@ from taggers.evaluation import compare_lemmas, compare_tags
 from taggers.progress import Progress
 from taggers.sentence import Sentence
 from taggers.tags import NOTHING, SEPARATOR, fields
-from taggers.tokeniser import Tokeniser
 
 
 def _read(
@@ -51,7 +50,7 @@ def _marked(source: Source, simulation: Simulation) -> Iterator[str]:
     """Columns that the run did not use are emptied, so that their gold cannot pass for a result."""
     result = iter(simulation.result())
     marks = iter(np.where(simulation.reviewed, "Yes", "").tolist())
-    for sheet in source.format.sheets([source.text], Tokeniser(), source.name):
+    for sheet in conllu.sheets([source.conllu(source.read())]):
         sentence = next(result) if sheet.words else Sentence.untagged([])
         tags = [SEPARATOR.join(x or NOTHING for x in fields(tag or "")) for tag in sentence.tags]
         lemmas = [lemma or NOTHING for lemma in sentence.lemmas]

@@ -1,0 +1,34 @@
+"""Which of the features that a format lacks are missed."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from corpora.formats.base import Feature, Passage
+from taggers.tags import NOTHING, fields
+
+
+def _has_several_fields(tag: str | None) -> bool:
+    return sum(value not in ("", NOTHING) for value in fields(tag or "")) > 1
+
+
+_IN_PASSAGE: dict[Feature, Callable[[Passage], object]] = {
+    Feature.TAGS: lambda p: any(p.tags),
+    Feature.TAG_FIELDS: lambda p: any(map(_has_several_fields, p.tags)),
+    Feature.LEMMAS: lambda p: any(p.lemmas),
+    Feature.SPACING: lambda p: not all(p.spaces),
+    Feature.INNER_SPACES: lambda p: any(len(form.split()) > 1 for form in p.forms),
+    Feature.MULTIWORDS: lambda p: p.multiwords,
+    Feature.PARAGRAPHS: lambda p: p.starts_paragraph and p.starts_document is None,
+    Feature.DOCUMENTS: lambda p: p.starts_document is not None,
+    Feature.METADATA: lambda p: p.metadata,
+    Feature.REMARKS: lambda p: p.remarks,
+}
+
+
+def missed(lacking: Collection[Feature], passages: Sequence[Passage] | None) -> list[str]:
+    """In words, those that the passages have; all of them if the passages are not given."""
+    return [
+        feature.value
+        for feature in Feature
+        if feature in lacking
+        and (passages is None or any(map(_IN_PASSAGE.get(feature, bool), passages)))
+    ]

@@ -1,0 +1,160 @@
+"""A file of any format, held in memory."""
+
+import io
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from corpora.formats import archive, decoding, known
+from corpora.formats.base import (
+    TAG_COLUMNS,
+    Choice,
+    Cut,
+    File,
+    Format,
+    FormatError,
+    Passage,
+    Settings,
+    id_prefix,
+)
+from corpora.formats.conllu import Conllu
+from corpora.formats.losses import missed
+from corpora.formats.tag_fields import keep_columns
+from taggers.tokeniser import Tokeniser
+
+NO_WORDS = "the file has no words"
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(error.cause, error.line, file) from None
+
+
+@dataclass(frozen=True)
+class Source:
+    format: Format
+    file: File
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def needs_tokeniser(self) -> bool:
+        with naming(self.name):
+            return self.file.needs_tokeniser
+
+    @property
+    def written_as(self) -> Format:
+        return self.format if self.format.holds_annotation else known.FORMATS["conllu"]
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """With these, `open_bytes` guesses nothing."""
+        return {choice.key: choice.value for choice in self.choices()}
+
+    def choices(self) -> list[Choice]:
+        possible = [f for f in known.FORMATS.values() if f.member == self.format.member]
+        options = [(f.name, f.label) for f in possible]
+        with naming(self.name):
+            own = self.file.choices()
+        return [Choice("format", "Format", self.format.name, options, leads=True), *own]
+
+    def changed(self, wanted: Settings) -> dict[str, str]:
+        """The settings once a person has sent back the choices, some of them changed.
+
+        Guesses that rested on a changed choice are left out, so that they are made again.
+        """
+        settings, stale = {}, False
+        for choice in self.choices():
+            value = wanted.get(choice.key) or choice.value
+            if value != choice.value or not stale or choice.key == "encoding":
+                settings[choice.key] = value
+            stale |= choice.leads and value != choice.value
+        return settings
+
+    def read(self, tokeniser: Tokeniser | None = None) -> list[Passage]:
+        with naming(self.name):
+            passages = self.file.read(tokeniser or Tokeniser())
+        if not passages:
+            raise FormatError(NO_WORDS, file=self.name)
+        keep_columns(passages)
+        return passages
+
+    def read_gold(self, columns: Collection[str] = TAG_COLUMNS) -> list[Passage]:
+        if not self.format.holds_annotation:
+            cause = f"this is {self.format.label}, which has no annotation, so it cannot be gold"
+            raise FormatError(cause, file=self.name)
+        passages = self.read()
+        keep_columns(passages, columns)
+        if not any(any(passage.tags) or any(passage.lemmas) for passage in passages):
+            raise FormatError("no word has a tag or a lemma, so it cannot be gold", file=self.name)
+        return passages
+
+    def objection(self, cut: Cut) -> str | None:
+        with naming(self.name):
+            return self.file.objection(cut)
+
+    def write(self, passages: Iterable[Passage]) -> bytes:
+        """The file with this annotation, in the format `written_as`."""
+        with naming(self.name):
+            return self.file.write(passages)
+
+    def _keeps_file(self, format_name: str) -> bool:
+        return format_name == self.format.name and self.format.holds_annotation
+
+    def convert(self, passages: Iterable[Passage], format_name: str) -> bytes:
+        """A new file in that format. In the file's own format, this is `write`."""
+        if self._keeps_file(format_name):
+            return self.write(passages)
+        with naming(self.name):
+            if (render := known.named(format_name).render) is None:
+                raise FormatError(f"{known.named(format_name).label} can be read, but not written")
+            return render((p for p in passages if not p.deleted), id_prefix(self.name))
+
+    def conllu(self, passages: Iterable[Passage]) -> str:
+        if isinstance(self.file, Conllu):
+            return self.file.patched(passages)
+        return self.convert(passages, "conllu").decode()
+
+    def losses(self, format_name: str, passages: Sequence[Passage] | None = None) -> list[str]:
+        """What `convert` drops from these passages, or without them, what it would from any."""
+        with naming(self.name):
+            if self._keeps_file(format_name):
+                return missed(self.file.lacks(), passages)
+            return [*missed(known.named(format_name).lacks, passages), *self.file.extras()]
+
+
+def _guess(name: str, data: bytes, settings: Settings) -> tuple[Format, Settings]:
+    if archive.is_zip(data):
+        if format := known.of_zip(data):
+            return format, settings
+        raise FormatError("this is a zip inside a zip, or a kind of document that cannot be read")
+    file = io.BytesIO(data)
+    encoding = decoding.encoding_of(file, settings)
+    format = known.of_text(name, next(decoding.blocks(file, encoding)))
+    return format, {**settings, "encoding": encoding}
+
+
+def open_bytes(name: str, data: bytes, settings: Settings | None = None) -> Source:
+    """What `settings` leave out is guessed."""
+    settings = settings or {}
+    with naming(name):
+        if settings.get("format"):
+            format = known.named(settings["format"])
+        else:
+            format, settings = _guess(name, data, settings)
+        return Source(format, format.open(name, data, settings))
+
+
+def unpack(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
+    """The file itself, or the files in it if it is a zip."""
+    archive.check_size(name, len(data))
+    with naming(name):
+        if archive.is_zip(data) and known.of_zip(data) is None:
+            yield from archive.members(data)
+        else:
+            yield name, data

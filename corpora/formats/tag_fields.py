@@ -1,0 +1,84 @@
+"""Between a file's tags and Tagsift's, which are always the fields UPOS, XPOS and FEATS."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from corpora.formats.base import TAG_COLUMNS, Passage, clean
+from taggers.tags import NOTHING, SEPARATOR, fields
+
+UD_TAGS = frozenset(
+    [
+        *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+        *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+    ]
+)
+# For the choice of what a file's only tag is.
+COLUMN_OPTIONS = [("XPOS", "The corpus's own tags (XPOS)"), ("UPOS", "Universal tags (UPOS)")]
+
+_BRACKETED = re.compile(r"([^()|]+)\(([^()|]*)\)")
+
+
+def column_for(values: Iterable[str]) -> str:
+    """The column in which a file's only tags belong."""
+    distinct = set(values) - {"", NOTHING}
+    return "UPOS" if distinct and distinct <= UD_TAGS else "XPOS"
+
+
+@lru_cache(maxsize=10_000)
+def as_tag(value: str, column: str) -> str | None:
+    """The tag that knows only this column."""
+    value = " ".join(clean(value).split())
+    return SEPARATOR.join(value if c == column else "" for c in TAG_COLUMNS) if value else None
+
+
+@lru_cache(maxsize=10_000)
+def one_field(tag: str | None, column: str = "XPOS") -> str:
+    """What to write where there is room for one field: this column, or else another that is set."""
+    values = dict(zip(TAG_COLUMNS, fields(tag or ""), strict=False))
+    ordered = (values.get(name, "") for name in (column, "XPOS", "UPOS", "FEATS"))
+    return next((value for value in ordered if value not in ("", NOTHING)), "")
+
+
+def _parts(value: str) -> list[str]:
+    # Stricter than `taggers.tags.field_parts`, for which STTS's `$,` and `$(` are alike.
+    if bracketed := _BRACKETED.fullmatch(value):
+        return [bracketed[1], *(bracketed[2].split(",") if bracketed[2] else [])]
+    return value.split("|")
+
+
+@lru_cache(maxsize=10_000)
+def same_field(written: str, value: str) -> bool:
+    """Whether a file only spells a field differently, as `N(soort,mv)` for `N|soort|mv`."""
+    return _parts(clean(written) or NOTHING) == _parts(value)
+
+
+def bracketed(value: str) -> str:
+    """`N|soort|mv` as Frog spells it."""
+    head, *rest = _parts(value)
+    return f"{head}({','.join(rest)})"
+
+
+def keep_columns(passages: list[Passage], columns: Collection[str] = TAG_COLUMNS) -> None:
+    """Mark as unknown each tag column that is not wanted, or is empty throughout the file."""
+    distinct = {tag for passage in passages for tag in passage.tags if tag}
+    offers = [word for passage in passages for word in passage.candidates or ()]
+    distinct |= {tag for word in offers for tag, _, _ in word if tag}
+    values = {tag: [clean(field) or NOTHING for field in fields(tag)] for tag in distinct}
+    kept = [
+        name in columns and any(row[i] != NOTHING for row in values.values())
+        for i, name in enumerate(TAG_COLUMNS)
+    ]
+    masked: dict[str | None, str | None] = {None: None}
+    for tag, row in values.items():
+        row = [value if keep else "" for value, keep in zip(row, kept, strict=True)]
+        masked[tag] = SEPARATOR.join(row) if set(row) - {"", NOTHING} else None
+    if all(old == new for old, new in masked.items()):
+        return
+    for passage in passages:
+        passage.tags = [masked[tag] for tag in passage.tags]
+        if passage.candidates:
+            passage.candidates = [
+                [candidate._replace(tag=masked[candidate.tag]) for candidate in word]
+                for word in passage.candidates
+            ]
