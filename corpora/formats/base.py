@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from importlib import import_module
 from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from taggers.sentence import Multiword, Sentence, Writing
 from taggers.tags import fields
@@ -205,3 +206,8 @@ def chosen(
 def id_prefix(name: str) -> str:
     """What the document and sentence ids of a converted file start with."""
     return "_".join(PurePath(name).stem.split())
+
+
+def later(module: str, name: str) -> Callable[..., Any]:
+    """A class or function whose module is slow to load, and is loaded when it is first called."""
+    return lambda *arguments: getattr(import_module(module), name)(*arguments)
