@@ -1,5 +1,6 @@
 """The stored corpus. docs/architecture.md explains how the pieces fit."""
 
+import secrets
 import uuid
 from functools import cached_property
 from typing import Any
@@ -138,6 +139,9 @@ class Upload(models.Model):
     name = models.TextField()
     file = models.FileField(upload_to=unique_path)
     digest = models.CharField(max_length=64, blank=True, db_default="")
+    # Of its words without the spaces between them, so the same in every format and encoding.
+    words_digest = models.CharField(max_length=64, blank=True, db_default="")
+    allow_duplicate = models.BooleanField(db_default=False, default=False)
     gold = models.BooleanField()
     # Its tokens carry another tagger's output, which the project's model leaves alone.
     keeps_tags = models.BooleanField(db_default=False, default=False)
@@ -146,6 +150,11 @@ class Upload(models.Model):
     format = models.CharField(max_length=20, blank=True)
     encoding = models.CharField(max_length=20, blank=True)
     options = models.JSONField(default=dict)  # The format's own settings.
+    metadata = models.JSONField(default=dict)  # Given to each of its documents.
+    # For a tag of the file: the project's tag that a person chose instead, or "" for none.
+    tag_choices = models.JSONField(default=dict)
+    # What `corpora.previews` found in the file. Empty once it is imported.
+    preview = models.JSONField(default=dict)
     # The first and last locator of each deleted document.
     deleted = models.JSONField(default=list)
     words = models.PositiveIntegerField(default=0)
@@ -203,13 +212,18 @@ class ModelVersion(models.Model):
         constraints = [models.UniqueConstraint("project", "number", name="one_version_a_number")]
 
 
+def new_revision() -> int:
+    """Random, since a count would repeat itself after a backup is restored."""
+    return secrets.randbits(63)
+
+
 class Chunk(models.Model):
     """A run of sentences that is stored, tagged and re-tagged in one short transaction."""
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
     model = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
-    # Rises with every change to its tokens, so that a copy of them can tell that it is stale.
-    revision = models.PositiveIntegerField(db_default=0, default=0)
+    # New with every change to its tokens, so that a copy of them can tell that it is stale.
+    revision = models.BigIntegerField(db_default=0, default=new_revision)
 
 
 class Sentence(models.Model):
@@ -271,7 +285,7 @@ class Token(models.Model):
             models.Index(
                 fields=["project", "state", "doubt"], condition=Q(state=0), name="token_doubt"
             ),
-            models.Index(fields=["project", "form"], name="token_form"),
+            models.Index(fields=["project", "form", "state"], name="token_form"),
         ]
 
 

@@ -9,6 +9,7 @@ ACTIVE = Q(state__in=["queued", "running"])
 
 class Job(models.Model):
     class Kind(models.TextChoices):
+        READ = "read", "Reading files"
         IMPORT = "import", "Importing"
         DISCARD = "discard", "Clearing away"
         TAG = "tag", "Tagging"
@@ -59,6 +60,11 @@ class Job(models.Model):
             models.Index(fields=["state", "in_line_since"], name="job_line"),
             models.Index(fields=["project", "kind", "created"], name="job_history"),
         ]
+
+    @property
+    def must_finish(self) -> bool:
+        """Stopping would leave something half removed."""
+        return self.kind in (self.Kind.DISCARD, self.Kind.DELETE)
 
     @property
     def active(self) -> bool:

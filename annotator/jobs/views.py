@@ -6,7 +6,13 @@ from annotator.accounts.access import project_for_manager, require_admin
 from annotator.jobs.actions import cancel_job, request_job
 from annotator.jobs.models import Job
 
-PAGES: dict[str, str] = {Job.Kind.TRAIN: "models", Job.Kind.CHECK: "blacklist"}
+PAGES: dict[str, str] = {
+    Job.Kind.TRAIN: "models",
+    Job.Kind.CHECK: "blacklist",
+    Job.Kind.FETCH: "start",
+    Job.Kind.LEXICON: "lexicon",
+    Job.Kind.TAGSET: "tagset",
+}
 
 
 def _job_for_manager(request: HttpRequest, project_id: int, job_id: int) -> Job:
@@ -19,7 +25,7 @@ def _job_for_manager(request: HttpRequest, project_id: int, job_id: int) -> Job:
 @require_POST
 def cancel(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
     job = _job_for_manager(request, project_id, job_id)
-    if job.kind != Job.Kind.DISCARD:
+    if not job.must_finish:
         cancel_job(job)
     return redirect(PAGES.get(job.kind, "documents"), project_id)
 

@@ -10,6 +10,7 @@ class Queue(models.TextChoices):
     FINDINGS = "findings", "Findings"
     FLAGS = "flags", "Flags"
     SPOT = "spot", "Spot checks"
+    HAND = "hand", "By hand"
 
 
 class Lease(models.Model):
