@@ -1,0 +1,87 @@
+"""A project's tokens as columns of integers, in the order of the text.
+
+After each sentence comes one slot that is no word, so that no match can run into the next.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from corpora.search.vocabulary import Vocabulary
+from corpora.tally import MEASURES
+from taggers.arrays import Bools, Ints
+
+# Zero means none, also in the slot after a sentence. The measures are zero on checked tokens.
+COLUMNS = {
+    "id": "<i8",
+    "form": "<i4",
+    "multiword": "<i4",
+    "lemma": "<i4",
+    "tag": "<i4",
+    "person": "<i4",
+    **dict.fromkeys(MEASURES, "<u2"),
+    "state": "u1",
+    "bond": "u1",
+}
+# How a word is bound to the next one. Zero is for the slot after a sentence.
+SPACED, TOUCHING, IN_MULTIWORD = 1, 2, 3
+# Two positions in a block fit in 32 bits, and its working arrays in the processor's cache.
+BLOCK_SLOTS = 2**16 - 1
+
+Columns = Mapping[str, Ints]
+
+
+class Piece(NamedTuple):
+    """Where one chunk lies in some columns."""
+
+    revision: int
+    document: int
+    columns: Columns
+    start: int
+    stop: int
+
+
+class Block:
+    """Whole chunks in a row. `block[column]` puts their slots together."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.documents = np.array([piece.document for piece in pieces])
+        self.sizes = np.array([piece.stop - piece.start for piece in pieces])
+        self.size = int(self.sizes.sum())
+        self._runs: list[tuple[Columns, int, int]] = []
+        for _, _, columns, start, stop in pieces:
+            if self._runs and self._runs[-1][0] is columns and self._runs[-1][2] == start:
+                start = self._runs.pop()[1]
+            self._runs.append((columns, start, stop))
+
+    def __getitem__(self, name: str) -> Ints:
+        runs = [columns[name][start:stop] for columns, start, stop in self._runs]
+        return runs[0] if len(runs) == 1 else np.concatenate(runs)
+
+    def words(self) -> Bools:
+        return self["bond"].astype(bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Copy:
+    """Never changes, so a search keeps the one that it started with."""
+
+    pieces: Mapping[int, Piece] = field(default_factory=dict)  # By chunk id.
+    forms: Vocabulary = field(default_factory=Vocabulary)
+    lemmas: Vocabulary = field(default_factory=Vocabulary)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        groups: list[list[Piece]] = []
+        room = 0
+        for piece in self.pieces.values():
+            if size := piece.stop - piece.start:
+                if size > room:
+                    groups.append([])
+                    room = BLOCK_SLOTS
+                groups[-1].append(piece)
+                room -= size
+        return [Block(group) for group in groups]

@@ -1,0 +1,114 @@
+"""Bringing a copy up to date, by reading the chunks whose revision differs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+
+from corpora.decisions import STANDING
+from corpora.models import Decision, Token
+from corpora.reading import ready_chunks
+from corpora.search.copy import COLUMNS, IN_MULTIWORD, SPACED, TOUCHING, Copy, Piece
+from corpora.search.vocabulary import Vocabulary
+from corpora.tally import MEASURES
+from taggers.arrays import Ints
+
+# Bounds the rows that are in memory at once.
+CHUNKS_A_READ = 50
+_TEXTS = ("form", "multiword", "lemma")
+_PLACE = ("sentence__chunk_id", "sentence__position", "sentence_id", "position")
+_NUMBERS = (*_PLACE, "id", "tag_or_zero", "state", "space_after", "multiword_length", *MEASURES)
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Read the database as it stands now, and hold up no writer, as `atomic` would on SQLite."""
+    if connection.in_atomic_block:
+        yield
+        return
+    mode = "ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "DEFERRED"
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN {mode}")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _rows(query: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """Without Django's work on each row."""
+    with connection.cursor() as cursor:
+        cursor.execute(*query.query.sql_with_params())
+        return cursor.fetchall()
+
+
+def _deciders(chunk_ids: Sequence[int], token_ids: Ints) -> list[int]:
+    standing = Decision.objects.filter(STANDING, token__sentence__chunk_id__in=chunk_ids)
+    latest = dict(standing.order_by("token_version").values_list("token_id", "person_id"))
+    return [latest.get(token_id, 0) for token_id in token_ids.tolist()]
+
+
+def _bonds(space_after: Ints, multiword_length: Ints) -> Ints:
+    slots = np.arange(len(space_after))
+    last_of_multiword = np.maximum.accumulate(slots + multiword_length - 1)
+    return np.where(
+        slots < last_of_multiword, IN_MULTIWORD, np.where(space_after, SPACED, TOUCHING)
+    )
+
+
+class _Reader:
+    def __init__(self, forms: Vocabulary, lemmas: Vocabulary) -> None:
+        self.forms, self.lemmas = forms, lemmas
+
+    def _tokens(self, chunk_ids: Sequence[int]) -> dict[str, Ints]:
+        """Columns of words alone, sorted by chunk id and then as in the text."""
+        tokens = Token.objects.filter(sentence__chunk_id__in=chunk_ids)
+        names = (*_TEXTS, *_NUMBERS)
+        rows = _rows(tokens.annotate(tag_or_zero=Coalesce("tag_id", 0)).values_list(*names))
+        table = np.array(rows, object).reshape(-1, len(names))
+        read = dict(zip(_NUMBERS, table[:, len(_TEXTS) :].astype(np.int64).T, strict=True))
+        self.forms, read["form"] = self.forms.including(table[:, 0].tolist())
+        self.forms, read["multiword"] = self.forms.including(table[:, 1].tolist())
+        self.lemmas, read["lemma"] = self.lemmas.including(table[:, 2].tolist())
+        order = np.lexsort([read[name] for name in reversed(_PLACE)])
+        read = {name: column[order] for name, column in read.items()}
+
+        checked = read["state"] != Token.State.MACHINE
+        read["tag"], read["person"] = read["tag_or_zero"], np.zeros(len(rows), np.int64)
+        read["person"][checked] = _deciders(chunk_ids, read["id"][checked])
+        read["bond"] = _bonds(read["space_after"], read["multiword_length"])
+        for measure in MEASURES:
+            read[measure][checked] = 0
+        return read
+
+    def pieces(self, chunks: Sequence[tuple[int, int, int]]) -> Iterator[tuple[int, Piece]]:
+        read = self._tokens([chunk_id for chunk_id, _, _ in chunks])
+        ends = np.flatnonzero(np.diff(read["sentence_id"], append=-1)) + 1
+        columns = {
+            name: np.insert(read[name].astype(dtype), ends, 0) for name, dtype in COLUMNS.items()
+        }
+        owners = read["sentence__chunk_id"]
+        owners = np.insert(owners, ends, owners[ends - 1])
+        for chunk_id, revision, document in chunks:
+            start, stop = np.searchsorted(owners, [chunk_id, chunk_id + 1]).tolist()
+            yield chunk_id, Piece(revision, document, columns, start, stop)
+
+
+def updated(copy: Copy, project_id: int, most_chunks: int | None = None) -> Copy:
+    """Call inside `one_moment`. Stale chunks beyond `most_chunks` stay as they are."""
+    visible = ready_chunks(project_id).filter(document__deleting=False)
+    in_order = visible.order_by("document__upload_id", "document_id", "pk")
+    chunks = _rows(in_order.values_list("pk", "revision", "document_id"))
+    known = dict(copy.pieces)
+    stale = [row for row in chunks if row[0] not in known or known[row[0]][:2] != row[1:]]
+    if not stale and list(known) == [row[0] for row in chunks]:
+        return copy
+    reader, stale = _Reader(copy.forms, copy.lemmas), stale[:most_chunks]
+    for start in range(0, len(stale), CHUNKS_A_READ):
+        known.update(reader.pieces(stale[start : start + CHUNKS_A_READ]))
+    pieces = {row[0]: known[row[0]] for row in chunks if row[0] in known}
+    return Copy(pieces, reader.forms, reader.lemmas)
