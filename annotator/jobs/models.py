@@ -17,6 +17,7 @@ class Job(models.Model):
         CHECK = "check", "Checking the blacklist"
         DELETE = "delete", "Deleting"
         FETCH = "fetch", "Downloading a treebank"
+        BORROW = "borrow", "Copying a model"
         LEXICON = "lexicon", "Loading a lexicon"
         TAGSET = "tagset", "Changing the tagset"
 

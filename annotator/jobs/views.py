@@ -10,6 +10,7 @@ PAGES: dict[str, str] = {
     Job.Kind.TRAIN: "models",
     Job.Kind.CHECK: "blacklist",
     Job.Kind.FETCH: "start",
+    Job.Kind.BORROW: "start",
     Job.Kind.LEXICON: "lexicon",
     Job.Kind.TAGSET: "tagset",
 }
