@@ -1,53 +1,142 @@
-"""Writing the current annotation into the uploaded files."""
+"""Writing the current annotation into the uploaded files, or into new ones."""
 
-from collections.abc import Iterator, Sequence
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import PurePosixPath
+from typing import Any
 
-from corpora.formats import Source, joined_conllu, open_bytes
-from corpora.formats.base import Passage
-from corpora.importing import stored_bytes
+from corpora import importing
+from corpora.annotation import annotation
+from corpora.formats import FORMATS, Format, Passage, Source, joined_conllu
+from corpora.formats.base import Feature
 from corpora.models import Project, Upload
-from corpora.reading import by_sentence, in_chunk, ready_chunks
-from corpora.tagset import tag_values
-from taggers.sentence import Multiword
 
-_COLUMNS = (
-    *("form", "tag_id", "lemma", "space_after", "locator"),
-    *("multiword", "multiword_length", "sentence__starts_paragraph"),
-)
+CONLLU = FORMATS["conllu"]
+# Up to here the losses are those of the words themselves; beyond, that would take too long.
+MOST_WORDS_INSPECTED = 100_000
+MAX_NAME_BYTES = 200
+
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*/\\]|^[-. ]+|[. ]+$')
+_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
 
 
 def ready_uploads(project: Project, *, without_gold: bool = False) -> list[Upload]:
-    uploads = project.uploads.filter(state=Upload.State.READY).order_by("pk")
+    uploads = importing.ready_uploads(project)
     return list(uploads.filter(gold=False) if without_gold else uploads)
 
 
-def _passages(upload: Upload) -> Iterator[Passage]:
-    for chunk in ready_chunks(upload.project_id).filter(document__upload=upload):
-        groups = list(by_sentence(in_chunk(chunk.pk), *_COLUMNS))
-        # Read after the tokens, so that a tag proposed during the export is known.
-        values = tag_values({row[1] for rows in groups for row in rows})
-        for rows in groups:
-            forms, tag_ids, lemmas, spaces, locators, tokens, lengths, paragraphs, _ = zip(
-                *rows, strict=True
-            )
-            yield Passage(
-                forms=list(forms),
-                tags=[values.get(tag_id) for tag_id in tag_ids],
-                lemmas=list(lemmas),
-                spaces=list(spaces),
-                locators=list(locators),
-                multiwords=[Multiword(i, i + n, tokens[i]) for i, n in enumerate(lengths) if n],
-                starts_paragraph=paragraphs[0],
-            )
+def _safe(name: str) -> str:
+    """One part of a path, as every system can store it."""
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+    return _DEVICE.sub("_", _UNSAFE.sub("_", name)) or "_"
 
 
-def _source(upload: Upload) -> Source:
-    return open_bytes(upload.name, stored_bytes(upload), upload.settings)
+class _Drain(io.RawIOBase):
+    """Takes what a zip writes, to be passed on piece by piece."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.pieces.append(bytes(data))
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self.pieces = b"".join(self.pieces), []
+        return taken
+
+
+def _zipped(files: Iterable[tuple[str, str, bytes]]) -> Iterator[bytes]:
+    """From each file's path without its suffix, its suffix, and its content."""
+    drain, taken = _Drain(), set()
+    with zipfile.ZipFile(drain, "w") as archive:
+        for stem, suffix, data in files:
+            names = chain([stem + suffix], (f"{stem} ({n}){suffix}" for n in count(2)))
+            name = next(name for name in names if name.casefold() not in taken)
+            taken.add(name.casefold())
+            archive.writestr(name, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+            yield drain.take()
+    yield drain.take()
+
+
+@dataclass(frozen=True)
+class Export:
+    """One file, several joined as CoNLL-U, or a zip."""
+
+    uploads: Sequence[Upload]
+    name: str = "export"  # For a download of several files.
+    format: str | None = None  # One of `formats.WRITABLE`; by default each file's own.
+    remarks: bool = False  # Also each word's state and doubt.
+    separate: bool = False  # A zip, even of files that could be joined.
+
+    def _target(self, upload: Upload) -> Format:
+        format = FORMATS[self.format or upload.format]
+        return format if format.holds_annotation else CONLLU
+
+    @property
+    def zipped(self) -> bool:
+        mixed = any(self._target(upload) != CONLLU for upload in self.uploads)
+        return self.separate or (mixed and len(self.uploads) > 1)
+
+    def _path(self, upload: Upload) -> tuple[str, str]:
+        *folders, name = [_safe(part) for part in re.split(r"[/\\]", upload.name) if part] or ["_"]
+        path, target = PurePosixPath(*folders, name), self._target(upload)
+        kept = target.name == upload.format and path.suffix
+        return str(path).removesuffix(path.suffix), kept or target.suffixes[0]
+
+    @property
+    def filename(self) -> str:
+        if len(self.uploads) == 1 and not self.zipped:
+            return "".join(self._path(self.uploads[0])).rpartition("/")[2]
+        return _safe(self.name) + (".zip" if self.zipped else CONLLU.suffixes[0])
+
+    def _sources(self) -> Iterator[tuple[Upload, Source]]:
+        for upload in self.uploads:
+            try:
+                source = importing.source_of(upload)
+            except FileNotFoundError:
+                if importing.ready_uploads(upload.project).filter(pk=upload.pk).exists():
+                    raise
+                continue  # It was deleted after this export began.
+            yield upload, source
+
+    def _passages(self, upload: Upload, source: Source) -> list[Passage]:
+        converted = self._target(upload).name != upload.format
+        return annotation(upload, source, converted=converted, remarks=self.remarks)
+
+    def _annotated(self) -> Iterator[tuple[Upload, Source, list[Passage]]]:
+        for upload, source in self._sources():
+            if passages := self._passages(upload, source):
+                yield upload, source, passages
+
+    def losses(self) -> list[str]:
+        """In words, what the project or its files hold that this export does not."""
+        inspect = sum(upload.words for upload in self.uploads) <= MOST_WORDS_INSPECTED
+        lost = [
+            loss
+            for upload, source in self._sources()
+            for loss in source.losses(
+                self._target(upload).name, self._passages(upload, source) if inspect else None
+            )
+            if self.remarks or loss != Feature.REMARKS.value
+        ]
+        return list(dict.fromkeys(lost))
+
+    def pieces(self) -> Iterator[bytes]:
+        """A file at a time, each as it stands at one moment."""
+        if len(self.uploads) > 1 and not self.zipped:
+            return joined_conllu((source, passages) for _, source, passages in self._annotated())
+        files = (
+            (*self._path(upload), source.convert(passages, self._target(upload).name))
+            for upload, source, passages in self._annotated()
+        )
+        return _zipped(files) if self.zipped else (data for _, _, data in files)
 
 
 def export(uploads: Sequence[Upload]) -> Iterator[bytes]:
-    """One file. A single upload keeps its format and encoding; several are joined as CoNLL-U."""
-    if len(uploads) == 1:
-        yield _source(uploads[0]).write(_passages(uploads[0]))
-    else:
-        yield from joined_conllu((_source(upload), _passages(upload)) for upload in uploads)
+    """The files in the formats that they came in."""
+    return Export(uploads).pieces()

@@ -1,27 +1,40 @@
 """Storing an upload in short transactions, and making it visible in one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
-from django.core.files import File
+import numpy as np
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import Exists, OuterRef, QuerySet
 
-from corpora import formats, ledger
+from corpora import candidates, duplicates, formats, ledger, versions
 from corpora.database import insert_rows
-from corpora.formats.base import Passage, clean
+from corpora.formats import Candidate, Passage, Source
+from corpora.formats.base import clean
+from corpora.incoming import Kind, TagMatch, read_as, tag_counts
 from corpora.models import Chunk, Document, Project, Sentence, Tag, Token, Upload
-from corpora.tagset import add_tags, columns_in_use
-from corpora.tally import Tally
+from corpora.projects import visible_documents
+from corpora.tagset import add_tags
+from corpora.tally import CERTAIN, MEASURES, Tally
 from taggers.tokeniser import Tokeniser
 
 # Writing a chunk of this size holds up a corrector's save for some tens of milliseconds.
 CHUNK_WORDS = 1000
-TOKEN_COLUMNS = (
+WORD_COLUMNS = (
     *("project_id", "sentence_id", "position", "state"),
-    *("locator", "form", "space_after", "tag_id", "lemma"),
-    *("multiword", "multiword_length"),
+    *("locator", "form", "space_after", "multiword", "multiword_length"),
 )
+ANALYSIS_COLUMNS = {
+    Kind.TEXT: ("lemma",),
+    Kind.GOLD: ("tag_id", "lemma"),
+    Kind.TAGGED: ("tag_id", "lemma", "candidates", *MEASURES),
+}
+_NO_SCORE = (0,) * len(MEASURES)
+
+Row = tuple[int | str | None, ...]
 
 
 class Piece(NamedTuple):
@@ -31,12 +44,26 @@ class Piece(NamedTuple):
     position: int
 
 
-def receive(project: Project, name: str, content: "File[bytes]", *, gold: bool) -> Upload:
-    """Store the file as it came. The row is not saved yet."""
-    formats.check_size(name, content.size)
-    upload = Upload(project=project, name=clean(name), gold=gold)
-    upload.file.save("upload", content, save=False)
-    return upload
+def described(project: Project, name: str, data: bytes) -> Upload:
+    """The row for a file, which is neither saved nor stored yet."""
+    name = " ".join(clean(name).replace("\0", "").split()) or "upload"
+    return Upload(project=project, name=name, digest=duplicates.bytes_digest(data))
+
+
+def keep_bytes(upload: Upload, data: bytes) -> None:
+    upload.file.save("upload", ContentFile(data), save=False)
+
+
+def ready_uploads(project: Project) -> QuerySet[Upload]:
+    """The imported files that still have a document, in order of upload."""
+    documents = visible_documents(project.pk).filter(upload=OuterRef("pk"))
+    return project.uploads.filter(Exists(documents)).order_by("pk")
+
+
+def set_settings(upload: Upload, settings: Mapping[str, str]) -> None:
+    options = dict(settings)
+    upload.format, upload.encoding = options.pop("format", ""), options.pop("encoding", "")
+    upload.options = options
 
 
 def _bytes_of(stored_name: str) -> bytes:
@@ -49,19 +76,27 @@ def stored_bytes(upload: Upload) -> bytes:
     return _bytes_of(str(upload.file.name))
 
 
+def source_of(upload: Upload) -> Source:
+    return formats.open_bytes(upload.name, stored_bytes(upload), upload.settings)
+
+
 @lru_cache(maxsize=1)
-def _learned_from(files: tuple[tuple[str, str, str], ...]) -> Tokeniser:
-    sources = (
-        formats.open_bytes(name, _bytes_of(name), {"encoding": encoding, "format": format})
-        for name, encoding, format in files
-    )
+def _learned_from(files: tuple[tuple[str, tuple[tuple[str, str], ...]], ...]) -> Tokeniser:
+    sources = (formats.open_bytes(name, _bytes_of(name), dict(items)) for name, items in files)
     return Tokeniser.learn([passage.sentence() for source in sources for passage in source.read()])
 
 
 def gold_tokeniser(project: Project) -> Tokeniser:
     """What splits text as the project's gold files are split. It needs no trained model."""
-    gold = project.uploads.filter(gold=True, state=Upload.State.READY).order_by("pk")
-    return _learned_from(tuple(gold.values_list("file", "encoding", "format")))
+    gold = ready_uploads(project).filter(gold=True)
+    files = tuple((str(upload.file.name), tuple(upload.settings.items())) for upload in gold)
+    return (not files and versions.borrowed_tokeniser(project)) or _learned_from(files)
+
+
+def passages_of(upload: Upload, source: Source) -> list[Passage]:
+    kind, project = Kind.of(upload), upload.project
+    splits = source.needs_tokeniser and kind != Kind.GOLD
+    return read_as(kind, source, project.tag_columns, gold_tokeniser(project) if splits else None)
 
 
 def pieces(passages: list[Passage]) -> Iterator[Piece]:
@@ -78,52 +113,92 @@ def pieces(passages: list[Passage]) -> Iterator[Piece]:
     yield piece
 
 
+def _measures(score: float, rival: float | None) -> tuple[int, ...]:
+    """A tagger's score is for its whole analysis, and what it leaves may all be one rival's."""
+    doubt = min(max(1, round(CERTAIN * (1 - score))), CERTAIN)
+    most = min(doubt, CERTAIN - doubt)
+    return doubt, doubt, doubt, most if rival is None else min(doubt, round(CERTAIN * rival))
+
+
+def outside_analysis(
+    tag: str | None, lemma: str | None, offers: Sequence[Candidate], tag_ids: Mapping[str, int]
+) -> Row:
+    """Another tagger's output for one word, as `ANALYSIS_COLUMNS` has it."""
+    if (tag_id := tag_ids.get(tag or "")) is None:
+        return None, lemma or "", "", *_NO_SCORE
+    score = next((offer.score for offer in offers if offer.tag == tag), None)
+    scores = {(tag_id, lemma or ""): score}
+    for offer in offers:
+        if offer.tag in tag_ids and (offer.tag != tag or offer.lemma):
+            scores.setdefault((tag_ids[offer.tag], offer.lemma or ""), offer.score)
+    packed = candidates.pack(
+        (*analysis, None if p is None else round(100 * p)) for analysis, p in scores.items()
+    )
+    rival = next((p for (other, _), p in scores.items() if other != tag_id), None)
+    return tag_id, lemma or "", packed, *(_NO_SCORE if score is None else _measures(score, rival))
+
+
 class Importer:
-    """Reads and checks a whole upload. Call `store` and `publish` inside `writing`."""
+    """Reads and checks a whole upload. Call its methods inside `writing`, in their order."""
 
     def __init__(self, upload: Upload) -> None:
-        self.upload, project = upload, upload.project
-        self.source = formats.open_bytes(upload.name, stored_bytes(upload), upload.settings)
-        if upload.gold:
-            passages = self.source.read_gold(project.tag_columns)
-            tags = (tag for passage in passages for tag in passage.tags)
-            formats.join_columns(columns_in_use(project), upload.name, tags)
-        elif not self.source.needs_tokeniser:
-            passages = self.source.read()
-        else:
-            passages = self.source.read(gold_tokeniser(project))
+        self.upload, self.kind, source = upload, Kind.of(upload), source_of(upload)
+        passages = passages_of(upload, source)
+        set_settings(upload, source.settings)
+        upload.words_digest = duplicates.words_digest(passages)
+        duplicates.refuse_duplicate(upload, [Upload.State.READY])
+        self.tags = TagMatch(upload, {} if self.kind == Kind.TEXT else tag_counts(passages))
+        self.tags.check_columns(upload)
         self.pieces = list(pieces(passages))
+        self.has_lemmas = any(any(passage.lemmas) for passage in passages)
         self.state = Token.State.GOLD if upload.gold else Token.State.MACHINE
         self.documents: list[Document] = []
         self.tag_ids: dict[str, int] = {}
         self.total = self.in_document = Tally()
 
+    def add_tags(self) -> None:
+        ids = add_tags(self.upload.project_id, set(self.tags.stored.values()))
+        self.tag_ids = {value: ids[stored] for value, stored in self.tags.stored.items()}
+
     def _document_for(self, piece: Piece) -> Document:
+        upload, first = self.upload, piece.passages[0]
         if piece.position == 0:
-            name = piece.passages[0].starts_document or self.upload.name
-            if name == self.upload.name and self.documents:
+            name = first.starts_document or upload.name
+            if name == upload.name and self.documents:
                 name = f"{name} ({len(self.documents) + 1})"
+            metadata = first.metadata | upload.metadata
             self.documents.append(
-                self.upload.documents.create(project=self.upload.project, name=name)
+                upload.documents.create(project=upload.project, name=name, metadata=metadata)
             )
             self.in_document = Tally()
         return self.documents[-1]
 
-    def _rows(self, sentence: Sentence, passage: Passage) -> Iterator[tuple[object, ...]]:
+    def _analyses(self, passage: Passage) -> list[Row]:
+        if self.kind == Kind.TEXT:
+            return [("",)] * len(passage.forms)
+        if self.kind == Kind.GOLD:
+            pairs = zip(passage.tags, passage.lemmas, strict=True)
+            return [(self.tag_ids.get(tag or ""), lemma or "") for tag, lemma in pairs]
+        offers = passage.candidates or repeat(())
+        return list(
+            map(outside_analysis, passage.tags, passage.lemmas, offers, repeat(self.tag_ids))
+        )
+
+    def _rows(self, sentence: Sentence, passage: Passage) -> Iterator[Row]:
         project_id, state = self.upload.project_id, int(self.state)
         words = zip(passage.locators, passage.forms, passage.spaces, strict=True)
         multiwords = {start: (form, end - start) for start, end, form in passage.multiwords}
-        for i, word in enumerate(words):
-            tag, lemma = (passage.tags[i], passage.lemmas[i]) if self.upload.gold else (None, None)
-            tag_id = self.tag_ids[tag] if tag else None
-            multiword = multiwords.get(i, ("", 0))
-            yield (project_id, sentence.pk, i, state, *word, tag_id, lemma or "", *multiword)
+        for i, (word, analysis) in enumerate(zip(words, self._analyses(passage), strict=True)):
+            yield (project_id, sentence.pk, i, state, *word, *multiwords.get(i, ("", 0)), *analysis)
+
+    def _tally(self, rows: list[Row]) -> Tally:
+        if self.kind == Kind.TAGGED:
+            return Tally.of(np.array([(self.state, *row[-len(MEASURES) :]) for row in rows]))
+        tally = Tally()
+        tally.states[self.state] = len(rows)
+        return tally
 
     def store(self, piece: Piece) -> None:
-        if self.upload.gold:
-            values = {tag for passage in piece.passages for tag in passage.tags if tag}
-            if new := values - self.tag_ids.keys():
-                self.tag_ids |= add_tags(self.upload.project_id, new)
         document = self._document_for(piece)
         chunk = Chunk.objects.create(document=document)
         sentences = Sentence.objects.bulk_create(
@@ -138,18 +213,21 @@ class Importer:
         rows = [
             row for pair in zip(sentences, piece.passages, strict=True) for row in self._rows(*pair)
         ]
-        insert_rows(Token, TOKEN_COLUMNS, rows)
-        added = Tally()
-        added.states[self.state] = len(rows)
+        insert_rows(Token, (*WORD_COLUMNS, *ANALYSIS_COLUMNS[self.kind]), rows)
+        added = self._tally(rows)
         self.total, self.in_document = self.total + added, self.in_document + added
         Document.objects.filter(pk=document.pk).update(packed_tally=self.in_document.pack())
 
+    def tags_used(self) -> QuerySet[Tag]:
+        return Tag.objects.filter(pk__in=set(self.tag_ids.values()))
+
     def publish(self) -> None:
         upload = self.upload
+        duplicates.refuse_duplicate(upload, [Upload.State.READY])
         upload.state, upload.words = Upload.State.READY, self.total.words
-        options = self.source.settings
-        upload.format, upload.encoding = options.pop("format"), options.pop("encoding", "")
-        upload.options = options
+        upload.preview, upload.tag_choices = {}, self.tags.substitutes
         upload.save()
-        Tag.objects.filter(pk__in=self.tag_ids.values()).update(status=Tag.Status.ACCEPTED)
+        # Only gold vouches for a corrector's proposal, and nothing revives a retired tag.
+        new = [Tag.Status.IMPORTING, *[Tag.Status.PROPOSED] * upload.gold]
+        self.tags_used().filter(status__in=new).update(status=Tag.Status.ACCEPTED)
         ledger.add_to_totals(upload.project_id, self.total)

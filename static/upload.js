@@ -4,7 +4,7 @@ const BATCH_FILES = 20;
 const BATCH_BYTES = 20e6;
 
 const form = document.getElementById("upload");
-const [input, button, bar, error] = ["[type=file]", "button", "progress", ".errorlist"].map((s) => form.querySelector(s));
+const [input, button, bar, error] = ["[type=file]", "button.primary", "progress", ".errorlist"].map((s) => form.querySelector(s));
 const size = (files) => files.reduce((sum, file) => sum + file.size, 0);
 
 function send(files, onProgress) {
@@ -14,7 +14,7 @@ function send(files, onProgress) {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onloadend = () => resolve(request.status === 204);
+    request.onloadend = () => resolve(request);
     request.open("POST", form.action);
     request.setRequestHeader("Accept", "application/json");
     request.send(body);
@@ -31,19 +31,22 @@ form.addEventListener("submit", async (event) => {
   const left = [...input.files];
   Object.assign(bar, { hidden: false, max: size(left), value: 0 });
   button.disabled = true;
+  let answer;
   while (left.length) {
     const batch = [];
     while (batch.length < Math.min(BATCH_FILES, left.length) && size(batch) < BATCH_BYTES) batch.push(left[batch.length]);
     const before = bar.value;
-    if (!(await send(batch, (share) => (bar.value = before + share * size(batch))))) break;
+    answer = await send(batch, (share) => (bar.value = before + share * size(batch)));
+    if (answer.status !== 204) break;
     left.splice(0, batch.length);
   }
-  if (!left.length) return location.assign(location.pathname);
+  if (!left.length) return location.assign(form.dataset.next);
   // Keep only the unsent files chosen, so that trying again doubles nothing.
   const unsent = new DataTransfer();
   for (const file of left) unsent.items.add(file);
   input.files = unsent.files;
-  error.textContent = `The upload stopped at ${left[0].name}. Press Upload to send the ${left.length} left.`;
+  const refused = answer.status === 400 && answer.getResponseHeader("Content-Type").startsWith("text/plain");
+  error.textContent = refused ? answer.responseText : `The upload stopped at ${left[0].name}. Press Upload to send the ${left.length} left.`;
   bar.hidden = true;
   button.disabled = false;
 });

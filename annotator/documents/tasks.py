@@ -1,12 +1,52 @@
-"""The jobs that import uploads."""
+"""The jobs that read, import and delete uploads."""
 
+import logging
+import time
 from collections.abc import Callable
+from copy import copy
 
+from annotator.documents import waiting
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
-from annotator.jobs.running import Run
+from annotator.jobs.running import MAX_CRASHES, Run, Unfinished
+from corpora import deleting, ledger, previews
+from corpora.formats import FormatError
 from corpora.importing import Importer
-from corpora.models import Chunk, Project, Upload
+from corpora.models import Chunk, Document, Project, Tag, Upload
+
+logger = logging.getLogger(__name__)
+
+# After this long, reading and deleting let other jobs pass.
+TURN_SECONDS = 5
+CHUNKS_A_ROUND = 50
+KILLED = "reading it stopped the worker, perhaps for lack of memory; split it"
+
+
+def _read(run: Run, upload: Upload) -> None:
+    """Trouble with one file must not keep the others from being read."""
+    if run.job.crashes == MAX_CRASHES - 1:
+        previews.fail(upload, f"{upload.name}: {KILLED}")
+        return
+    try:
+        previews.read(upload)
+    except Exception as error:
+        logger.exception("Upload %s could not be read", upload.pk)
+        previews.fail(upload, f"{upload.name}: {type(error).__name__}: {error}")
+
+
+def read_previews(run: Run) -> None:
+    project, deadline = run.project, time.monotonic() + TURN_SECONDS
+    ids = list(waiting.unread(project).values_list("pk", flat=True))
+    total = waiting.in_preview(project).count()
+    for left, pk in zip(range(len(ids), 0, -1), ids, strict=True):
+        if upload := waiting.unread(project).filter(pk=pk).first():
+            before = copy(upload)
+            _read(run, upload)
+            with run.step(1 - (left - 1) / max(total, left)):
+                waiting.save_preview(upload, before)
+        # A new turn forgets the crashes, which were this file's.
+        if run.job.crashes or time.monotonic() > deadline:
+            raise Unfinished
 
 
 def _delete_rows(run: Run, upload: Upload) -> None:
@@ -16,30 +56,88 @@ def _delete_rows(run: Run, upload: Upload) -> None:
             upload.documents.all().delete()
 
 
+def _ask_for_what_follows(importer: Importer) -> None:
+    project, gold = Project.objects.get(pk=importer.upload.project_id), importer.upload.gold
+    accepted = importer.tags_used().filter(status=Tag.Status.ACCEPTED)
+    if gold and (accepted.exists() or (importer.has_lemmas and project.model_id)):
+        request_job(project.pk, Job.Kind.TRAIN)
+    if project.model_id and not gold:
+        request_job(project.pk, Job.Kind.TAG)
+    elif project.blacklist.exists():
+        request_job(project.pk, Job.Kind.CHECK)
+
+
+def _import(run: Run, upload: Upload) -> None:
+    importer = Importer(upload)
+    if importer.tags.stored:
+        with run.step(0):
+            importer.add_tags()
+    run.in_steps(importer.pieces, importer.store)
+    with run.step(1):
+        if importer.tags_used().filter(status=Tag.Status.REPLACED).exists():
+            raise Unfinished  # A tag was renamed or merged meanwhile: start again.
+        importer.publish()
+        run.end()
+        _ask_for_what_follows(importer)
+
+
 def import_upload(run: Run) -> None:
     upload = Upload.objects.get(jobs=run.job)
     _delete_rows(run, upload)  # Whatever a killed attempt left behind.
-    importer = Importer(upload)
-    run.in_steps(importer.pieces, importer.store)
-    with run.step(1):
-        importer.publish()
-        run.end()
-        project = Project.objects.get(pk=run.project.pk)
-        if importer.tag_ids:
-            request_job(project.pk, Job.Kind.TRAIN)
-        if project.model_id and not upload.gold:
-            request_job(project.pk, Job.Kind.TAG)
-        elif project.blacklist.exists():
-            request_job(project.pk, Job.Kind.CHECK)
+    try:
+        _import(run, copy(upload))
+    except FormatError as error:
+        if not upload.preview:
+            raise
+        # What was well in the preview clashes with a file imported since. It can be set right.
+        _delete_rows(run, upload)
+        previews.fail(upload, str(error))
+        with run.step(1):
+            upload.state = Upload.State.PREVIEW
+            upload.save(update_fields=["state", "preview"])
+            run.end(Job.State.FAILED, str(error))
+
+
+def _forget(upload: Upload) -> None:
+    upload.file.delete(save=False)
+    with ledger.writing(upload.project_id):
+        Upload.objects.filter(pk=upload.pk).update(file="", preview={})
 
 
 def discard_upload(run: Run) -> None:
     upload = Upload.objects.get(jobs=run.job)
     _delete_rows(run, upload)
-    upload.file.delete()
+    _forget(upload)
+
+
+def _delete_document(document: Document) -> None:
+    deleting.delete_document(document)
+    # A model that has not learned from the deleted gold takes over.
+    if document.upload.gold and ledger.totals(document.project_id).gold:
+        request_job(document.project_id, Job.Kind.TRAIN)
+
+
+def delete_documents(run: Run) -> None:
+    project, deadline = run.project, time.monotonic() + TURN_SECONDS
+    doomed = Document.objects.filter(project=project, deleting=True).select_related("upload")
+    documents = list(doomed.order_by("pk"))
+    chunks = list(Chunk.objects.filter(document__in=doomed).order_by("pk"))
+    # Progress goes on from where an earlier turn left it.
+    begun, share = run.job.progress, (1 - run.job.progress) / max(len(chunks), 1)
+    for first in range(0, len(chunks), CHUNKS_A_ROUND):
+        some = chunks[first : first + CHUNKS_A_ROUND]
+        span = (begun + share * first, begun + share * (first + len(some)))
+        run.in_steps(some, deleting.delete_chunk, span)
+        if time.monotonic() > deadline:
+            raise Unfinished
+    run.in_steps(documents, _delete_document, (1, 1))
+    for upload in project.uploads.filter(state=Upload.State.DISCARDED).exclude(file=""):
+        _forget(upload)
 
 
 HANDLERS: dict[str, Callable[[Run], None]] = {
+    Job.Kind.READ: read_previews,
     Job.Kind.IMPORT: import_upload,
     Job.Kind.DISCARD: discard_upload,
+    Job.Kind.DELETE: delete_documents,
 }

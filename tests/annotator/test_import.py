@@ -1,20 +1,25 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.files.base import ContentFile
 
+from annotator.documents.actions import upload_all, upload_file
 from annotator.jobs.actions import cancel_job, release_jobs
 from annotator.jobs.models import Job
-from corpora import formats, importing, ledger, tagset
-from corpora.models import Token, Upload
+from corpora import candidates, importing, ledger, tagset
+from corpora.duplicates import Duplicate
+from corpora.models import Tag, Token, Upload
 from tests.building import (
+    NOUN,
     VERB,
     assert_tallies_match_a_recount,
     conllu,
     exported,
     store,
+    tag,
     upload,
     url,
     work,
 )
+from tests.interrupting import interrupt
 from tests.support import SHARED, needs_shared
 
 GOLD = conllu("cats/cat/NOUN/NNS sleep/sleep/VERB/VBP")
@@ -47,26 +52,6 @@ def test_a_lemma_that_the_files_encoding_lacks_makes_it_utf8(project, alice):
     store(project, GOLD, gold=True)
     alice.decide(project.tokens.get(form="sleep"), VERB, "спать")
     assert exported(project).decode() == conllu("cats/cat/NOUN/NNS sleep/спать/VERB/VB")
-
-
-def test_several_files_export_as_one_with_sentences_and_ids_apart(project):
-    store(project, GOLD.rstrip(), gold=True)
-    store(project, "Hi.", "a 1.txt")
-    store(project, "Bye.", "a_1")
-    text = exported(project).decode()
-    assert [p.forms for p in formats.open_bytes("x.conllu", text.encode()).read()] == [
-        ["cats", "sleep"],
-        ["Hi", "."],
-        ["Bye", "."],
-    ]
-    assert len({line for line in text.splitlines() if line.startswith("# sent_id")}) == 2
-
-
-def test_the_export_can_leave_out_the_gold(project, manager):
-    store(project, GOLD, gold=True)
-    store(project, conllu("dogs"))
-    response = manager.get(url("export", project) + "?without-gold")
-    assert b"".join(response.streaming_content).decode() == conllu("dogs")
 
 
 def test_gold_gives_the_tagset_and_asks_for_a_model(project):
@@ -152,20 +137,13 @@ def test_a_bad_last_line_imports_nothing_and_is_reported(project, manager):
     assert "&lt;b&gt;bad.conllu, line 3501: expected 10 columns, found 2" in page
 
 
-def interrupt(monkeypatch, action):
-    """Do `action` once, after the import has committed its first chunk."""
-    calls = iter([action])
-    monkeypatch.setattr("annotator.jobs.running.STEP_SECONDS", 0)
-    monkeypatch.setattr("annotator.jobs.running.let_others_write", lambda: next(calls, int)())
-
-
 def test_a_cancelled_import_leaves_nothing(project, monkeypatch):
     def cancel():
         assert project.tokens.count() == importing.CHUNK_WORDS
         assert ledger.totals(project.pk).words == 0
         cancel_job(project.jobs.get())
 
-    interrupt(monkeypatch, cancel)
+    interrupt(monkeypatch, cancel, after=2)
     assert store(project, LONG, gold=True).state == Upload.State.DISCARDED
     assert_nothing_imported(project)
 
@@ -175,7 +153,7 @@ def test_an_import_killed_halfway_is_done_once_by_the_next_worker(project, monke
         raise SystemExit
 
     upload(project, LONG, gold=True)
-    interrupt(monkeypatch, die)
+    interrupt(monkeypatch, die, after=2)
     with pytest.raises(SystemExit):
         work()
     release_jobs(project.jobs.get().worker, crashed=True)
@@ -185,24 +163,81 @@ def test_an_import_killed_halfway_is_done_once_by_the_next_worker(project, monke
     assert_tallies_match_a_recount(project)
 
 
-def test_one_bad_file_in_an_upload_does_not_stop_the_others(project, manager):
-    contents = {"a.txt": b"One.", "b.conllu": b"oops", "c.txt": b"Two."}
-    files = [SimpleUploadedFile(name, data) for name, data in contents.items()]
-    manager.post(url("upload", project), {"kind": "text", "files": files})
-    work()
-    assert sorted(project.documents.values_list("name", flat=True)) == ["a.txt", "c.txt"]
+def test_the_same_bytes_are_refused_at_once_and_the_same_words_by_the_job(project):
+    upload(project, GOLD, "first.conllu")
+    with pytest.raises(Duplicate, match="the same file is there already as first"):
+        upload(project, GOLD)
+    assert upload_all(project, "a", ContentFile(GOLD.encode()), gold=False).duplicates
+    again = store(project, "cats\nsleep".encode("utf-16"), "a.txt")
+    assert "the same text is there already" in again.jobs.get(kind=Job.Kind.IMPORT).error
+    upload_file(project, "b", ContentFile(GOLD.encode()), gold=False, allow_duplicate=True)
+    work(Job.Kind.IMPORT)
+    assert [d.name for d in project.documents.order_by("pk")] == ["first.conllu", "b"]
 
 
-def test_a_file_past_the_limit_is_refused_at_once(project, manager, monkeypatch):
-    monkeypatch.setattr(formats.archive, "MAX_FILE_MB", 1)
-    files = [SimpleUploadedFile("big.txt", b"a " * 500_001)]
-    page = manager.post(url("upload", project), {"kind": "text", "files": files}, follow=True)
-    assert "big.txt: the file is larger than 1 MB" in page.text
-    assert not project.uploads.exists()
+def test_an_import_follows_renames_and_revives_no_tag(project):
+    project.tags.create(value="NOUN\tNNS\t", status="replaced", successor=tag(project, NOUN))
+    project.tags.create(value="VERB\tVBP\t", status="retired")
+    before = set(project.tags.values_list("value", "status"))
+    store(project, GOLD, gold=True)
+    assert set(project.tags.values_list("value", "status")) == before
+    assert project.tokens.get(form="cats").tag.value == NOUN
 
 
-def test_the_download_is_named_safely(project, manager):
-    stored = store(project, GOLD, 'caf"é.conllu', gold=True)
-    response = manager.get(url("export-file", project, stored.pk))
-    assert response["Content-Disposition"] == "attachment; filename*=utf-8''caf%22%C3%A9.conllu"
-    assert b"".join(response.streaming_content).decode() == GOLD
+def test_a_tag_merged_during_the_import_is_followed(project, monkeypatch):
+    old, new = tag(project, "DET\t\t"), tag(project, "PRON\t\t")
+    replaced = {"status": Tag.Status.REPLACED, "successor": new}
+    interrupt(monkeypatch, lambda: project.tags.filter(pk=old.pk).update(**replaced))
+    store(project, LONG, gold=True)
+    assert project.tokens.filter(tag=new).count() == 700
+    assert_tallies_match_a_recount(project)
+
+
+def test_gold_with_nothing_to_learn_asks_for_no_model(project):
+    store(project, conllu("cats/cat"), gold=True)
+    assert not project.jobs.filter(kind=Job.Kind.TRAIN).exists()
+
+
+def store_output(project, text, name):
+    upload_file(project, name, ContentFile(text.encode()), gold=False, keeps_tags=True)
+    work(Job.Kind.IMPORT)
+    assert_tallies_match_a_recount(project)
+    assert not project.jobs.filter(kind=Job.Kind.TRAIN).exists()
+    assert exported(project).decode() == text
+    tokens = list(project.tokens.order_by("pk"))
+    assert {token.state for token in tokens} == {Token.State.MACHINE}
+    return tokens
+
+
+def offered(token):
+    analyses = candidates.unpack(token.candidates)
+    return [(Tag.objects.get(pk=a.tag_id).label, a.lemma, a.percent) for a in analyses]
+
+
+def test_another_taggers_scores_become_doubts(project):
+    text = "The\tDT the 1.000000\nrun\tNN run 0.700000\tVV run 0.200000\n.\tSENT . 1.000000\n"
+    the, run, _ = store_output(project, text, "tagged.txt")
+    assert (the.doubt, run.doubt, run.tag_doubt, run.rival) == (1, 3000, 3000, 2000)
+    assert offered(run) == [("NN", "run", 70), ("VV", "run", 20)]
+    assert [tag.label for tag in tagset.assignable(project)] == ["DT", "NN", "SENT", "VV"]
+
+
+def test_output_without_scores_gets_none(project):
+    cats, _ = store_output(project, GOLD, "a.conllu")
+    assert (cats.tag.label, cats.lemma, cats.doubt) == ("NOUN NNS", "cat", 0)
+    assert offered(cats) == [("NOUN NNS", "cat", None)]
+
+
+def test_output_is_matched_to_fuller_tags_by_their_parts_and_comes_back_unchanged(project):
+    full = tag(project, "NOUN\tN|soort|mv|basis\tNumber=Plur")
+    [token] = store_output(project, conllu("katten/kat/_/N(soort,mv,basis)"), "a.conllu")
+    assert (token.tag, project.tags.count()) == (full, 1)
+
+
+@needs_shared
+def test_frogs_output_is_stored_with_its_confidence(project):
+    text = (SHARED / "formats/frog/all-modules.tsv").read_text()
+    tokens = store_output(project, text, "frog.tsv")
+    confidence = float(text.split("\t")[5])
+    assert tokens[0].doubt == max(1, round(10_000 * (1 - confidence)))
+    assert ledger.totals(project.pk).unchecked == len(tokens)

@@ -57,6 +57,9 @@ class Visitor:
     def upload(self, name, text):
         file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
         self.request("documents/upload/", multipart={"kind": "text", "files": file})
+        button = r'name="import" value="(\d+)"'
+        ready = wait_for(lambda: re.search(button, self.request("documents/previews/").text()))
+        self.request("documents/previews/", {"import": ready[1]})
 
     def busy(self):
         return "hx-trigger" in self.request("documents/").text()

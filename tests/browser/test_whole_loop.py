@@ -25,9 +25,11 @@ def press(page, name):
 
 
 def upload(page, kind, files):
-    page.get_by_label(kind).check()
+    page.get_by_role("radio", name=kind).check()
     page.get_by_label("Files").set_input_files(files)
     press(page, "Upload")
+    expect(page.get_by_role("heading", name="1 file ready")).to_be_visible(timeout=JOB_MS)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 def start_project(page, server):
@@ -86,6 +88,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
     with Server(tmp_path / "home") as server:
         start_project(page, server)
         upload(page, "Gold data", gold)
+        press(page, "Import 1 file")
         expect(page.get_by_role("progressbar", name="Training")).to_be_visible(timeout=JOB_MS)
         shoot(page, "documents-working")
         files = {"haven.txt": DUTCH.encode("cp1252"), "kapot.conllu": b"1\tkapot\n"}
@@ -94,10 +97,11 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
             "Text to be tagged",
             [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()],
         )
-        expect(page.get_by_text("The text is tagged")).to_be_visible(timeout=JOB_MS)
         expect(
             page.get_by_text("kapot.conllu, line 1: expected 10 columns, found 2")
         ).to_be_visible()
+        press(page, "Import 1 file")
+        expect(page.get_by_text("The text is tagged")).to_be_visible(timeout=JOB_MS)
         shoot(page, "documents")
 
         go(page, "Threshold")
@@ -136,8 +140,9 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
         for name in ("Dashboard", "Tagset", "Settings", "Documents"):
             go(page, name)
             shoot(page, name.lower())
+        page.get_by_role("link", name="Export…").click()
         with page.expect_download() as download:
-            page.get_by_role("link", name="Export all").click()
+            press(page, "Download")
         data = download.value.path().read_bytes()
         page.get_by_role("link", name="Accounts").click()
         shoot(page, "accounts")

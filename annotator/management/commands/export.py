@@ -1,3 +1,5 @@
+import shlex
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -5,9 +7,17 @@ from django.core.management import CommandError
 
 from annotator.management.base import TagsiftCommand, write_bytes
 from annotator.management.database import prepare_database
-from corpora.exporting import export, ready_uploads
+from corpora.exporting import Export, ready_uploads
+from corpora.formats import WRITABLE
 from corpora.formats.base import clean
 from corpora.models import Project
+
+
+def _project(name: str) -> Project:
+    if project := Project.objects.filter(name=clean(name)).first():
+        return project
+    names = ", ".join(Project.objects.order_by("name").values_list("name", flat=True))
+    raise CommandError(f"no project is called {name!r}; there are: {names or 'none'}")
 
 
 class Command(TagsiftCommand):
@@ -16,14 +26,32 @@ class Command(TagsiftCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("--without-gold", action="store_true", help="leave out the gold files")
-        parser.add_argument("--format", choices=["conllu"], help="plain text also comes as CoNLL-U")
+        parser.add_argument(
+            "--format", choices=WRITABLE, help="convert to this (default: the format it came in)"
+        )
+        parser.add_argument(
+            "--file",
+            action="append",
+            dest="files",
+            metavar="NAME",
+            help="only the file that was uploaded under this name; repeat for more",
+        )
+        parser.add_argument("--doubt", action="store_true", help="add each word's state and doubt")
+        parser.add_argument("--zip", action="store_true", help="a zip, even of CoNLL-U files")
 
     def handle(self, **options: Any) -> None:
         prepare_database()
-        project = Project.objects.filter(name=clean(options["project"])).first()
-        if project is None:
-            names = ", ".join(Project.objects.order_by("name").values_list("name", flat=True))
-            raise CommandError(
-                f"no project is called {options['project']!r}; there are: {names or 'none'}"
-            )
-        write_bytes(export(ready_uploads(project, without_gold=options["without_gold"])))
+        project = _project(options["project"])
+        uploads = ready_uploads(project, without_gold=options["without_gold"])
+        if wanted := set(map(clean, options["files"] or ())):
+            if lacking := wanted - {upload.name for upload in uploads}:
+                raise CommandError(f"{project.name} has no file called {min(lacking)!r}")
+            uploads = [upload for upload in uploads if upload.name in wanted]
+        export = Export(uploads, project.name, options["format"], options["doubt"], options["zip"])
+        if export.filename.endswith((".zip", ".xlsx")) and sys.stdout.isatty():
+            raise CommandError(f"this export is not text; add > {shlex.quote(export.filename)}")
+        if export.zipped and not options["zip"]:
+            self.stderr.write("The files cannot be joined, and come as a zip.", style_func=str)
+        for loss in export.losses():
+            self.stderr.write(f"Dropped: {loss}", style_func=str)
+        write_bytes(export.pieces())

@@ -1,23 +1,28 @@
+import tempfile
 import time
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.files import File
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.utils import timezone
 
-from annotator.documents.actions import upload_file
+from annotator.documents import metadata
+from annotator.documents.actions import Wishes, kept, new_upload, start_import
 from annotator.jobs.actions import active_jobs
 from annotator.jobs.models import Job
 from annotator.management.base import TagsiftCommand, add_columns_option
 from annotator.management.database import prepare_database
+from annotator.management.reading import add_reading_options, pair, reading_settings
 from annotator.projects.forms import NewProjectForm
 from annotator.tasks import run_next
-from corpora import ledger
-from corpora.formats import open_file, read_gold_files
+from corpora import duplicates, formats
 from corpora.formats.base import TAG_COLUMNS, clean
-from corpora.models import Project
+from corpora.incoming import Kind, TagMatch, has_tags, read_as, tag_counts
+from corpora.models import Project, Upload
+from corpora.previews import expects_no_model
 from corpora.projects import create_project
 from corpora.tagset import columns_in_use
 
@@ -36,15 +41,23 @@ def _project(name: str, columns: list[str] | None) -> Project:
     return form.save(commit=False)
 
 
-def _check(project: Project, files: list[Path], *, gold: bool) -> None:
-    """One bad file stops them all, so that the command can be repeated."""
-    if gold:
-        filled = columns_in_use(project) if project.pk else ()
-        for _ in read_gold_files(files, project.tag_columns, filled):
-            pass
-        return
-    for source in map(open_file, files):
-        source.read()
+def _wishes(options: dict[str, Any]) -> Wishes:
+    try:
+        typed = metadata.checked(options["metadata"])
+    except ValidationError as error:
+        raise CommandError(f"--metadata: {error.message}") from None
+    return Wishes(
+        keeps_tags=options["keep_tags"],
+        settings=reading_settings(options),
+        metadata=typed,
+        allow_duplicate=options["allow_duplicates"],
+    )
+
+
+def _files(paths: list[Path]) -> Iterator[tuple[str, bytes]]:
+    for path in paths:
+        formats.check_size(str(path), path.stat().st_size)
+        yield from formats.unpack(path.name, path.read_bytes())
 
 
 class Command(TagsiftCommand):
@@ -52,28 +65,83 @@ class Command(TagsiftCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
-        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-        parser.add_argument("--gold", action="store_true", help="the annotation is checked")
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="or a zip of files")
+        kind = parser.add_mutually_exclusive_group()
+        kind.add_argument("--gold", action="store_true", help="the annotation is checked")
+        kind.add_argument(
+            "--keep-tags",
+            action="store_true",
+            help="the annotation is another tagger's: keep it and its scores, to be corrected",
+        )
+        parser.add_argument(
+            "--metadata",
+            action="append",
+            default=[],
+            type=pair,
+            metavar="KEY=VALUE",
+            help="for every document, such as genre=letter; repeat for more",
+        )
+        parser.add_argument(
+            "--allow-duplicates",
+            action="store_true",
+            help="also import files whose bytes or words the project has already",
+        )
         add_columns_option(parser)
+        add_reading_options(parser)
 
     def handle(self, *, files: list[Path], gold: bool, **options: Any) -> None:
         prepare_database()
         project, began = _project(options["project"], options["columns"]), timezone.now()
-        _check(project, files, gold=gold)
-        if not project.pk:
-            create_project(project)
-        before = ledger.totals(project.pk).words
-        for path in files:
-            with path.open("rb") as file:
-                upload_file(project, path.name, File(file), gold=gold)
+        wishes = _wishes(options)
+        with tempfile.TemporaryDirectory() as folder:
+            # Copies, so that what is imported is what was checked, even from a pipe.
+            checked = []
+            for upload, data in self._checked(project, files, gold, wishes):
+                checked.append((upload, Path(folder, str(len(checked)))))
+                checked[-1][1].write_bytes(data)
+            if not project.pk:
+                create_project(project)
+            for upload, copy in checked:
+                upload.project = project
+                with kept([(upload, copy.read_bytes())]):
+                    start_import(upload)
         self._work_through(project)
         failed = project.jobs.filter(finished__gte=began).exclude(state=Job.State.DONE)
         if errors := [job.error or f"{job.get_kind_display()} was cancelled" for job in failed]:
             raise CommandError("\n".join(errors))
-        tally = ledger.totals(project.pk)
-        summary = f"Imported {tally.words - before:,} words into {project.name}."
-        waiting = " They are tagged once the project has gold data." if tally.untagged else ""
-        self.stderr.write(summary + waiting, style_func=str)
+        self._report(project, [upload for upload, _ in checked])
+
+    def _say(self, text: str) -> None:
+        self.stderr.write(text, style_func=str)
+
+    def _checked(
+        self, project: Project, paths: list[Path], gold: bool, wishes: Wishes
+    ) -> Iterator[tuple[Upload, bytes]]:
+        """All but the duplicates. One bad file stops them all, so the command can be repeated."""
+        seen = duplicates.imported(project.pk)
+        filled = set(columns_in_use(project) if project.pk else ())
+        for name, data in _files(paths):
+            upload = new_upload(project, name, data, gold=gold, **wishes)
+            source, kind = formats.open_bytes(name, data, upload.settings), Kind.of(upload)
+            passages = read_as(kind, source, project.tag_columns)
+            upload.words_digest = duplicates.words_digest(passages)
+            if not upload.allow_duplicate and (duplicate := seen.repeated_by(upload)):
+                self._say(f"Skipped {duplicate}. --allow-duplicates imports it too.")
+                continue
+            seen.add(upload)
+            if kind != Kind.TEXT:
+                stored = TagMatch(upload, tag_counts(passages)).stored
+                filled = formats.join_columns(filled, name, stored.values())
+            elif has_tags(passages) and (not project.pk or expects_no_model(project)):
+                self._say(f"{name} has tags, which are used only with --gold or --keep-tags.")
+            yield upload, data
+
+    def _report(self, project: Project, uploads: list[Upload]) -> None:
+        imported = project.uploads.filter(pk__in=[upload.pk for upload in uploads])
+        words = sum(imported.values_list("words", flat=True))
+        waits = uploads and Kind.of(uploads[0]) == Kind.TEXT and expects_no_model(project)
+        note = " They are tagged once the project has a model." if waits else ""
+        self._say(f"Imported {words:,} words into {project.name}.{note}")
 
     def _work_through(self, project: Project) -> None:
         """Do the project's jobs here, or wait for the workers of a running server to do them."""

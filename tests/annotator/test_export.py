@@ -1,0 +1,126 @@
+import io
+import zipfile
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from annotator.documents.actions import delete_documents, set_metadata
+from annotator.jobs.models import Job
+from corpora import annotation, formats
+from corpora.exporting import Export, ready_uploads
+from corpora.models import Tag
+from tests.building import NOUN, VERB, conllu, exported, store, tag, url, work
+
+GOLD = conllu("cats/cat/NOUN/NNS sleep/sleep/VERB/VBP")
+TSV = "word\tpos\tlemma\tnote\ndogs\tNNS\tdog\tsic\nbark\tVBP\tbark\t\n"
+
+
+def export(project, **options):
+    return b"".join(Export(ready_uploads(project), **options).pieces())
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def read(name, data):
+    return formats.open_bytes(name, data).read()
+
+
+def test_several_files_export_as_one_with_sentences_and_ids_apart(project):
+    store(project, GOLD.rstrip(), gold=True)
+    store(project, "Hi.", "a 1.txt")
+    store(project, "Bye.", "a_1")
+    data = exported(project)
+    forms = [passage.forms for passage in read("x.conllu", data)]
+    assert forms == [["cats", "sleep"], ["Hi", "."], ["Bye", "."]]
+    assert len({line for line in data.splitlines() if line.startswith(b"# sent_id")}) == 2
+
+
+def test_files_that_cannot_be_joined_come_as_a_zip_with_safe_and_unique_names(project):
+    store(project, TSV, "../../etc/a.tsv")
+    for i, name in enumerate(["A.conllu", "a.txt", "C:\\x\\NUL.txt", "é" * 300 + ".txt"]):
+        store(project, conllu(f"w{i}") if name.endswith("conllu") else f"w{i}", name)
+    files = unzipped(exported(project))
+    assert list(files) == [
+        *("_/_/etc/a.tsv", "A.conllu", "a (2).conllu"),
+        *("C_/x/_NUL.conllu", "é" * 100 + ".conllu"),
+    ]
+    assert (files["_/_/etc/a.tsv"], files["A.conllu"]) == (TSV, conllu("w0"))
+    assert len(read("x.conllu", export(project, format="conllu"))) == 5
+
+
+def test_a_conversion_keeps_what_the_project_does_not_know_and_adds_metadata(project, alice):
+    store(project, TSV, "a.tsv")
+    set_metadata(project, [project.documents.get().pk], {"genre": "fable"})
+    alice.decide(project.tokens.get(form="bark"), "\tVB\t", "barken")
+    [passage] = read("a.conllu", export(project, format="conllu"))
+    assert (passage.tags, passage.lemmas) == (["\tNNS\t", "\tVB\t"], ["dog", "barken"])
+    assert passage.metadata == {"genre": "fable"}
+
+
+def test_state_and_doubt_come_on_request(project, tokens, alice):
+    store(project, GOLD, gold=True)
+    alice.decide(tokens["a2"])
+    rows = [line.split("\t") for line in export(project, remarks=True).decode().splitlines()]
+    misc = {row[1]: row[9] for row in rows if len(row) > 1}
+    assert "Doubt=0.6000" in misc["b1"]
+    for form, state in {"b1": "machine", "a2": "decided", "cats": "gold"}.items():
+        assert state in misc[form].lower()
+        assert ("Doubt" in misc[form]) == (state == "machine")
+    assert b"Doubt" not in exported(project)
+
+
+def test_a_tag_that_is_being_merged_is_written_as_its_successor(project):
+    store(project, conllu("run/run/NOUN/NN"), gold=True)
+    replaced = {"status": Tag.Status.REPLACED, "successor": tag(project, VERB)}
+    project.tags.filter(value=NOUN).update(**replaced)
+    assert exported(project).decode() == conllu("run/run/VERB/VB")
+
+
+def test_what_is_deleted_during_an_export_is_left_out_whole(project, monkeypatch):
+    parts = [f"# newdoc id = {name}\n{conllu(name)}" for name in "ab"]
+    store(project, "".join(parts))
+    store(project, conllu("c"), "c")
+    stored = annotation._stored
+
+    def read_then_delete(*arguments):
+        passages = stored(*arguments)
+        delete_documents(project, [d.pk for d in project.documents.exclude(name="b")])
+        work(Job.Kind.DELETE)
+        return passages
+
+    monkeypatch.setattr(annotation, "_stored", read_then_delete)
+    assert exported(project).decode() == parts[1]
+
+
+def test_the_page_says_what_is_dropped_before_the_download(project, manager):
+    stored = store(project, TSV, 'caf"é.tsv', gold=True)
+    query, address = {"file": stored.pk}, url("export-options", project)
+    assert "Nothing is dropped" in manager.get(address, query, HTTP_HX_REQUEST="true").text
+    query["format"] = "conllu"
+    assert "note" in manager.get(address, query, HTTP_HX_REQUEST="true").text
+    response = manager.get(url("export-file", project, stored.pk), query)
+    assert response["Content-Disposition"] == "attachment; filename*=utf-8''caf_%C3%A9.conllu"
+    assert read("a.conllu", b"".join(response.streaming_content))[0].forms == ["dogs", "bark"]
+    assert manager.get(url("export", project), {"format": "text"}).status_code == 400
+
+
+def test_the_export_can_leave_out_the_gold(project, manager):
+    store(project, GOLD, gold=True)
+    store(project, conllu("dogs"))
+    response = manager.get(url("export", project) + "?without-gold")
+    assert b"".join(response.streaming_content).decode() == conllu("dogs")
+
+
+def test_the_command_picks_files_and_says_what_it_drops(project, capsysbinary, monkeypatch):
+    monkeypatch.setattr("annotator.management.commands.export.prepare_database", int)
+    store(project, TSV, "a.tsv")
+    store(project, GOLD, "b.conllu")
+    call_command("export", "Test", "--file", "a.tsv", "--format", "conllu")
+    output, errors = capsysbinary.readouterr()
+    assert [p.forms for p in read("a.conllu", output)] == [["dogs", "bark"]]
+    assert b"Dropped:" in errors
+    with pytest.raises(CommandError, match="no file called 'c'"):
+        call_command("export", "Test", "--file", "c")

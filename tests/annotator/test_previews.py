@@ -1,0 +1,225 @@
+"""Uploading through the pages: nothing is imported before a person has seen how it is read."""
+
+import io
+import zipfile
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotator.documents import new_tags, waiting
+from annotator.jobs.actions import release_jobs
+from annotator.jobs.models import Job
+from annotator.jobs.running import MAX_CRASHES
+from corpora import incoming, previews
+from corpora.formats import archive
+from corpora.incoming import Kind
+from corpora.models import Tag, Upload
+from tests.building import ADJ, NOUN, VERB, analysis, conllu, exported, store, tag, url, work
+
+GOLD = conllu("cats/cat/NOUN/NN sleep/sleep/VERB/VB")
+
+
+@pytest.fixture
+def send(project, manager):
+    def send(files, kind="text", read=True, **form):
+        contents = {n: c.encode() if isinstance(c, str) else c for n, c in files.items()}
+        form |= {"kind": kind, "files": [SimpleUploadedFile(*file) for file in contents.items()]}
+        response = manager.post(url("upload", project), form)
+        if read:
+            work(Job.Kind.READ)
+        return manager.get(response.url, follow=True).text
+
+    return send
+
+
+@pytest.fixture
+def import_all(project, manager):
+    """Asks for every file, whether or not it is ready. Returns the names of those imported."""
+
+    def import_all():
+        manager.post(url("previews", project), {"import": [u.pk for u in project.uploads.all()]})
+        work(Job.Kind.IMPORT)
+        return sorted(project.uploads.filter(state="ready").values_list("name", flat=True))
+
+    return import_all
+
+
+def rows(project):
+    return {row.upload.name: row for row in waiting.waiting(project)}
+
+
+def change(manager, project, name, **form):
+    address = url("preview", project, rows(project)[name].upload.pk)
+    sent = {key.replace("set_", "set-"): value for key, value in form.items()}
+    return manager.post(address, sent, follow=True).text
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def test_each_file_of_a_zip_waits_until_it_is_imported(project, manager, send, import_all):
+    files = {"a/one.txt": "One <b>. Two.", "bad.conllu": "1\tbroken\n", "c.txt": "Three."}
+    page = send({"all.zip": zipped(files)}, key=["genre", "source"], value=["news", ""])
+    assert "One &lt;b&gt;. Two." in page
+    assert "bad.conllu, line 1: expected 10 columns" in page
+    assert not project.documents.exists()
+    assert "3 uploaded files are not imported yet" in manager.get(url("documents", project)).text
+    assert import_all() == ["a/one.txt", "c.txt"]
+    assert [d.metadata for d in project.documents.all()] == [{"genre": "news"}] * 2
+    assert list(rows(project)) == ["bad.conllu"]
+
+
+def test_a_dropped_file_is_gone_from_the_disk(project, manager, send):
+    send({"a.txt": "One.", "b.txt": "Two."})
+    dropped, kept = project.uploads.order_by("pk")
+    manager.post(url("previews", project), {"drop": dropped.pk})
+    work(Job.Kind.DELETE)
+    assert [default_storage.exists(u.file.name) for u in (dropped, kept)] == [False, True]
+
+
+def test_a_file_or_a_zip_that_is_refused_leaves_nothing(project, send, monkeypatch, settings):
+    def stored():
+        return set((settings.MEDIA_ROOT / "uploads").rglob("*/*"))
+
+    monkeypatch.setattr(archive, "MAX_FILE_MB", 1)
+    damaged, before = zipped({"a.txt": "Fine.", "b.txt": "Intact."}), stored()
+    page = send({"big.txt": "a " * 500_001, "z.zip": damaged.replace(b"Intact", b"Broken")})
+    assert "big.txt: the file is larger than 1 MB" in page
+    assert "z.zip: the file is damaged" in page
+    assert not project.uploads.exists()
+    assert stored() == before
+
+
+def test_a_file_that_cannot_be_opened_can_be_set_right(project, manager, send, import_all):
+    send({"a.conllu": "Привет, мир.".encode("koi8-r")})
+    assert rows(project)["a.conllu"].preview.error
+    assert "Привет" in change(
+        manager, project, "a.conllu", set_format="text", set_encoding="koi8-r"
+    )
+    assert import_all() == ["a.conllu"]
+    assert "# text = Привет, мир." in exported(project).decode()
+
+
+def test_only_changed_settings_are_applied_to_files_of_that_format(project, manager, send):
+    files = {"a.conllu": GOLD, "b.conllu": conllu("één").encode("utf-16"), "c.txt": "Text."}
+    send(files, "gold")
+    change(manager, project, "a.conllu", kind="text", set_format="text")
+    assert rows(project)["b.conllu"].preview.format == "conllu"
+    change(manager, project, "a.conllu", alike="")
+    work(Job.Kind.READ)
+    now = {name: (row.kind, row.upload.settings, row.ready) for name, row in rows(project).items()}
+    assert now["a.conllu"] == now["b.conllu"] == (Kind.TEXT, {"format": "text"}, True)
+    assert now["c.txt"] == (Kind.GOLD, {}, False)
+
+
+def test_duplicates_are_held_back_unless_both_are_wanted(project, manager, send, import_all):
+    store(project, "Café noir.", "old.txt")
+    page = send(
+        {
+            "bytes.txt": "Café noir.",
+            "words.conllu": conllu("Café noir .").encode("utf-16"),
+            "new.txt": "Thé vert.",
+            "twin.txt": "Thé\nvert .",
+        }
+    )
+    assert "The same file is there already as old.txt" in page
+    assert "The same text is there already as old.txt" in page
+    assert "The same text is there already as new.txt" in page
+    assert import_all() == ["new.txt", "old.txt"]
+    manager.post(url("previews", project), {"allow": rows(project)["twin.txt"].upload.pk})
+    assert import_all() == ["new.txt", "old.txt", "twin.txt"]
+
+
+def test_a_file_that_clashes_with_one_before_it_goes_back_to_its_preview(project, send, import_all):
+    send({"a.conllu": conllu("a/a/DET"), "b.conllu": conllu("b/b/_/NN")}, "gold")
+    assert import_all() == ["a.conllu"]
+    row = rows(project)["b.conllu"]
+    assert "it fills XPOS" in row.preview.error
+    assert default_storage.exists(row.upload.file.name)
+
+
+def test_tags_in_a_text_are_proposed_to_be_kept_while_no_model_can_come(project, manager, send):
+    assert "taken as another tagger’s output" in send({"a.conllu": GOLD, "b.conllu": conllu("b")})
+    assert [row.kind for row in rows(project).values()] == [Kind.TAGGED, Kind.TEXT]
+    change(manager, project, "a.conllu", kind="text")
+    store(project, conllu("x/x/NOUN/NN"), gold=True)
+    send({"c.conllu": conllu("c/c/NOUN/NN")})
+    assert {row.kind for row in rows(project).values()} == {Kind.TEXT}
+
+
+def choose(manager, project, **actions):
+    """By XPOS: "leave", or the label of the tag to use."""
+    form = {}
+    for new in new_tags.lacking(project, waiting.waiting(project)):
+        if wanted := actions.get(new.value.split("\t")[1]):
+            form[f"action-{new.key}"] = "leave" if wanted == "leave" else "use"
+            form[f"tag-{new.key}"] = wanted
+    return manager.post(url("preview-tags", project), form, follow=True).text
+
+
+def test_new_tags_are_added_replaced_or_left_out(project, manager, alice, send, import_all):
+    for value in (NOUN, VERB):
+        tag(project, value)
+    text = conllu("a/a/NOUN/NN b/b/NOUN/N c/c/NOUN/N d/d/X/XX e/e/ADJ/JJ")
+    assert "3 tags are not in the tagset" in send({"a.conllu": text}, "gold")
+    assert "Choose a tag from the list" in choose(manager, project, N="NOUN NNN")
+    assert "1 replaced" in choose(manager, project, N="NOUN NN", XX="leave")
+    import_all()
+    tokens = list(project.tokens.order_by("pk"))
+    assert [analysis(token)[0] for token in tokens] == [NOUN, NOUN, NOUN, None, ADJ]
+    assert set(project.tags.values_list("value", flat=True)) == {NOUN, VERB, ADJ}
+    assert exported(project).decode() == text
+    alice.decide(tokens[2], VERB)
+    assert exported(project).decode() == text.replace("c\tc\tNOUN\tN\t", "c\tc\tVERB\tVB\t")
+
+
+def test_a_retired_tag_is_pointed_out(project, manager, send):
+    project.tags.create(value=NOUN, status=Tag.Status.RETIRED)
+    assert "1 kept on their words, but still out of use" in send({"a.conllu": GOLD}, "gold")
+    assert "Keep it, still retired" in manager.get(url("preview-tags", project)).text
+
+
+def test_words_read_as_tags_are_refused(project, send, monkeypatch):
+    monkeypatch.setattr(incoming, "MAX_NEW_TAGS", 1)
+    assert "is the right column read as tags?" in send({"a.conllu": GOLD}, "gold")
+
+
+def test_a_change_while_the_file_is_being_read_wins(project, send, monkeypatch):
+    send({"a.conllu": GOLD}, "gold", read=False)
+    read, calls = previews.read, []
+
+    def read_and_be_overtaken(upload):
+        read(upload)
+        if not calls:
+            waiting.set_reading(project, [upload.pk], Kind.TEXT, {"format": "text"})
+        calls.append(upload.pk)
+
+    monkeypatch.setattr(previews, "read", read_and_be_overtaken)
+    work(Job.Kind.READ)
+    row = rows(project)["a.conllu"]
+    assert (row.kind, row.preview.format, row.ready) == (Kind.TEXT, "text", True)
+
+
+def test_a_file_that_kills_the_worker_does_not_hold_up_the_others(project, send, monkeypatch):
+    send({"a.txt": "One.", "huge.txt": "Two.", "c.txt": "Three."}, read=False)
+    read = previews.read
+
+    def read_or_die(upload):
+        if upload.name == "huge.txt":
+            raise SystemExit
+        read(upload)
+
+    monkeypatch.setattr(previews, "read", read_or_die)
+    for _ in range(MAX_CRASHES - 1):
+        with pytest.raises(SystemExit):
+            work(Job.Kind.READ)
+        release_jobs(project.jobs.get().worker, crashed=True)
+    work(Job.Kind.READ)
+    assert [row.ready for row in rows(project).values()] == [True, False, True]
+    assert "stopped the worker" in rows(project)["huge.txt"].preview.error
+    assert project.uploads.filter(state=Upload.State.PREVIEW).count() == 3
