@@ -100,8 +100,7 @@ class _Reader:
 
 def updated(copy: Copy, project_id: int, most_chunks: int | None = None) -> Copy:
     """Call inside `one_moment`. Stale chunks beyond `most_chunks` stay as they are."""
-    visible = ready_chunks(project_id).filter(document__deleting=False)
-    in_order = visible.order_by("document__upload_id", "document_id", "pk")
+    in_order = ready_chunks(project_id).order_by("document__upload_id", "document_id", "pk")
     chunks = _rows(in_order.values_list("pk", "revision", "document_id"))
     known = dict(copy.pieces)
     stale = [row for row in chunks if row[0] not in known or known[row[0]][:2] != row[1:]]

@@ -54,7 +54,8 @@ class _Keeper:
         self.paths = paths
         self.base = self.saved = self.copy = Copy()
         self.writes: int | None = None
-        self.holds_deleted = False
+        # A patch would keep the words of deleted documents, or a damaged file.
+        self.needs_base = False
 
     def _newest_files(self) -> list[Path]:
         base = max(self.folder.glob("*.base"), default=None)
@@ -72,7 +73,7 @@ class _Keeper:
                     self.base, self.saved, self.copy = base, saved, saved
             except (OSError, ValueError, KeyError):
                 # Just replaced, and then the loop finds their successors, or else damaged.
-                self.holds_deleted = True
+                self.needs_base = True
 
     def update(self, project_id: int, most_chunks: int | None = None) -> None:
         self._open()
@@ -83,7 +84,7 @@ class _Keeper:
             if settled and writes == self.writes:
                 return
             old, self.copy = self.copy, updated(self.copy, project_id, most_chunks)
-        self.holds_deleted |= not old.pieces.keys() <= self.copy.pieces.keys()
+        self.needs_base |= not old.pieces.keys() <= self.copy.pieces.keys()
         complete = most_chunks is None or self.copy is old
         self.writes = writes if settled and complete else None
 
@@ -92,7 +93,7 @@ class _Keeper:
 
     def save(self) -> None:
         """Unless another process is doing so, or has done since this one last looked."""
-        if connection.in_atomic_block or not (self.holds_deleted or self.unsaved()):
+        if connection.in_atomic_block or not (self.needs_base or self.unsaved()):
             return
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(Timeout), FileLock(self.folder / "lock", blocking=False):
@@ -102,7 +103,7 @@ class _Keeper:
 
     def _write(self) -> None:
         patch, stamp = files.changes(self.copy, self.base), f"{time.time_ns():020}"
-        if self.holds_deleted or len(patch.pieces) > PATCH_SHARE * len(self.base.pieces):
+        if self.needs_base or len(patch.pieces) > PATCH_SHARE * len(self.base.pieces):
             kept = [self.folder / f"{stamp}.base"]
             files.write_base(kept[0], self.copy)
         else:

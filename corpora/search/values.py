@@ -25,7 +25,7 @@ _LEAST_COUNT = regex.compile(r"\{(\d+)")
 _UNSUPPORTED = regex.compile(r"\\.(*SKIP)(*FAIL)|\(\?(?![:=!>]|<[=!]|-?i[:)])|\(\*[A-Z]")
 # What could match a line break, or tell a line from a whole string.
 _SEES_LINES = regex.compile(
-    r"\\(?:[wdSb]|p\{[LMNP][a-z]?\}|[^a-zA-Z0-9\x00-\x1f])(*SKIP)(*FAIL)"
+    r"\\(?:[wdS]|p\{[LMNP][a-z]?\}|[^a-zA-Z0-9\x00-\x1f])(*SKIP)(*FAIL)"
     r"|\\|\[[\^:]|\(\?(?![:i])|\{[^\d,]|\{[\d,]*[^\d,}]|[\x00-\x1f]"
 )
 _MARKS = regex.compile(r"\p{Mn}+")
