@@ -25,6 +25,7 @@ from taggers.progress import Progress, within
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Text
 from taggers.usage import Usage
+from taggers.word_list import WordList
 
 
 class Kind(NamedTuple):
@@ -68,11 +69,13 @@ class Analyser(NamedTuple):
     pruner: Table
     members: list[Member]
     lemmatiser: Lemmatiser | None
+    word_list: WordList | None
 
     def analyse(self, text: Text, known: Sequence[str | None] = ()) -> Analyses:
         """`known` has a tag or None for each word, or is empty."""
         spelling, each = text.spelling, text.words
-        forms = describe(spelling, self.lexicon, self.usage.of(spelling), self.tagset)
+        listed = self.word_list and (self.word_list, self.word_list.find(spelling))
+        forms = describe(spelling, self.lexicon, self.usage.of(spelling), self.tagset, listed)
         pruned = prune(self.pruner, forms, generously=bool(self.encoder))
         vectors = self.encoder.vectors(text.sentences()) if self.encoder else None
         reading = Reading(text, self.tagset, forms, each, pruned.options, vectors)
@@ -84,7 +87,7 @@ class Analyser(NamedTuple):
         beliefs = combine_members(members, np.array(shares, np.float32), options, attested)
         lemmas = None
         if self.lemmatiser:
-            lemmas = self.lemmatiser.lemmatise(spelling, each[beliefs.words], beliefs.tags)
+            lemmas = self.lemmatiser.lemmatise(spelling, each[beliefs.words], beliefs.tags, listed)
         return Analyses(text, forms, pruned.lost, self.lexicon.novelty, beliefs, lemmas)
 
     def _narrow(self, options: Options, attested: Bools, known: Sequence[str | None]) -> Ints:
@@ -102,7 +105,7 @@ class Analyser(NamedTuple):
 
     def contents(self) -> Contents:
         contents: Contents = {"labels": self.tagset.labels, **self.pruner.contents("pruner")}
-        for part in (self.lexicon, self.usage, self.encoder, self.lemmatiser):
+        for part in (self.lexicon, self.usage, self.encoder, self.lemmatiser, self.word_list):
             contents |= part.contents() if part else {}
         for kind, member in zip(_kinds(self.encoder), self.members, strict=True):
             contents |= member.contents(kind.name)
@@ -114,6 +117,7 @@ class Analyser(NamedTuple):
         tagset, encoder = Tagset(labels), EncoderChoice.restore(stored)
         if not labels or tagset.labels != labels:
             raise damaged("its tags are missing or out of order")
+        word_list = WordList.restore(stored)
         return cls(
             tagset,
             Lexicon.restore(stored, tagset),
@@ -121,7 +125,8 @@ class Analyser(NamedTuple):
             encoder,
             Table.restore(stored, "pruner", tagset),
             [kind.restore(stored, kind.name, tagset) for kind in _kinds(encoder)],
-            Lemmatiser.restore(stored, tagset),
+            Lemmatiser.restore(stored, tagset, with_list=bool(word_list)),
+            word_list,
         )
 
 
@@ -159,4 +164,5 @@ def train_analyser(
     ]
     parts.append(partial(train_lemmatiser, checked, old and old.lemmatiser))
     *members, lemmatiser = side_by_side(parts, within(progress, 0.15, 1))
-    return Analyser(tagset, checked.lexicon(), usage, encoder, pruner, members, lemmatiser)
+    lexicon, word_list = checked.lexicon(), checked.word_list
+    return Analyser(tagset, lexicon, usage, encoder, pruner, members, lemmatiser, word_list)

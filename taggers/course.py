@@ -14,6 +14,7 @@ from taggers.sentence import Sentence
 from taggers.tagset import UNKNOWN, Tagset, is_known
 from taggers.text import Text
 from taggers.usage import Usage
+from taggers.word_list import WordList
 
 # Each stretch of the text is seen through a lexicon of the others, so that training meets
 # unknown words, and known words with new tags, about as often as tagging will.
@@ -21,7 +22,7 @@ _LEXICON_FOLDS = 5
 # A form seen n times is also hidden from a fold's lexicon with the chance x / (x + n), for this x.
 # Without it, a corpus that repeats itself would teach nothing about unknown words.
 _HIDING = 0.6
-# The same for what untagged text shows of a form, since later text has forms that it lacked.
+# The same for what untagged text and a word list show of a form: later text has forms they lack.
 _USAGE_HIDING = 0.25
 # All words of a stretch are scored before any is learned from, so a very long one would overshoot.
 _LONGEST_STRETCH = 100
@@ -36,17 +37,19 @@ class Checked(NamedTuple):
     lemmas: list[str]
     lemma_ids: Ints  # [N] into `lemmas`, where an empty one is unknown
     decided: Bools  # [N] whether the word is in a partly checked sentence, as review leaves them
+    word_list: WordList | None
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> "Checked":
+    def of(cls, sentences: Sequence[Sentence], word_list: WordList | None = None) -> "Checked":
         text = Text.of(sentences)
         tags, tag_ids = intern(chain.from_iterable(s.tags for s in sentences))
         tags = [tag if is_known(tag) else None for tag in tags]
-        tagset = Tagset(tag for tag in tags if tag)
+        tagset = Tagset([*filter(None, tags), *(word_list.tags if word_list else ())])
         labels, numbers = tagset.numbers(tags)[tag_ids], text.sentence_numbers()
         lemmas, lemma_ids = intern(chain.from_iterable(s.lemmas for s in sentences))
         decided = np.bincount(numbers, labels == UNKNOWN)[numbers] > 0
-        return cls(text, tagset, labels, [lemma or "" for lemma in lemmas], lemma_ids, decided)
+        spelt = [lemma or "" for lemma in lemmas]
+        return cls(text, tagset, labels, spelt, lemma_ids, decided, word_list)
 
     def lexicon(self, shown: Bools | bool = True) -> Lexicon:
         """Of the checked words among those that are `shown` [N]."""
@@ -83,8 +86,10 @@ def describe_in_folds(
         seen_as[inside] = rows + sum(len(group.features) for group in groups)
         spelling = text.spelling.of(used)
         seen = random.random(len(used)) * (_USAGE_HIDING + frequency[used]) >= _USAGE_HIDING
-        habits = usage.of(spelling) * (seen | (frequency[used] == 0))[:, None]
-        groups.append(describe(spelling, lexicon, habits, checked.tagset))
+        seen |= frequency[used] == 0
+        listed = checked.word_list and (checked.word_list, checked.word_list.find(spelling, seen))
+        habits = usage.of(spelling) * seen[:, None]
+        groups.append(describe(spelling, lexicon, habits, checked.tagset, listed))
     return Forms.joined(groups), seen_as
 
 

@@ -1,11 +1,12 @@
 """What weighted spot checks say about a tagger."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Floats
+from taggers.arrays import Floats, Ints
 
 # What is believed of the ratio of errors made to errors predicted before any spot check, as a
 # mixture of log-normals (share, mean, spread). On text like the gold data it is close to 1, and a
@@ -56,3 +57,23 @@ def makes_more_errors(weight: Floats, new: Floats, old: Floats) -> bool:
     """Paired test on the errors [n] that two taggers made on the same items."""
     difference = weight * (new - old)
     return bool(difference.sum() > SIGNIFICANT * math.sqrt(float(difference @ difference)))
+
+
+def errors_behind_scores(
+    bands: Ints, tokens: Ints, predicted: Floats, checked_bands: Ints, wrong: Floats
+) -> tuple[Floats, Floats]:
+    """The likely and the cautious number of errors up to each of B bins of uncalibrated doubt.
+
+    Bins lie in `bands` [B], and hold `tokens` [B] with `predicted` [B] errors. Each band's error
+    rate rests on its own spot checks [n], because a score may say anything: where Frog is surest,
+    it departs from the Dutch treebanks more often than where it is a little unsure.
+    """
+    count = int(bands.max()) + 1
+    claimed = np.bincount(bands, predicted) / np.maximum(np.bincount(bands, tokens), 1)
+    # Jeffreys's prior, and the scores count as one more check.
+    checks = np.bincount(checked_bands, minlength=count) + 2
+    rate = (np.bincount(checked_bands, wrong, count) + 0.5 + claimed) / checks
+    below = np.cumsum(tokens * (bands == np.arange(count)[:, None]), axis=1)
+    likely, variance = rate @ below, (rate * (1 - rate) / (checks + 1)) @ np.square(below)
+    cautious = likely + NormalDist().inv_cdf(CAUTION) * np.sqrt(variance)
+    return likely, np.maximum.accumulate(np.minimum(cautious, np.cumsum(tokens)))

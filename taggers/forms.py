@@ -13,6 +13,7 @@ from taggers.hashing import combine
 from taggers.lexicon import Entries, Lexicon, Matches
 from taggers.tagset import Tagset
 from taggers.text import Spelling
+from taggers.word_list import Listed, WordList
 
 _SUFFIX_LENGTHS, _PREFIX_LENGTHS = np.arange(1, 7), np.arange(1, 5)
 _LENGTH_STEPS = (2, 3, 4, 5, 7, 9, 12)
@@ -27,6 +28,11 @@ KINDS_A_SOURCE = (len(_FREQUENCY_STEPS) + 1) * (len(_SHARE_STEPS) + 1)
 # Training starts out trusting what is known of the word itself: a few sentences cannot teach that.
 FIRST_HINT_WEIGHTS = np.repeat([1.0, 1.0, 0.0, 0.0, 0.5], KINDS_A_SOURCE)
 HINT_KINDS = len(FIRST_HINT_WEIGHTS)
+# A word seen once has one tag, so no sighting has the kinds for its smaller shares. Those of two
+# sources serve a word list: [whether the entry's case is another, how often the form was seen].
+_LISTED_FREQUENCY_STEPS = (1, 2, 6)
+_LISTED_KINDS = KINDS_A_SOURCE * np.array([[1], [2]]) + np.arange(len(_LISTED_FREQUENCY_STEPS) + 1)
+FIRST_HINT_WEIGHTS[_LISTED_KINDS] = [[6.0, 3.0, 2.0, 1.5], [4.0, 2.0, 1.0, 1.0]]
 
 
 class Forms(NamedTuple):
@@ -52,7 +58,13 @@ class Forms(NamedTuple):
         return np.stack([bounds[:-1], bounds[1:]], axis=1)
 
 
-def describe(spelling: Spelling, lexicon: Lexicon, habits: Ints, tagset: Tagset) -> Forms:
+def describe(
+    spelling: Spelling,
+    lexicon: Lexicon,
+    habits: Ints,
+    tagset: Tagset,
+    listed: tuple[WordList, Listed] | None,
+) -> Forms:
     """`habits` [V, K] is what untagged text shows of the forms: see `Usage`."""
     found, exact, folded = lexicon.match(spelling), lexicon.exact, lexicon.folded
     suffixes = spelling.pieces.suffixes(_SUFFIX_LENGTHS).T
@@ -84,6 +96,12 @@ def describe(spelling: Spelling, lexicon: Lexicon, habits: Ints, tagset: Tagset)
         [tagset.class_keys[kin.label], known, capital, np.digitize(kin.stem_length, (4, 5, 6, 8))],
         *([habit, frequency > 2, capital] for habit in habits.T),
     ]
+    hints = _hints(lexicon, found, len(tagset.tags))
+    if listed:
+        classes, more = _from_word_list(*listed, folded.total[found.folded], tagset)
+        features += [[classes[0], known], [classes[1], known, capital], [classes[1], suffixes[0]]]
+        hints = np.concatenate([hints, more])
+    hints = hints[np.argsort(hints[:, 0], kind="stable")]
     commonest = np.where(
         found.exact >= 0, exact.commonest[found.exact], folded.commonest[found.folded]
     )
@@ -96,12 +114,26 @@ def describe(spelling: Spelling, lexicon: Lexicon, habits: Ints, tagset: Tagset)
         exact.total[found.exact],
         folded.total[found.folded],
         lexicon.decided.total[found.decided],
-        *_hints(lexicon, found, len(tagset.tags)),
+        np.bincount(hints[:, 0], minlength=len(known)),
+        hints[:, 1:].astype(np.uint32),
     )
 
 
-def _hints(lexicon: Lexicon, found: Matches, tags: int) -> tuple[Ints, Ints]:
-    """The number of hints for each form [V], and the hints [H, 2]."""
+def _from_word_list(
+    word_list: WordList, listed: Listed, frequency: Floats, tagset: Tagset
+) -> tuple[Hashes, Ints]:
+    """Hashes [2, V] of each form's listed tags and of their classes, and hints as `_hints` does."""
+    forms, tags, same_case = word_list.allowed_tags(listed, tagset)
+    classes = np.zeros((2, len(frequency)), np.uint64)
+    np.add.at(classes[0], forms, tagset.keys[tags])
+    firsts = np.unique(forms * len(tagset.labels) + tagset.classes[tags], return_index=True)[1]
+    np.add.at(classes[1], forms[firsts], tagset.class_keys[tags[firsts]])
+    kinds = _LISTED_KINDS[1 - same_case, np.digitize(frequency[forms], _LISTED_FREQUENCY_STEPS)]
+    return classes, np.stack([forms, tags, kinds], axis=1)
+
+
+def _hints(lexicon: Lexicon, found: Matches, tags: int) -> Ints:
+    """[H, 3] a form, a tag and the kind of hint."""
     exact, folded, written = lexicon.exact, lexicon.folded, found.exact >= 0
     folded_strength = np.digitize(folded.total[found.folded], _FREQUENCY_STEPS)
     sources: list[tuple[Entries, Ints, Ints]] = [
@@ -126,6 +158,5 @@ def _hints(lexicon: Lexicon, found: Matches, tags: int) -> tuple[Ints, Ints]:
         kinds = source * KINDS_A_SOURCE + strength[forms] * (len(_SHARE_STEPS) + 1) + share
         groups.append(np.stack([forms, entries.labels[places], kinds], axis=1))
     hints = np.concatenate(groups)
-    hints = hints[hints[:, 1] < tags]
-    hints = hints[np.argsort(hints[:, 0], kind="stable")]
-    return np.bincount(hints[:, 0], minlength=len(written)), hints[:, 1:].astype(np.uint32)
+    full: Ints = hints[hints[:, 1] < tags]
+    return full

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, Hashes, Ints, run_bounds
+from taggers.arrays import Bools, Floats, Hashes, Ints, expand, intern, run_bounds
 from taggers.compiling import compiled
 from taggers.hashing import combine
-from taggers.lemma_rules import Cased, Rules
+from taggers.lemma_rules import Cased, Rules, find_rule
 from taggers.lexicon import Entries
 from taggers.matrices import add_rows
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Spelling
+from taggers.word_list import Listed, WordList
 
 # Endings are compared among words of the same tag, and for rare tags among those of its class.
 _TAG_ENDINGS = np.arange(11)
@@ -49,6 +50,7 @@ class Options(NamedTuple):
     hashes: Hashes  # [R] of the lemma
     features: Floats  # [R, D]
     attested: Bools  # [R] whether the form was seen with this tag and lemma
+    rules: Rules  # the lemmatiser's own, and then those that a word list called for
 
 
 class _Ballot(NamedTuple):
@@ -135,10 +137,23 @@ class Memory:
         classes = np.append(self._tagset.classes, UNKNOWN)[labels]
         return np.stack([combine(0, lemmas), combine(1, lemmas, classes)], axis=1)
 
-    def options(self, spelling: Spelling, forms: Cased, words: Ints, labels: Ints) -> Options:
+    def options(
+        self,
+        spelling: Spelling,
+        forms: Cased,
+        words: Ints,
+        labels: Ints,
+        listed: tuple[WordList, Listed] | None,
+    ) -> Options:
         """For Q queries, each a form of `spelling` and `forms` alike, and a label."""
         asked, rule_ids, votes = self._votes(spelling, words, labels)
-        fits, hashes = self._rules.attempt(forms, words[asked], rule_ids)
+        rules = self._rules
+        if listed:
+            queries, more, by_list, rules = self._listed(*listed, spelling, words, labels)
+            votes = np.pad(votes, [(0, len(more)), (0, by_list.shape[1])])
+            votes[len(asked) :, _COLUMNS:] = by_list
+            asked, rule_ids = np.append(asked, queries), np.append(rule_ids, more)
+        fits, hashes = rules.attempt(forms, words[asked], rule_ids)
         kept = np.flatnonzero(fits | (rule_ids == KEEPING_RULE))
         short = (combine(0, hashes[kept]) >> np.uint64(64 - _LEMMA_BITS)).astype(np.int64)
         lemmas = asked[kept] << _LEMMA_BITS | short
@@ -146,9 +161,9 @@ class Memory:
         starts = run_bounds(lemmas[order])[:-1]
         firsts = kept[order[starts]]
         queries, hashes, rule_ids = asked[firsts], hashes[firsts], rule_ids[firsts]
-        shares = np.zeros((len(starts), _COLUMNS), np.float32)
+        shares = np.zeros((len(starts), votes.shape[1]), np.float32)
         add_rows(votes, kept[order], shares, np.cumsum(np.bincount(starts, None, len(order))) - 1)
-        *by_ending, by_word = np.split(shares.T, [1, 2])
+        *by_ending, by_word = np.split(shares.T[:_COLUMNS], [1, 2])
         by_tag, by_class = (
             vote / (np.bincount(queries, vote)[queries] + _LEAST_VOTE) for (vote,) in by_ending
         )
@@ -164,8 +179,28 @@ class Memory:
             known_in_class > 0,
             np.log1p(known),
             combine(0, hashes) == spelling.exact[words[queries]],
+            *(shares.T[_COLUMNS:] > 0),
         ]
-        return Options(queries, rule_ids, hashes, np.array(features).T, by_word[0] > 0)
+        return Options(queries, rule_ids, hashes, np.array(features).T, by_word[0] > 0, rules)
+
+    def _listed(
+        self, word_list: WordList, listed: Listed, spelling: Spelling, words: Ints, labels: Ints
+    ) -> tuple[Ints, Ints, Bools, Rules]:
+        """A word list's proposals: the query, the rule, and whether tag and class fit [R, 2]."""
+        tagset, entries = self._tagset, listed.entries
+        lemmas = [word_list.lemmas[i] for i in word_list.lemma_ids[entries].tolist()]
+        pairs = zip(listed.forms.tolist(), lemmas, strict=True)
+        wanted = [find_rule(spelling.forms[form], lemma) for form, lemma in pairs]
+        rules, rule_ids = intern([*self._rules.rules, *wanted])
+        queries, rows = expand(listed.bounds[words], listed.bounds[words + 1])
+        usable = np.array(list(map(bool, lemmas)), bool)[rows] & (
+            labels[queries] < len(tagset.tags)
+        )
+        queries, rows = queries[usable], rows[usable]
+        allowed, theirs = tagset.allowed_by(word_list.tags), word_list.tag_ids[entries[rows]]
+        classes = tagset.classes[allowed.argmax(axis=1)]
+        fit = [allowed[theirs, labels[queries]], classes[theirs] == tagset.classes[labels[queries]]]
+        return queries, rule_ids[len(self._rules.rules) + rows], np.transpose(fit), Rules(rules)
 
     def _votes(self, spelling: Spelling, words: Ints, labels: Ints) -> tuple[Ints, Ints, Floats]:
         """Proposals by query: the query, the rule, and the votes [R, _COLUMNS]."""

@@ -25,12 +25,15 @@ from taggers.progress import Progress
 from taggers.shortlist import shortlist
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Spelling
+from taggers.word_list import Listed, WordList
 
 # As many as the CRF's lexicon has, so that both meet unknown words about as often as tagging will.
 _FOLDS = 5
 # Weights on the columns of `Options.features`, near those that treebanks give. They are what a
 # handful of examples starts from.
 _PRIOR = np.array([1.5, 0.5, 0.3, 1.2, 2.5, 2.0, 0.5, 1.0, 1.0, 1.5, 0.3, 0.3])
+# A word list adds two: it has the lemma with this tag, and with a tag of this class.
+_PRIOR_WITH_LIST = np.append(_PRIOR, [4.0, 4.0])
 _STIFFNESS = 1.0
 
 
@@ -57,11 +60,14 @@ class Lemmatiser:
         _, lemmas = rules.attempt(Cased(forms), seen.words, seen.rule_ids)
         self._memory = Memory(Spelling(forms), seen, lemmas, rules, tagset)
 
-    def lemmatise(self, spelling: Spelling, words: Ints, tags: Ints) -> Lemmas:
+    def lemmatise(
+        self, spelling: Spelling, words: Ints, tags: Ints, listed: tuple[WordList, Listed] | None
+    ) -> Lemmas:
         """Lemmas for the forms `words` [Q] of the spelling, if they have these `tags` [Q]."""
         forms = Cased(spelling.forms)
         pairs, places = unique(tags * forms.count + words)
-        options = self._memory.options(spelling, forms, pairs % forms.count, pairs // forms.count)
+        queries = pairs % forms.count, pairs // forms.count
+        options = self._memory.options(spelling, forms, *queries, listed)
         chances = choice.probabilities(options.features, options.queries, self._weights)
         # What was checked for this very form and tag comes first, whatever other words suggest.
         ranks, bounds = (chances + options.attested), run_bounds(options.queries)
@@ -76,7 +82,7 @@ class Lemmatiser:
             options.rule_ids[best],
             words,
             forms,
-            self._rules,
+            options.rules,
         )
 
     def contents(self) -> Contents:
@@ -88,7 +94,7 @@ class Lemmatiser:
         }
 
     @classmethod
-    def restore(cls, stored: Stored, tagset: Tagset) -> "Lemmatiser | None":
+    def restore(cls, stored: Stored, tagset: Tagset, *, with_list: bool) -> "Lemmatiser | None":
         if "lemmas.forms" not in stored:
             return None
         forms, fields = stored.strings("lemmas.forms"), stored.strings("lemmas.rules")
@@ -107,7 +113,8 @@ class Lemmatiser:
             stored.integers("lemmas.rule_ids", len(rules), len(words)),
             stored.integers("lemmas.counts", 2**40, len(words), least=1),
         )
-        return cls(forms, Rules(rules), seen, stored.floats("lemmas.weights", len(_PRIOR)), tagset)
+        weights = stored.floats("lemmas.weights", len(_PRIOR_WITH_LIST if with_list else _PRIOR))
+        return cls(forms, Rules(rules), seen, weights, tagset)
 
 
 def train_lemmatiser(
@@ -126,18 +133,19 @@ def train_lemmatiser(
     pairs = zip(words.tolist(), lemma_ids.tolist(), strict=True)
     found, rule_ids = intern([KEEP, *(find_rule(forms[w], checked.lemmas[x]) for w, x in pairs)])
     seen, rules = Examples(words, labels, rule_ids[1:], np.bincount(examples)), Rules(found)
-    weights = old._weights if old else _fit_weights(forms, rules, seen, examples, tagset, progress)
+    weights = old._weights if old else _fit_weights(forms, rules, seen, examples, checked, progress)
     return Lemmatiser(forms, rules, seen, weights, tagset)
 
 
 def _fit_weights(
-    forms: list[str], rules: Rules, seen: Examples, text: Ints, tagset: Tagset, progress: Progress
+    forms: list[str], rules: Rules, seen: Examples, text: Ints, checked: Checked, progress: Progress
 ) -> Floats:
     """Weigh the evidence by how it does on each stretch of the text, given the other stretches.
 
     `text` [N] holds each word's place among the examples.
     """
-    spelling, cased = Spelling(forms), Cased(forms)
+    spelling, cased, word_list = Spelling(forms), Cased(forms), checked.word_list
+    listed = word_list and (word_list, word_list.find(spelling))
     _, lemmas = rules.attempt(cased, seen.words, seen.rule_ids)
     features, groups, right = [], [], []
     for fold, stretch in enumerate(np.array_split(text, _FOLDS)):
@@ -145,11 +153,12 @@ def _fit_weights(
         left = seen.counts > inside
         rest = Examples(*(column[left] for column in seen._replace(counts=seen.counts - inside)))
         asked = np.flatnonzero((inside > 0) & (seen.labels != UNKNOWN))
-        memory = Memory(spelling, rest, lemmas[left], rules, tagset)
-        options = memory.options(spelling, cased, seen.words[asked], seen.labels[asked])
+        memory = Memory(spelling, rest, lemmas[left], rules, checked.tagset)
+        options = memory.options(spelling, cased, seen.words[asked], seen.labels[asked], listed)
         features.append(options.features)
         groups.append(options.queries + fold * len(seen.counts))
         right.append(options.hashes == lemmas[asked[options.queries]])
         progress((fold + 1) / (_FOLDS + 1))
     cases = np.concatenate(features), np.concatenate(groups), np.concatenate(right)
-    return choice.fit(*cases, choice.Fitted.near(_PRIOR, _STIFFNESS)).weights
+    prior = choice.Fitted.near(_PRIOR_WITH_LIST if word_list else _PRIOR, _STIFFNESS)
+    return choice.fit(*cases, prior).weights

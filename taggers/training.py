@@ -27,6 +27,7 @@ from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 from taggers.tokeniser import Tokeniser
 from taggers.usage import Usage
+from taggers.word_list import WordList
 
 # To save memory, a larger corpus has its trial after the real training and on a sample of it.
 _MOST_WORDS = 400_000
@@ -49,6 +50,7 @@ def train(
     sentences: Sequence[Sentence],
     *,
     untagged: Sequence[Sequence[str]] = (),
+    word_list: WordList | None = None,
     encoder: str | None = None,
     seed: int = 0,
     progress: Progress = ignore,
@@ -67,7 +69,7 @@ def train(
     if choice:  # Fills the cache for all that follows.
         choice.vectors([s.forms for s in sentences], within(progress, 0, 0.7))
         progress = within(progress, 0.7, 1)
-    checked, usage = Checked.of(sentences), Usage.learn(sentences, untagged, seed)
+    checked, usage = Checked.of(sentences, word_list), Usage.learn(sentences, untagged, seed)
     folds, keys = choose_folds(sentences), list(map(sentence_key, sentences))
     words = len(checked.labels)
     numbers = {key: number for number, key in reversed(list(enumerate(keys)))}
@@ -75,7 +77,7 @@ def train(
     def trial(fold: dict[str, Sentence], progress: Progress) -> _Trial:
         rest = [s for s, key in zip(sentences, keys, strict=True) if key not in fold]
         rest = rest[:: words // _MOST_WORDS + 1]
-        analyser = train_analyser(Checked.of(rest), usage, choice, seed, progress)
+        analyser = train_analyser(Checked.of(rest, word_list), usage, choice, seed, progress)
         held_out, all_words = np.array([numbers[key] for key in fold]), np.ones(words, bool)
         return _Trial(
             analyser.tagset.tags, try_on(analyser, checked, held_out, all_words, all_words)

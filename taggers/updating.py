@@ -14,6 +14,7 @@ from taggers.progress import Progress, ignore, within
 from taggers.sentence import Sentence
 from taggers.tagset import UNKNOWN
 from taggers.training import Trained, train
+from taggers.word_list import WordList
 
 # Training afresh is due once the checked words have grown by this share since it was last done...
 _MOST_GROWTH = 0.25
@@ -30,6 +31,7 @@ def update(
     *,
     reviewed: Sequence[Sentence] = (),
     untagged_words: int = 0,
+    word_list: WordList | None = None,
     seed: int = 0,
     progress: Progress = ignore,
 ) -> Model | None:
@@ -40,7 +42,7 @@ def update(
     answers that were asked for because of their doubt. These also calibrate; a word that someone
     sought out because it was wrong would make every doubt far too high.
     """
-    old, checked = model.analyser, Checked.of(sentences)
+    old, checked = model.analyser, Checked.of(sentences, word_list)
     known, fingerprints = checked.labels != UNKNOWN, checked.fingerprints()
     new = known & (Index(model.schooling.fingerprints).find(fingerprints) < 0)
     trained_on = model.schooling.trained_on
@@ -49,6 +51,7 @@ def update(
         or untagged_words > _MOST_TEXT_GROWTH * old.usage.words
         or not set(old.tagset.tags) <= set(checked.tagset.tags)
         or model.has_lemmas != any(checked.lemmas)
+        or not _same(old.word_list, word_list)
     ):
         return None
     # The model has not seen these answers yet, so they show what its doubts are worth.
@@ -70,6 +73,7 @@ def retrain(
     untagged: Callable[[], Sequence[Sequence[str]]],
     untagged_words: int,
     encoder: str | None,
+    word_list: WordList | None = None,
     seed: int = 0,
     progress: Progress = ignore,
 ) -> tuple[Trained, bool]:
@@ -80,13 +84,25 @@ def retrain(
             sentences,
             reviewed=reviewed,
             untagged_words=untagged_words,
+            word_list=word_list,
             seed=seed,
             progress=progress,
         )
     if model:
         return Trained(model, None, {}), True
-    trained = train(sentences, untagged=untagged(), encoder=encoder, seed=seed, progress=progress)
+    trained = train(
+        sentences,
+        untagged=untagged(),
+        word_list=word_list,
+        encoder=encoder,
+        seed=seed,
+        progress=progress,
+    )
     return trained, False
+
+
+def _same(old: WordList | None, new: WordList | None) -> bool:
+    return old.same_as(new) if old and new else old is new
 
 
 def _to_revise(checked: Checked, fresh: Ints, known: Bools, random: np.random.Generator) -> Ints:

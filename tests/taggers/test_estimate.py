@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from taggers.estimate import draw_weight, error_ratio, makes_more_errors
+from taggers.estimate import draw_weight, error_ratio, errors_behind_scores, makes_more_errors
 
 
 def spot_check(rng, true_ratio, size):
@@ -47,3 +47,17 @@ def test_paired_test(lost, won, worse):
     new = np.array([1.0] * lost + [0.0] * won + [1.0] * 50)
     old = np.array([0.0] * lost + [1.0] * won + [1.0] * 50)
     assert makes_more_errors(np.ones(len(new)), new, old) is worse
+
+
+def test_errors_behind_scores_are_bounded_four_times_in_five_whatever_the_scores_claim():
+    rng, tokens, rates = np.random.default_rng(0), np.array([9000, 1000]), np.array([0.1, 0.02])
+    bands, checked = np.arange(2), np.repeat(np.arange(2), 300)
+    estimates = np.array(
+        [
+            errors_behind_scores(bands, tokens, tokens * [0.0001, 0.3], checked, wrong)
+            for wrong in rng.random((500, len(checked))) < rates[checked]
+        ]
+    )
+    truth = np.cumsum(tokens * rates)
+    assert np.median(estimates[:, 0], axis=0) == pytest.approx(truth, rel=0.05)
+    assert (estimates[:, 1] >= truth).mean(axis=0) == pytest.approx(0.8, abs=0.06)
