@@ -7,11 +7,10 @@ from functools import lru_cache, partial
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Max
 
 from corpora import ledger
 from corpora.models import ModelVersion, Project, Token
-from corpora.pretagging import taggable_chunks
 from corpora.reading import (
     CHECKED_COLUMNS,
     accepted_tags,
@@ -22,6 +21,7 @@ from corpora.reading import (
 )
 from taggers.model import Model
 from taggers.sentence import Sentence
+from taggers.tokeniser import Tokeniser
 from taggers.training import Trained
 from taggers.usage import MOST_WORDS
 
@@ -53,6 +53,8 @@ def decided_sentences(project: Project) -> list[Sentence]:
 def answers_in(project: Project, queue: str) -> list[Sentence]:
     """Sentences in which only the latest decisions that stand and came from `queue` are checked."""
     standing = project.decisions.filter(queue=queue, token_version=F("token__version"))
+    # Words picked by another tagger's doubt, or for differing from it, are no test of this model's.
+    standing = standing.filter(token__sentence__document__upload__keeps_tags=False)
     latest = dict(standing.order_by("-created").values_list("token", "token__sentence")[:_LATEST])
     tokens, accepted = Token.objects.filter(sentence__in=latest.values()), accepted_tags(project.pk)
     sentences = []
@@ -73,13 +75,14 @@ def untagged_words(project: Project) -> int:
 
 def untagged_sentences(project: Project) -> list[list[str]]:
     """The forms of the text outside the gold data, or an even sample of its chunks."""
-    tally, chunks = ledger.totals(project.pk), list(taggable_chunks(project))
+    tally = ledger.totals(project.pk)
+    chunks = list(ready_chunks(project.pk).filter(document__upload__gold=False))
     chunks = chunks[:: (tally.words - tally.gold) // MOST_WORDS + 1]
     groups = (rows for chunk in chunks for rows in by_sentence(in_chunk(chunk.pk), "form"))
     return [[row[0] for row in rows] for rows in groups]
 
 
-def _tagged_words(sentences: list[Sentence]) -> int:
+def tagged_words(sentences: list[Sentence]) -> int:
     return sum(tag is not None for sentence in sentences for tag in sentence.tags)
 
 
@@ -91,8 +94,8 @@ def new_version(
         project=project,
         has_lemmas=trained.model.has_lemmas,
         encoder=project.encoder,
-        gold_words=_tagged_words(gold),
-        decided_words=_tagged_words(decided),
+        gold_words=tagged_words(gold),
+        decided_words=tagged_words(decided),
         calibration_words=trained.model.calibration_words,
         scores=trained.scores and asdict(trained.scores),
         held_out=trained.held_out,
@@ -101,6 +104,12 @@ def new_version(
     trained.model.save(content)
     version.file.save("model", ContentFile(content.getvalue()), save=False)
     return version
+
+
+def add(version: ModelVersion) -> None:
+    """Save a new version under the next number. Call inside `writing`."""
+    version.number = version.project.versions.aggregate(n=Max("number", default=0))["n"] + 1
+    version.save()
 
 
 def drop_old_updates(project: Project) -> None:
@@ -120,3 +129,9 @@ def _load(name: str) -> Model:
 
 def load_model(version: ModelVersion) -> Model:
     return _load(str(version.file.name))
+
+
+def borrowed_tokeniser(project: Project) -> Tokeniser | None:
+    """What splits text as the project does whose model this one has taken, if it has."""
+    version = project.versions.filter(verdict=ModelVersion.Verdict.BORROWED).order_by("pk").last()
+    return load_model(version).tokeniser if version else None

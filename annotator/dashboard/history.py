@@ -4,7 +4,7 @@ import math
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from annotator.charts import Chart, Point, bar_chart, time_chart
@@ -18,11 +18,13 @@ HOURS_SHOWN = 24
 # The pace is that of the latest decisions, once there are enough to tell.
 PACE_DECISIONS = range(10, 1000)
 CALENDAR_DAYS = 7
+# What is left is decided one by one, so batches and scripts say nothing of its pace.
+SINGLY = Q(batch=None) & ~Q(queue="api")
 
 
 def take_snapshot(project: Project) -> None:
     last = project.snapshots.order_by("taken").last()
-    if project.model_id is None or (last and timezone.now() - last.taken < SNAPSHOT_INTERVAL):
+    if last and timezone.now() - last.taken < SNAPSHOT_INTERVAL:
         return
     to_review = outlook(project).to_review
     if to_review != (last.to_review if last else 0):
@@ -70,7 +72,8 @@ class Pace(NamedTuple):
 
 
 def pace(project: Project, to_review: int) -> Pace | None:
-    latest = standing(project).order_by("-created")[: PACE_DECISIONS.stop]
+    singly = standing(project).filter(SINGLY)
+    latest = singly.order_by("-created")[: PACE_DECISIONS.stop]
     recent = latest.aggregate(count=Count("pk"), time=Sum("milliseconds"))
     if recent["count"] < PACE_DECISIONS.start or not recent["time"]:
         return None
@@ -80,7 +83,7 @@ def pace(project: Project, to_review: int) -> Pace | None:
 
     now, day = timezone.now(), timedelta(days=1)
     days = min((now - project.decisions.earliest("created").created) / day, CALENDAR_DAYS)
-    done = standing(project).filter(created__gte=now - days * day).count()
+    done = singly.filter(created__gte=now - days * day).count()
     # Beyond a century a date says nothing, and may not exist.
     dated = days > 1 and left * days < done * 36_500
     return Pace(

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, F, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -10,7 +10,7 @@ from annotator.documents.progress import document_page
 from annotator.jobs.actions import active_jobs, unresolved_failures
 from annotator.review.queues import Queues
 from annotator.training.actions import listed
-from corpora.models import Decision, Project, Tag
+from corpora.models import Project, Tag
 
 RECENT_JOBS = 8
 RECENT_VERSIONS = 5
@@ -19,13 +19,15 @@ DOCUMENTS = 10
 
 def _people(project: Project) -> list[Any]:
     people = history.standing(project).values("person__username")
+    changed = ~Q(tag=F("tag_before"), tag_before__isnull=False, lemma=F("lemma_before"))
     rows = people.annotate(
         decisions=Count("pk"),
-        corrected=Count("pk", filter=Q(how=Decision.How.CORRECTED)),
-        time=Sum("milliseconds"),
+        corrected=Count("pk", filter=changed),
+        singly=Count("pk", filter=history.SINGLY),
+        time=Sum("milliseconds", filter=history.SINGLY),
     )
     return [
-        {**row, "per_hour": row["decisions"] * 3_600_000 / row["time"] if row["time"] else None}
+        {**row, "per_hour": row["singly"] * 3_600_000 / row["time"] if row["time"] else None}
         for row in rows.order_by("-decisions")
     ]
 

@@ -30,13 +30,15 @@ def new_project(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied("An admin can allow you to create projects.")
     form = NewProjectForm(posted(request), instance=Project())
     if form.is_valid():
-        return redirect("documents", start_project(form.save(commit=False), user_of(request)).pk)
+        return redirect("start", start_project(form.save(commit=False), user_of(request)).pk)
     return render(request, "projects/new.html", {"form": form})
 
 
 def home(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
-    return redirect("dashboard" if manages(user_of(request), project) else "review", project.pk)
+    if not manages(user_of(request), project):
+        return redirect("review", project.pk)
+    return redirect("dashboard" if outlook(project).words else "start", project.pk)
 
 
 def settings(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -47,7 +49,8 @@ def settings(request: HttpRequest, project_id: int) -> HttpResponse:
     if form.is_valid():
         # A full save could undo a promotion that happened during this request.
         form.instance.save(update_fields=form.Meta.fields)
-        retrain = "encoder" in form.changed_data and project.uploads.filter(gold=True).exists()
+        trainable = project.model_id or project.uploads.filter(gold=True).exists()
+        retrain = "encoder" in form.changed_data and trainable
         if retrain:
             request_job(project.pk, Job.Kind.TRAIN)
         messages.success(request, "Saved. A new model is being trained." if retrain else "Saved.")

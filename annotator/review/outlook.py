@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from annotator.review import spot_checks
-from corpora import ledger
+from corpora import ledger, outside
 from corpora.models import Project
 from corpora.tally import CERTAIN, EDGES, MEASURES, Counts, Tally
 from taggers.arrays import Floats
-from taggers.estimate import ErrorRatio, error_ratio
+from taggers.estimate import ErrorRatio, error_ratio, errors_behind_scores
 
 COUNTED_DOUBT: dict[str, str] = {
     Project.Counts.BOTH: "doubt",
@@ -23,6 +24,15 @@ LOW_DOUBT = 2000
 # With less than both of these, doubts have not been tested and no estimate is made.
 ENOUGH_CALIBRATION_WORDS = 1000
 ENOUGH_SPOT_CHECKS = 100
+# Another tagger's error rate is estimated apart in each band of doubt that these divide.
+BANDS = np.array([10, 100, 500, LOW_DOUBT])
+
+
+class Outside(NamedTuple):
+    """The part of a project's tally that is another tagger's output, and its spot checks."""
+
+    tally: Tally
+    sample: spot_checks.Sample
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,8 @@ class Outlook:
     likely_errors: float
     spot_checks: int
     estimated: bool
+    # Unchecked words with a doubt that carry another tagger's analysis.
+    outside_words: int
 
     @property
     def threshold(self) -> int:
@@ -87,24 +99,52 @@ def edge_of(probability: float) -> int:
 def outlook(project: Project) -> Outlook:
     """Follows the settings on `project`, saved or not."""
     calibration_words = project.model.calibration_words if project.model else 0
-    checks = spot_checks.sample(project)
-    return reckon(project, ledger.totals(project.pk), checks, calibration_words)
+    tally = ledger.totals(project.pk)
+    if (kept := outside.tally(project, tally)) is None:
+        return reckon(project, tally, spot_checks.sample(project), calibration_words)
+    own, theirs = (spot_checks.sample(project, outside=side) for side in (False, True))
+    return reckon(project, tally, own, calibration_words, Outside(kept, theirs))
+
+
+def _model_errors(
+    tally: Tally, sample: spot_checks.Sample, measure: str, doubt: str
+) -> Iterator[Floats]:
+    """The likely and the cautious errors up to each edge: the doubts, corrected by spot checks."""
+    tokens, predicted = tally.tokens_by_bin(measure), tally.errors_by_bin(measure, doubt)
+    for low, high in zip(*_ratios(sample, measure, doubt), strict=True):
+        yield np.cumsum(np.minimum(predicted * np.where(EDGES <= LOW_DOUBT, low, high), tokens))
+
+
+def _outside_errors(part: Outside, measure: str, doubt: str) -> tuple[Floats, Floats]:
+    tally, checks = part
+    return errors_behind_scores(
+        np.searchsorted(BANDS, EDGES),
+        tally.tokens_by_bin(measure),
+        tally.errors_by_bin(measure, doubt),
+        np.searchsorted(BANDS, checks.measures[:, MEASURES.index(measure)]),
+        checks.wrong,
+    )
 
 
 def reckon(
-    project: Project, tally: Tally, sample: spot_checks.Sample, calibration_words: int
+    project: Project,
+    tally: Tally,
+    sample: spot_checks.Sample,
+    calibration_words: int,
+    kept: Outside | None = None,
 ) -> Outlook:
     """Reads only the project's settings, and nothing from the database."""
     doubt, checks = COUNTED_DOUBT[project.counts], len(sample.weights)
     measure = "rival" if project.rule == Project.Rule.TWO_TAGS else doubt
-    tokens, predicted = tally.tokens_by_bin(measure), tally.errors_by_bin(measure, doubt)
-    low, high = _ratios(sample, measure, doubt)
-    likely, cautious = (
-        np.minimum(predicted * np.where(EDGES <= LOW_DOUBT, below, above), tokens)
-        for below, above in zip(low, high, strict=True)
-    )
-    errors_below = np.cumsum(cautious)
+    own, tokens = tally - kept.tally if kept else tally, tally.tokens_by_bin(measure)
+    likely, errors_below = _model_errors(own, sample, measure, doubt)
     estimated = calibration_words >= ENOUGH_CALIBRATION_WORDS or checks >= ENOUGH_SPOT_CHECKS
+    if kept:
+        more = _outside_errors(kept, measure, doubt)
+        likely, errors_below = likely + more[0], errors_below + more[1]
+        checks += len(kept.sample.weights)
+        tested = checks >= ENOUGH_SPOT_CHECKS or not kept.tally.unchecked
+        estimated = tested and (estimated or not own.unchecked)
 
     if project.rule == Project.Rule.FIXED:
         edge = edge_of(project.fixed_threshold)
@@ -117,6 +157,6 @@ def reckon(
     else:
         edge = 0  # Without an estimate, show everything.
     tokens_above = tokens.sum() - np.cumsum(tokens)
-    return Outlook(
-        tally, measure, edge, tokens_above, errors_below, likely.sum(), checks, estimated
-    )
+    outside_words = tally.unchecked - own.unchecked
+    errors = errors_below, float(likely[-1])
+    return Outlook(tally, measure, edge, tokens_above, *errors, checks, estimated, outside_words)

@@ -13,11 +13,13 @@ from annotator.review import spot_checks
 from annotator.review.ordering import HEAD, ITEMS_AHEAD, RUN, Case, first_sentences, teaching_order
 from annotator.review.outlook import Outlook, reckon
 from annotator.training.promotion import PROMOTED, judge
+from annotator.training.schedule import decisions_between
 from corpora.models import Project, Token
 from corpora.pretagging import stored_measures
 from corpora.tally import EDGES, MEASURES, Tally
 from taggers.arrays import Bools, Floats, Ints, bounds_of
 from taggers.evaluation import tag_is_right
+from taggers.holding_out import checked_words
 from taggers.model import Model
 from taggers.progress import Progress, ignore, within
 from taggers.sentence import Sentence
@@ -154,13 +156,15 @@ class Simulation:
     def questions(self) -> Iterator[int]:
         """The words to `answer`, one by one, until the queue is empty."""
         project, reviews, trained_at = self.project, 0, len(self.answers)
+        gold_words = sum(map(checked_words, self._gold))
         while words := self._next_in_queue():
             yield from words
             reviews += len(words)
             if 0 < spot_checks.ROUND * project.reviews_per_spot_check <= reviews:
                 reviews -= spot_checks.ROUND * project.reviews_per_spot_check
                 yield from self._draw_round()
-            if 0 < project.retrain_decisions <= len(self.answers) - trained_at:
+            due = decisions_between(project, gold_words + trained_at)
+            if 0 < due <= len(self.answers) - trained_at:
                 trained_at = len(self.answers)
                 self._retrain()
 

@@ -18,6 +18,7 @@ ROUND = 5
 # Older ones describe text that has been reviewed since, and add little precision.
 MOST_RECENT = 2000
 PREDICTED = ("tag_id", "lemma", *MEASURES)
+UPLOAD = "token__sentence__document__upload"
 
 
 class Draw(NamedTuple):
@@ -28,7 +29,7 @@ class Draw(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """Answered spot checks, with what the model in use says of them."""
+    """Answered spot checks, with what the model in use, or another tagger, says of them."""
 
     weights: Floats
     measures: Ints  # [checks, MEASURES]
@@ -82,13 +83,23 @@ def after_decision(decision: Decision) -> None:
         Token.objects.filter(pk=decision.token_id).update(withheld=True)
 
 
-def answered(project: Project) -> QuerySet[SpotCheck]:
-    return project.spot_checks.exclude(answer=None).order_by("-pk")[:MOST_RECENT]
+def latest(project: Project) -> QuerySet[SpotCheck]:
+    """Newest first, without words that have been split or joined since."""
+    return project.spot_checks.filter(token__state__lt=Token.State.RETIRED).order_by("-pk")
 
 
-def sample(project: Project) -> Sample:
+def answered(project: Project, **conditions: object) -> QuerySet[SpotCheck]:
+    """An answer that a flag calls into question, as after its tag was split, is left out."""
+    questioned = project.flags.filter(open=True).values("token")
+    checks = latest(project).exclude(answer=None).exclude(token__in=questioned)
+    return checks.filter(**conditions)[:MOST_RECENT]
+
+
+def sample(project: Project, *, outside: bool | None = None) -> Sample:
+    """All of them, or only those on or off the files that keep another tagger's tags."""
     analyses = ("tag_id", "lemma", "token__tag_id", "token__lemma")
-    rows = list(answered(project).values_list(*analyses, "weight", *MEASURES))
+    checks = answered(project, **({} if outside is None else {f"{UPLOAD}__keeps_tags": outside}))
+    rows = list(checks.values_list(*analyses, "weight", *MEASURES))
     weights = np.array([row[len(analyses)] for row in rows], float)
     measures = np.array([row[-len(MEASURES) :] for row in rows], int).reshape(-1, len(MEASURES))
     return Sample(weights, measures, errors(project.counts, rows))

@@ -2,8 +2,10 @@ from django.db.models import QuerySet
 
 from annotator.jobs.actions import last_job, request_job
 from annotator.jobs.models import Job
+from annotator.review.spot_checks import UPLOAD
+from annotator.training.schedule import decisions_between
 from corpora import ledger
-from corpora.models import ModelVersion, Project, Upload
+from corpora.models import Chunk, ModelVersion, Project, Tag, Token, Upload
 
 
 def put_in_use(version: ModelVersion) -> None:
@@ -17,6 +19,9 @@ def hand_to_model(upload: Upload) -> None:
     """Have the project's model replace another tagger's output, except on checked tokens."""
     with ledger.writing(upload.project_id):
         if Upload.objects.filter(pk=upload.pk, keeps_tags=True).update(keeps_tags=False):
+            # The model may have passed through already, to give doubts alone.
+            Chunk.objects.filter(document__upload=upload).update(model=None)
+            upload.project.spot_checks.filter(**{UPLOAD: upload}).update(model=None)
             request_job(upload.project_id, Job.Kind.TAG)
     upload.keeps_tags = False
 
@@ -26,6 +31,22 @@ def new_decisions(project: Project) -> int:
     job = last_job(project, Job.Kind.TRAIN)
     since = (job.started or job.created) if job else project.created
     return project.decisions.filter(created__gte=since).count()
+
+
+def decisions_for_update(project: Project) -> int:
+    """How many new decisions start the next training. Zero means that none do."""
+    model = project.model
+    return decisions_between(project, model.gold_words + model.decided_words if model else 0)
+
+
+def learnable_words(project: Project) -> int:
+    """The checked words that a training would learn from. Meant for projects that have few."""
+    decided = project.decisions.filter(
+        token__state=Token.State.DECIDED,
+        token__withheld=False,
+        token__tag__status=Tag.Status.ACCEPTED,
+    )
+    return ledger.totals(project.pk).gold + decided.values("token").distinct().count()
 
 
 def listed(project: Project) -> QuerySet[ModelVersion]:

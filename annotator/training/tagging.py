@@ -7,8 +7,9 @@ from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run, Unfinished
 from annotator.review.rescoring import rescore_spot_checks
-from corpora import pretagging
-from corpora.models import Token
+from annotator.tagsets.history import history_of
+from corpora import outside, pretagging
+from corpora.models import Chunk, ModelVersion, Token, Upload
 from corpora.reading import accepted_tags
 from corpora.versions import load_model
 
@@ -20,21 +21,31 @@ CHUNKS_A_BATCH = 30
 CHUNKS_AN_ENCODER_BATCH = 3
 
 
+def _apply(
+    chunk: Chunk, version: ModelVersion, predictions: dict[int, pretagging.Prediction]
+) -> None:
+    # Asked under the lock, since a file can be handed to the model during a sweep.
+    if Upload.objects.filter(documents=chunk.document_id, keeps_tags=True).exists():
+        predictions = outside.doubts_alone(chunk, version, predictions)
+    pretagging.apply(chunk, version, predictions)
+
+
 def tag_documents(run: Run) -> None:
     project = run.project
     if (version := project.model) is None:
         return
-    model, accepted = load_model(version), accepted_tags(project.pk)
+    model, accepted, history = load_model(version), accepted_tags(project.pk), history_of(version)
     rescore_spot_checks(project, version)
-    stale = pretagging.stale_chunks(project, version)
-    total, deadline = pretagging.taggable_chunks(project).count(), time.monotonic() + TURN_SECONDS
+    unscored = outside.unscored_chunks(project)
+    stale = [*pretagging.stale_chunks(project, version), *unscored.exclude(model=version)]
+    total = pretagging.taggable_chunks(project).count() + unscored.count()
+    deadline = time.monotonic() + TURN_SECONDS
     size = CHUNKS_AN_ENCODER_BATCH if version.encoder else CHUNKS_A_BATCH
     for first in range(0, len(stale), size):
         chunks, done = stale[first : first + size], total - len(stale) + first
-        predictions = pretagging.predict(
-            model, Token.objects.filter(sentence__chunk__in=chunks), accepted
-        )
-        apply = partial(pretagging.apply, version=version, predictions=predictions)
+        tokens = Token.objects.filter(sentence__chunk__in=chunks)
+        predictions = pretagging.predict(model, tokens, accepted, history)
+        apply = partial(_apply, version=version, predictions=predictions)
         run.in_steps(chunks, apply, (done / total, (done + len(chunks)) / total))
         if time.monotonic() > deadline:
             raise Unfinished

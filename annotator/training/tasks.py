@@ -3,8 +3,6 @@
 from contextlib import suppress
 
 import numpy as np
-from django.db.models import Max
-from django.utils import timezone
 
 from annotator.jobs.actions import hours_have_passed, request_job
 from annotator.jobs.models import ACTIVE, Job
@@ -12,9 +10,19 @@ from annotator.jobs.running import Run, Unfinished
 from annotator.review.models import Queue
 from annotator.review.rescoring import errors_on
 from annotator.review.spot_checks import answered
-from annotator.training.actions import new_decisions, put_in_use
+from annotator.starting.borrowing import borrowed_sentences
+from annotator.tagsets.history import history_of
+from annotator.tagsets.tasks import train_if_answered
+from annotator.training import takeover
+from annotator.training.actions import (
+    decisions_for_update,
+    learnable_words,
+    new_decisions,
+    put_in_use,
+)
 from annotator.training.promotion import PROMOTED, Verdict, judge
-from corpora import versions
+from annotator.training.schedule import FIRST_WORDS
+from corpora import lexicon, versions
 from corpora.models import ModelVersion, Project
 from taggers import updating
 from taggers.model import Model, ModelError
@@ -40,7 +48,10 @@ def _assess(version: ModelVersion, model: Model) -> None:
         return
     checks = list(answered(project).select_related("token"))
     weights = np.array([check.weight for check in checks], float)
-    errors = errors_on(project, checks, model), errors_on(project, checks, old_model)
+    errors = (
+        errors_on(project, checks, model),
+        errors_on(project, checks, old_model, history_of(old)),
+    )
     version.verdict = judge(weights, errors, (version.held_out, (old.base or old).held_out))
     version.spot_checks = len(checks)
     if checks:
@@ -51,28 +62,35 @@ def retrain(run: Run) -> None:
     project = run.project
     run.job.refresh_from_db(fields=["quick"])  # A full training may have been asked for since.
     gold, decided = versions.gold_sentences(project), versions.decided_sentences(project)
+    borrowed = borrowed_sentences(project)
     quick = run.job.quick and project.model and project.model.encoder == project.encoder
     trained, updated = updating.retrain(
         _usable(project.model) if quick else None,
-        gold + decided,
+        borrowed + gold + decided,
         reviewed=versions.answers_in(project, Queue.REVIEW),
         untagged=lambda: versions.untagged_sentences(project),
         untagged_words=versions.untagged_words(project),
         encoder=project.encoder or None,
+        word_list=lexicon.word_list(project),
         progress=run.report,
     )
     version = versions.new_version(project, trained, gold, decided)
+    if borrowed:  # Another project's text says little about the doubts here.
+        own_words = version.gold_words + version.decided_words
+        version.calibration_words = min(version.calibration_words, own_words)
     if updated and project.model:
         version.base = project.model.base or project.model
     try:
         _assess(version, trained.model)
+        promoted = version.verdict in PROMOTED
+        contests = takeover.compare(project, trained.model) if promoted else []
         with run.step(1):
             if updated and not Project.objects.filter(pk=project.pk, model=project.model).exists():
                 raise Unfinished  # Someone rolled back meanwhile: start again from their choice.
-            version.number = project.versions.aggregate(n=Max("number", default=0))["n"] + 1
-            version.save()
-            if version.verdict in PROMOTED:
+            versions.add(version)
+            if promoted:
                 put_in_use(version)
+                takeover.settle(contests, version)
             versions.drop_old_updates(project)
             run.end()
     except Exception:
@@ -82,13 +100,22 @@ def retrain(run: Run) -> None:
 
 
 def retrain_if_due(project: Project) -> None:
-    """Train afresh on schedule if anything was decided, and update after enough decisions."""
+    """Train once there is enough to learn from, afresh on schedule, and update in between."""
+    train_if_answered(project)
     jobs = project.jobs.filter(kind=Job.Kind.TRAIN)
     if jobs.filter(ACTIVE).exists():
         return
-    full = jobs.filter(quick=False).order_by("created").last()
-    since_full = project.decisions.filter(created__gte=full.created if full else timezone.now())
-    if full and hours_have_passed(full, project.retrain_hours) and since_full.exists():
-        request_job(project.pk, Job.Kind.TRAIN)
-    elif 0 < project.retrain_decisions <= new_decisions(project):
-        request_job(project.pk, Job.Kind.TRAIN, quick=True)
+    # A project that began with a borrowed model may only ever have had updates.
+    full = jobs.filter(quick=False).order_by("created").last() or jobs.order_by("created").first()
+    if (
+        full
+        and hours_have_passed(full, project.retrain_hours)
+        and project.decisions.filter(created__gte=full.created).exists()
+    ):
+        quick = False
+    elif 0 < decisions_for_update(project) <= new_decisions(project):
+        quick = project.model_id is not None
+    else:
+        return
+    if project.model_id or learnable_words(project) >= FIRST_WORDS:
+        request_job(project.pk, Job.Kind.TRAIN, quick=quick)

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.access import project_for_manager, require_admin
 from annotator.jobs.actions import active_jobs, request_job, unresolved_failures
 from annotator.jobs.models import Job
-from annotator.training.actions import listed, new_decisions, put_in_use
+from annotator.training.actions import decisions_for_update, listed, new_decisions, put_in_use
 from corpora import ledger
 
 VERSIONS_A_PAGE = 25
@@ -25,6 +25,8 @@ def models(request: HttpRequest, project_id: int) -> HttpResponse:
         "failures": unresolved_failures(project).filter(kind__in=KINDS),
         "versions": Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page")),
         "new_decisions": new_decisions(project),
+        "decisions_for_update": decisions_for_update(project),
+        "has_loan": project.loans.exclude(file="").exists(),
     }
     return render(request, "training/models.html", context)
 

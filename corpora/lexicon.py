@@ -1,0 +1,59 @@
+"""A project's lexicon: the analyses that words can have, by word lists."""
+
+from collections.abc import Iterable, Iterator
+
+from django.db.models import Q, QuerySet
+
+from corpora import ledger
+from corpora.database import checkpoint, let_others_write
+from corpora.formats.base import TAG_COLUMNS, clean
+from corpora.models import LexiconEntry, Project, Tag
+from corpora.reading import accepted_tags
+from corpora.tagset import search as search_tags
+from taggers.word_list import WordList
+
+COLUMNS = ("form", "tag_id", "lemma")
+# Writing this many holds up a corrector's save for some tens of milliseconds.
+ENTRIES_A_STEP = 2000
+
+
+def entries(project: Project) -> Iterator[tuple[str, str, str]]:
+    """Form, tag and lemma, of the entries whose tags are accepted today."""
+    accepted = accepted_tags(project.pk)
+    rows = project.lexicon.order_by(*COLUMNS).values_list(*COLUMNS).iterator(10_000)
+    return ((form, accepted[tag], lemma) for form, tag, lemma in rows if tag in accepted)
+
+
+def word_list(project: Project) -> WordList | None:
+    return WordList.of(entries(project))
+
+
+def search(project: Project, word: str = "", tag: str = "") -> QuerySet[LexiconEntry]:
+    """Entries whose form starts with `word` or whose lemma it is, and whose tag fits `tag`."""
+    found = project.lexicon.exclude(tag__status=Tag.Status.IMPORTING)
+    if word := clean(word):
+        spellings = Q()
+        # SQLite ignores case only within ASCII.
+        for spelling in {word, word.lower(), word.capitalize()}:
+            spellings |= Q(form__istartswith=spelling) | Q(lemma=spelling)
+        found = found.filter(spellings)
+    if tag.strip():
+        found = found.filter(tag__in=search_tags(project.tags.all(), tag))
+    return found.order_by(*COLUMNS)
+
+
+def remove(project: Project, unwanted: QuerySet[LexiconEntry]) -> int:
+    """In short transactions. Gives how many entries went."""
+    ids = list(unwanted.order_by().values_list("pk", flat=True))
+    for first in range(0, len(ids), ENTRIES_A_STEP):
+        with ledger.writing(project.pk):
+            LexiconEntry.objects.filter(pk__in=ids[first : first + ENTRIES_A_STEP]).delete()
+        checkpoint()
+        let_others_write()
+    return len(ids)
+
+
+def as_tsv(rows: Iterable[tuple[str, str, str]]) -> Iterator[bytes]:
+    """With a header, and a column for each field of a tag."""
+    yield "\t".join(["form", *TAG_COLUMNS, "lemma"]).encode() + b"\n"
+    yield from (("\t".join(row) + "\n").encode() for row in rows)
