@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from corpora.formats import archive, conllu, text
+from corpora.formats import archive, conllu, folia, tei, text
 from corpora.formats.base import Format, FormatError
 
 # Of those that recognise a file's content, or else have its suffix, the first is taken.
@@ -10,6 +10,8 @@ FORMATS = {
     format.name: format
     for format in [
         conllu.FORMAT,
+        tei.FORMAT,
+        folia.FORMAT,
         text.FORMAT,
     ]
 }

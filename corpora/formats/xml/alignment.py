@@ -1,0 +1,143 @@
+"""Which words of the passages stand for which units of the file."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from corpora.formats.base import Passage, Remark
+from corpora.formats.xml.layout import NONE, Layout, Marked, Word, guessed_starts
+from corpora.formats.xml.runs import Run
+from taggers.tokeniser import Tokeniser
+
+
+class Token(NamedTuple):
+    """A word of the passages, or a multiword token."""
+
+    form: str
+    tag: str | None
+    lemma: str | None
+    space: bool
+    remark: Remark | None
+    starts_sentence: bool
+    locator: int
+    parts: tuple["Token", ...] = ()
+
+
+class Group(NamedTuple):
+    """Tokens that replace a run, or one or more marked words."""
+
+    units: range
+    tokens: list[Token]
+
+    @property
+    def is_recut(self) -> bool:
+        """For marked words: whether they were split or joined."""
+        return len(self.units) > 1 or len(self.tokens) > 1
+
+
+def tokens_of(passage: Passage) -> list[Token]:
+    size = len(passage.forms)
+    columns = (passage.forms, passage.tags, passage.lemmas, passage.spaces)
+    starts = [True, *[False] * (size - 1)]
+    tokens = list(map(Token, *columns, passage.remarks or [None] * size, starts, passage.locators))
+    for start, end, form in reversed(passage.multiwords):
+        parts, first = tuple(tokens[start:end]), tokens[start]
+        whole = Token(form, None, None, parts[-1].space, None, not start, first.locator, parts)
+        tokens[start:end] = [whole]
+    return tokens
+
+
+def words_in(tokens: Iterable[Token]) -> Iterator[Token]:
+    return (word for token in tokens for word in token.parts or [token])
+
+
+def _size(form: str) -> int:
+    return len(unicodedata.normalize("NFD", "".join(form.split())))
+
+
+class Alignment:
+    def __init__(self, layout: Layout, marked: Marked, passages: Iterable[Passage]) -> None:
+        self.layout, self.marked = layout, marked
+        self.tokens: list[Token] = []
+        self.deleted: set[int] = set()  # The elements of documents.
+        for passage in passages:
+            if passage.deleted:
+                stretch = layout.stretch_at(layout.unit_at(passage.locators[0]))
+                self.deleted.add(layout.stretches[stretch].document)
+            else:
+                self.tokens += tokens_of(passage)
+        locators = [token.locator for token in self.tokens]
+        # The tokens of each unit.
+        self._bounds = [*(bisect_left(locators, at) for at in layout.locators), len(locators)]
+        self.marks_runs = self._has_news_of_runs()
+
+    def _tokens(self, first: int, stop: int) -> list[Token]:
+        return self.tokens[self._bounds[first] : self._bounds[stop]]
+
+    def _has_news_of_runs(self) -> bool:
+        """Unmarked text stays so only if reading it again would give all that is known of it."""
+        layout = self.layout
+        if not layout.runs:
+            return False
+        given = [token for unit in layout.runs for token in self._tokens(unit, unit + 1)]
+        if any(word.tag or word.lemma or word.remark for word in words_in(given)):
+            return True
+        read = [
+            token
+            for stretch, passage in layout.passages(self.marked, Tokeniser())
+            for token in tokens_of(passage)
+            if stretch.document not in self.deleted
+        ]
+        # An edit next to a run changes how the run is read, so any edit counts.
+        cuts = [[(t.form, t.starts_sentence) for t in tokens] for tokens in (read, self.tokens)]
+        return cuts[0] != cuts[1]
+
+    def groups(self, index: int) -> list[Group]:
+        """Those of a stretch. Runs that stay unmarked have none."""
+        groups, forms, runs = [], self.marked.forms, self.layout.runs
+        # A word that was split and then joined to a neighbour shares a token with it, so a group
+        # goes on until its words and its tokens have as many characters.
+        first, surplus = self.layout.firsts[index], 0
+        for unit in range(first, self.layout.firsts[index + 1]):
+            tokens = self._tokens(unit, unit + 1)
+            if unit not in runs and (len(tokens) != 1 or tokens[0].form != forms[unit]):
+                surplus += sum(_size(token.form) for token in tokens) - _size(forms[unit])
+            if surplus > 0:
+                continue
+            if surplus < 0:
+                break
+            tokens = tokens if first == unit else self._tokens(first, unit + 1)
+            if tokens and (self.marks_runs or unit not in runs):
+                groups.append(Group(range(first, unit + 1), tokens))
+            first = unit + 1
+        if surplus:
+            cause = f"the word {forms[first]!r} does not match the words to be written"
+            raise self.layout.tree.error(self.layout.elements[first], cause)
+        return groups
+
+    def stretches(self) -> Iterator[tuple[int, list[Group]]]:
+        for index, stretch in enumerate(self.layout.stretches):
+            if stretch.document not in self.deleted and (groups := self.groups(index)):
+                yield index, groups
+
+    def needs_sentences(self, index: int, groups: list[Group]) -> bool:
+        """Whether a stretch must get `<s>` elements, for reading to find these sentences."""
+        layout = self.layout
+        if layout.stretches[index].sentence != NONE:
+            return False
+        if not layout.runs.keys().isdisjoint(range(*layout.firsts[index : index + 2])):
+            return self.marks_runs
+        # Splitting off or joining a full stop changes the guess too.
+        tokens = [token for group in groups for token in group.tokens]
+        starts = [n for n, token in enumerate(tokens) if token.starts_sentence]
+        return starts != [0, *guessed_starts([token.form for token in tokens])]
+
+    def spans(self, group: Group, run: Run) -> list[tuple[int, int]]:
+        """Where the tokens of a run stand in its text."""
+        base = self.layout.locators[group.units.start]
+        return run.spans([t.form for t in group.tokens], [t.locator - base for t in group.tokens])
+
+    def old(self, unit: int) -> Word:
+        marked = self.marked
+        return Word(marked.forms[unit], marked.tags[unit], marked.lemmas[unit])
