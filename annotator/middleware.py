@@ -4,6 +4,8 @@ from typing import Any
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
+POLICY = "default-src 'self'; base-uri 'none'"
+
 
 def from_script(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers or request.headers.get("Accept") == "application/json"
@@ -11,6 +13,11 @@ def from_script(request: HttpRequest) -> bool:
 
 class LoginRequired(LoginRequiredMiddleware):
     """Scripts get 401: they would follow a redirect and take the login page for an answer."""
+
+    def process_view(self, request: HttpRequest, view_func: Any, *rest: Any) -> Any:  # type: ignore[override]
+        if request.resolver_match and request.resolver_match.namespace == "api":
+            return None  # It asks for a token instead.
+        return super().process_view(request, view_func, *rest)
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if from_script(request):
@@ -23,7 +30,7 @@ def content_security_policy(
 ) -> Callable[[HttpRequest], HttpResponseBase]:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        response["Content-Security-Policy"] = "default-src 'self'; base-uri 'none'"
+        response.setdefault("Content-Security-Policy", POLICY)
         return response
 
     return middleware

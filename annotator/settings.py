@@ -1,6 +1,7 @@
 """Settings. TAGSIFT_HOME, DATABASE_URL and CELERY_BROKER_URL come from the environment."""
 
 import os
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -90,9 +91,12 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+# The API's page uses django-ninja's copy of Swagger UI. As an installed app, it would slow every
+# command's start by a sixth of a second.
+STATICFILES_DIRS = [_ASSETS / "static", distribution("django-ninja").locate_file("ninja/static")]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
+NINJA_PAGINATION_MAX_LIMIT = 1000
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

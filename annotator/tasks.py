@@ -17,6 +17,7 @@ from annotator.starting import tasks as starting
 from annotator.tagsets import tasks as tagsets
 from annotator.training.tagging import tag_documents
 from annotator.training.tasks import retrain, retrain_if_due
+from corpora import search
 from corpora.database import checkpoint
 from corpora.models import Project
 
@@ -32,12 +33,21 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
 }
 
 
+def _refresh_search(project: Project) -> None:
+    """Spares the next search the wait. The copy is disposable, so a failure stops no worker."""
+    try:
+        search.refresh(project)
+    except Exception:
+        logger.exception("The search copy of project %s could not be refreshed", project.pk)
+
+
 def run_next(jobs: QuerySet[Job], *, on_terminal: bool = False) -> bool:
     """Run the first job in line among `jobs`. Returns whether there was one."""
     job = (claimable() & jobs).first()
     if job and (run := claim(job)):
         with progress_bar(job.get_kind_display(), hidden=not on_terminal) as run.show:
             execute(run, HANDLERS[job.kind])
+        _refresh_search(run.project)
     return job is not None
 
 
@@ -58,3 +68,4 @@ def tick() -> None:
             take_snapshot(project)
         except Exception:  # One project's trouble must not stop the others' schedules.
             logger.exception("The schedules of project %s failed", project.pk)
+    search.tend()

@@ -3,8 +3,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 
-from annotator.accounts import members
+from annotator.accounts import api_tokens, members
 from annotator.accounts import views as accounts
+from annotator.api.root import api, docs
 from annotator.checks import views as checks
 from annotator.dashboard.views import dashboard
 from annotator.jobs import views as jobs
@@ -42,6 +43,7 @@ _review = [
 _project: list[URLPattern | URLResolver] = [
     path("", projects.home, name="project"),
     path("review/", include(_review)),
+    path("", include("annotator.workbench.urls")),
     path("dashboard/", dashboard, name="dashboard"),
     path("", include("annotator.documents.urls")),
     path("threshold/", threshold, name="threshold"),
@@ -74,6 +76,10 @@ urlpatterns = [
         auth.PasswordResetConfirmView.as_view(post_reset_login=True, **_password_page),
         name="set-password",
     ),
+    path("api/tokens/", api_tokens.api_tokens, name="api-tokens"),
+    path("api/tokens/<int:api_token_id>/revoke/", api_tokens.revoke, name="revoke-api-token"),
+    path("api/", docs, name="api-docs"),
+    path("api/", api.urls),
     path("accounts/", accounts.accounts, name="accounts"),
     path("accounts/<int:user_id>/", accounts.change_account, name="change-account"),
 ]

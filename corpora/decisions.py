@@ -1,81 +1,122 @@
-"""Recording what a person decided. Call these inside `ledger.writing`, on a freshly read token."""
+"""Recording what people decided. Call these inside `ledger.writing`, on freshly read tokens."""
 
-from dataclasses import asdict, dataclass
-from uuid import UUID
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import UUID, uuid5
 
-from django.db.models import Q
+from django.db.models import Max, Q, QuerySet
 
 from corpora import ledger
-from corpora.models import Decision, Tag, Token
+from corpora.database import update_rows
+from corpora.models import Batch, Decision, Tag, Token
 
 # The decisions that are neither an undo nor undone.
 STANDING = Q(undoes=None, undone_by=None)
 
 
-class Conflict(Exception):
-    """The token has changed since the person saw it. Nothing was written."""
-
-    def __init__(self, latest: Decision) -> None:
-        super().__init__("the token has changed")
-        self.latest = latest
-
-
 @dataclass(frozen=True)
 class Act:
-    """Who acted, and what was on their screen."""
+    """Who acted, and where."""
 
     person_id: int
     client_id: UUID
     tab: UUID
     queue: str
-    model_number: int | None = None
-    doubt: int = 0
     milliseconds: int = 0
 
 
-def _append(token: Token, act: Act, decision: Decision, state: int) -> Decision:
-    """Complete and save the decision, and give the token its analysis."""
-    for name, value in asdict(act).items():
-        setattr(decision, name, value)
-    decision.project_id, decision.token, decision.token_version = (
-        token.project_id,
-        token,
-        token.version + 1,
-    )
-    decision.tag_before_id, decision.lemma_before = token.tag_id, token.lemma
-    decision.state_before = token.state
-    decision.save()
+class Choice(NamedTuple):
+    """An analysis for a token, and what the person saw of that token."""
 
-    before = ledger.tally_of(token)
-    token.tag_id, token.lemma, token.state = decision.tag_id, decision.lemma, state
-    token.version = decision.token_version
-    token.save(update_fields=["tag", "lemma", "state", "version"])
-    sentence = token.sentence
-    ledger.record_change(sentence.document_id, [sentence.chunk_id], ledger.tally_of(token) - before)
-    return decision
+    token_id: int
+    tag_id: int
+    lemma: str
+    seen_version: int
+    doubt: int = 0
+    model_number: int | None = None
+    seen_findings: Sequence[int] = ()
 
 
-def record_decision(token: Token, act: Act, *, tag: Tag, lemma: str, seen_version: int) -> Decision:
-    agrees = (token.tag_id, token.lemma) == (tag.pk, lemma)
-    checked = token.state != Token.State.MACHINE
-    if checked and not agrees and token.version != seen_version:
-        unseen = token.decisions.filter(token_version__gt=seen_version).exclude(tab=act.tab)
-        if unseen.exists():
-            raise Conflict(token.decisions.latest("token_version"))
-    how = Decision.How.CONFIRMED if agrees else Decision.How.CORRECTED
-    state = token.state if checked else Token.State.DECIDED
-    return _append(token, act, Decision(how=how, tag=tag, lemma=lemma), state)
+def _tokens(ids: Sequence[int]) -> dict[int, Token]:
+    return Token.objects.select_related("sentence").in_bulk(ids)
 
 
-def undo_decision(token: Token, act: Act, decision: Decision) -> Decision:
-    """Append a decision that restores what was there before, unless a later one stands."""
-    standing = token.decisions.filter(STANDING)
-    if standing.order_by("token_version").last() != decision:
-        raise Conflict(token.decisions.latest("token_version"))
-    undo = Decision(
-        how=Decision.How.UNDONE,
-        undoes=decision,
-        tag_id=decision.tag_before_id,
-        lemma=decision.lemma_before,
-    )
-    return _append(token, act, undo, decision.state_before)
+def _successors(tag_ids: set[int | None]) -> dict[int | None, int]:
+    """A screen or an old decision may name a tag that has been renamed or merged since."""
+    replaced = Tag.objects.filter(pk__in=tag_ids - {None}).exclude(successor=None)
+    return dict(replaced.values_list("pk", "successor"))
+
+
+def _append(act: Act, batch: Batch | None, rows: list[tuple[Decision, int]]) -> list[Decision]:
+    """Complete and save each decision, and give its token its analysis and the state beside it."""
+    decisions = [decision for decision, _ in rows]
+    tokens = [decision.token for decision in decisions]
+    with ledger.accounting(tokens):
+        for token, (decision, state) in zip(tokens, rows, strict=True):
+            decision.project_id, decision.person_id = token.project_id, act.person_id
+            decision.tab, decision.queue, decision.batch = act.tab, act.queue, batch
+            decision.client_id = uuid5(act.client_id, str(token.pk)) if batch else act.client_id
+            decision.milliseconds = act.milliseconds // len(rows)
+            decision.tag_before_id, decision.lemma_before = token.tag_id, token.lemma
+            decision.state_before, decision.token_version = token.state, token.version + 1
+            token.tag_id, token.lemma, token.state = decision.tag_id, decision.lemma, int(state)
+            token.version = decision.token_version
+        Decision.objects.bulk_create(decisions)
+        values = [(t.tag_id, t.lemma, t.state, t.version, t.pk) for t in tokens]
+        update_rows(Token, ("tag_id", "lemma", "state", "version"), values)
+    return decisions
+
+
+def _overrules_unseen(token: Token, act: Act, seen_version: int) -> bool:
+    if token.state == Token.State.MACHINE or token.version == seen_version:
+        return False
+    return token.decisions.filter(token_version__gt=seen_version).exclude(tab=act.tab).exists()
+
+
+def record(act: Act, choices: Sequence[Choice], batch: Batch | None = None) -> list[Decision]:
+    """Leaves out each token that is retired, or that another tab has decided otherwise since."""
+    tokens = _tokens([choice.token_id for choice in choices])
+    successors, rows = _successors({choice.tag_id for choice in choices}), []
+    for choice in choices:
+        if (token := tokens.pop(choice.token_id, None)) is None:
+            continue
+        tag_id = successors.get(choice.tag_id, choice.tag_id)
+        agrees = (token.tag_id, token.lemma) == (tag_id, choice.lemma)
+        if not agrees and _overrules_unseen(token, act, choice.seen_version):
+            continue
+        how = Decision.How.CONFIRMED if agrees else Decision.How.CORRECTED
+        decision = Decision(
+            token=token,
+            how=Decision.How.BATCH if batch else how,
+            tag_id=tag_id,
+            lemma=choice.lemma,
+            doubt=choice.doubt,
+            model_number=choice.model_number,
+        )
+        rows.append((decision, token.state or Token.State.DECIDED))
+    return _append(act, batch, rows)
+
+
+def undo(act: Act, decisions: QuerySet[Decision], batch: Batch | None = None) -> list[Decision]:
+    """Append decisions that restore what was there before, except where a later one stands."""
+    standing = list(decisions.filter(STANDING))
+    tokens = _tokens([decision.token_id for decision in standing])
+    on_them = Decision.objects.filter(STANDING, token__in=list(tokens)).values_list("token")
+    latest = dict(on_them.annotate(version=Max("token_version")))
+    successors = _successors({decision.tag_before_id for decision in standing})
+    rows = [
+        (
+            Decision(
+                token=tokens[old.token_id],
+                how=Decision.How.UNDONE,
+                undoes=old,
+                tag_id=successors.get(old.tag_before_id, old.tag_before_id),
+                lemma=old.lemma_before,
+            ),
+            old.state_before,
+        )
+        for old in standing
+        if latest.get(old.token_id) == old.token_version
+    ]
+    return _append(act, batch, rows)

@@ -1,13 +1,13 @@
 """The one way to write tokens: under the project's lock, with the tallies kept in step."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import F
 
-from corpora.database import write_turn
-from corpora.models import Chunk, Document, Token, Totals
+from corpora.database import update_rows, write_turn
+from corpora.models import Chunk, Document, Token, Totals, new_revision
 from corpora.tally import COLUMNS, Tally
 
 
@@ -27,8 +27,9 @@ def totals(project_id: int) -> Tally:
     return Totals.objects.get(project_id=project_id).tally
 
 
-def tally_of(token: Token) -> Tally:
-    return Tally.of([[getattr(token, column) for column in COLUMNS]])
+def tally_of(tokens: Iterable[Token]) -> Tally:
+    live = (token for token in tokens if token.state != Token.State.RETIRED)
+    return Tally.of([[getattr(token, column) for column in COLUMNS] for token in live])
 
 
 def add_to_totals(project_id: int, change: Tally) -> None:
@@ -36,16 +37,34 @@ def add_to_totals(project_id: int, change: Tally) -> None:
     Totals.objects.filter(project_id=project_id).update(packed_tally=packed)
 
 
+def _add(changes: dict[int, Tally]) -> None:
+    """Add to the tallies of one project's documents, by id, and to its totals."""
+    changed = Document.objects.filter(pk__in=[pk for pk, c in changes.items() if c.numbers.any()])
+    if documents := list(changed.only("project", "packed_tally")):
+        rows = [((d.tally + changes[d.pk]).pack(), d.pk) for d in documents]
+        update_rows(Document, ["packed_tally"], rows)
+        add_to_totals(documents[0].project_id, sum(changes.values(), Tally()))
+
+
 def revise(chunk_ids: Collection[int]) -> None:
     """Note that tokens of these chunks have changed. Call inside `writing`."""
-    Chunk.objects.filter(pk__in=chunk_ids).update(revision=F("revision") + 1)
+    Chunk.objects.filter(pk__in=chunk_ids).update(revision=new_revision())
 
 
 def record_change(document_id: int, chunk_ids: Collection[int], change: Tally) -> None:
     """Account for changed tokens of a ready document. Call inside `writing`."""
     revise(chunk_ids)
-    if change.numbers.any():
-        document = Document.objects.get(pk=document_id)
-        packed = (document.tally + change).pack()
-        Document.objects.filter(pk=document_id).update(packed_tally=packed)
-        add_to_totals(document.project_id, change)
+    _add({document_id: change})
+
+
+@contextmanager
+def accounting(tokens: Iterable[Token]) -> Iterator[None]:
+    """Account for what the block does to these objects, which come with their sentences."""
+    by_document: dict[int, list[Token]] = {}
+    for token in tokens:
+        by_document.setdefault(token.sentence.document_id, []).append(token)
+    before = {pk: tally_of(group) for pk, group in by_document.items()}
+    yield
+    changes = {pk: tally_of(group) - before[pk] for pk, group in by_document.items()}
+    revise({token.sentence.chunk_id for group in by_document.values() for token in group})
+    _add(changes)

@@ -2,8 +2,8 @@
 
 const failed = document.getElementById("request-failed");
 
-// The review screen reports its own connection and outbox.
-if (!document.getElementById("review")) {
+// A page on which words are decided reports its own connection and outbox.
+if (!document.getElementById("desk")) {
   document.addEventListener("htmx:afterRequest", ({ detail }) => (failed.hidden = detail.successful !== false));
   document.addEventListener("htmx:sendError", () => (failed.hidden = false));
   const unsaved = document.getElementById("unsaved");

@@ -8,7 +8,8 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from annotator.accounts.models import Membership, User
-from corpora.models import Project
+from corpora.models import Batch, Project, Token
+from corpora.projects import visible_tokens
 
 
 def user_of(request: HttpRequest) -> User:
@@ -36,6 +37,21 @@ def project_for_manager(request: HttpRequest, project_id: int) -> Project:
     if not manages(user_of(request), project):
         raise PermissionDenied("Only this project's managers can do that.")
     return project
+
+
+def token_in(project: Project, token_id: int) -> Token:
+    return get_object_or_404(visible_tokens(project.pk).select_related("sentence"), pk=token_id)
+
+
+def may_undo(user: User, project: Project, owner_id: int) -> bool:
+    return user.pk == owner_id or manages(user, project)
+
+
+def batch_to_undo(request: HttpRequest, project: Project, batch_id: int) -> Batch:
+    batch = get_object_or_404(project.batches, pk=batch_id)
+    if not may_undo(user_of(request), project, batch.person_id):
+        raise PermissionDenied("Only the person who decided a batch, or a manager, can undo it.")
+    return batch
 
 
 def require_admin(request: HttpRequest) -> None:

@@ -7,9 +7,10 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.tokens import default_token_generator
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from annotator.accounts.models import StartCode, User
+from annotator.accounts.models import ApiToken, StartCode, User
 
 # Nobody can take this name: other accounts' names cannot contain a space.
 DEMO_USERNAME = "demo user"
@@ -27,6 +28,20 @@ def issue_code(purpose: StartCode.Purpose) -> str:
 
 def matching_codes(purpose: StartCode.Purpose, code: str) -> QuerySet[StartCode]:
     return StartCode.objects.filter(purpose=purpose, digest=_digest(code))
+
+
+def issue_api_token(user: User, name: str) -> str:
+    secret = f"tagsift_{secrets.token_hex(24)}"
+    user.api_tokens.create(name=name, digest=_digest(secret))
+    return secret
+
+
+def owner_of_api_token(secret: str) -> User | None:
+    tokens = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
+    token = tokens.select_related("user").first()
+    if token and token.last_used != (today := timezone.localdate()):
+        tokens.update(last_used=today)
+    return token and token.user
 
 
 def admin_can_sign_in() -> bool:

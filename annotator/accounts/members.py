@@ -54,5 +54,6 @@ def change_member(request: HttpRequest, project_id: int, member_id: int) -> Http
         messages.error(request, OWN_ROLE)
     else:
         member.delete()
+        member.project.documents.filter(assignee=member.user).update(assignee=None)
         messages.success(request, f"Removed {member.user.username}. Their decisions stay.")
     return redirect("people", project_id)

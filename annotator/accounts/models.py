@@ -2,6 +2,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 from corpora.models import Project
 
@@ -64,3 +65,13 @@ class StartCode(models.Model):
 
     purpose = models.CharField(max_length=10, choices=Purpose)
     digest = models.CharField(max_length=64)
+
+
+class ApiToken(models.Model):
+    """Lets a program act as its owner. Only a digest of the secret is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(default=timezone.now)
+    last_used = models.DateField(null=True)

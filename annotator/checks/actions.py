@@ -27,16 +27,25 @@ def recheck(project: Project, token_ids: Collection[int]) -> None:
     Finding.objects.filter(pk__in=ended).delete()
 
 
-def after_decision(project: Project, decision: Decision, seen: Collection[int]) -> None:
-    """Findings that the person has `seen`, and that the decision does not fix, are dismissed."""
-    token = decision.token
-    blacklist = Blacklist(project, among=project.tags.filter(pk=token.tag_id or 0))
-    hits = blacklist.hits(token.form, token.tag_id, token.lemma)
-    if decision.undoes_id:
-        undone = token.findings.filter(closed_by=decision.undoes_id)
-        undone.update(state=Finding.State.OPEN, closed_by=None)
-    findings = token.findings.filter(state=Finding.State.OPEN)
-    findings.exclude(entry__in=hits).update(state=Finding.State.FIXED, closed_by=decision)
-    findings.filter(pk__in=seen).update(state=Finding.State.DISMISSED, closed_by=decision)
-    if forbidden := {(token.pk, e.pk) for e in hits if e.level == Entry.Level.FORBIDDEN}:
+def after_decisions(project: Project, decisions: list[Decision], seen: Collection[int]) -> None:
+    """Findings that the person has `seen`, and that a decision does not fix, are dismissed."""
+    by_token = {decision.token_id: decision for decision in decisions}
+    blacklist = Blacklist(project, project.tags.filter(pk__in={d.tag_id for d in decisions}))
+    hits = {
+        (decision.token_id, entry.pk): entry
+        for decision in decisions
+        for entry in blacklist.hits(decision.token.form, decision.tag_id, decision.lemma)
+    }
+    for finding in Finding.objects.filter(token__in=by_token):
+        decision = by_token[finding.token_id]
+        reopens = decision.undoes_id and finding.closed_by_id == decision.undoes_id
+        if finding.state != Finding.State.OPEN and not reopens:
+            continue
+        finding.state, finding.closed_by = Finding.State.OPEN, None
+        if (finding.token_id, finding.entry_id) not in hits:
+            finding.state, finding.closed_by = Finding.State.FIXED, decision
+        elif finding.pk in seen:
+            finding.state, finding.closed_by = Finding.State.DISMISSED, decision
+        finding.save(update_fields=["state", "closed_by"])
+    if forbidden := {hit for hit, entry in hits.items() if entry.level == Entry.Level.FORBIDDEN}:
         _open(project, forbidden)

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.celery import app
-from annotator.jobs.models import ACTIVE, QUEUES, Job
+from annotator.jobs.models import ACTIVE, LEAVE_WORK, QUEUES, Job
 from corpora import ledger
 from corpora.models import Project, Upload
 
@@ -53,10 +53,12 @@ def cancel_job(job: Job) -> None:
 def claimable() -> QuerySet[Job]:
     """Jobs that wait for a worker, or whose worker has gone silent."""
     abandoned = Q(state=Job.State.RUNNING, lease_until__lt=timezone.now())
-    gold_coming = Job.objects.filter(ACTIVE, kind=Job.Kind.IMPORT, upload__gold=True)
+    gold_coming = Job.objects.filter(
+        ACTIVE, Q(kind=Job.Kind.IMPORT, upload__gold=True) | Q(kind=Job.Kind.TAGSET)
+    )
     return (
         Job.objects.filter(Q(state=Job.State.QUEUED) | abandoned)
-        # A batch of gold files gives one model, trained on all of them.
+        # A batch of gold files gives one model, trained on all of them. Tags settle first too.
         .exclude(kind=Job.Kind.TRAIN, project__in=gold_coming.values("project"))
         .order_by("in_line_since")
     )
@@ -99,6 +101,6 @@ def unresolved_failures(project: Project) -> QuerySet[Job]:
     """Jobs that failed or were cancelled and have not been tried since, latest first."""
     later = project.jobs.filter(kind=OuterRef("kind"), created__gte=OuterRef("finished"))
     retried = Exists(later.filter(Q(upload=None) | Q(upload__name=OuterRef("upload__name"))))
-    stopped = Q(state=Job.State.FAILED) | Q(state=Job.State.CANCELLED, kind=Job.Kind.TAG)
+    stopped = Q(state=Job.State.FAILED) | Q(state=Job.State.CANCELLED, kind__in=LEAVE_WORK)
     jobs = project.jobs.filter(stopped, dismissed=False).exclude(retried)
     return jobs.select_related("upload").order_by("-pk")

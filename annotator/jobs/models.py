@@ -68,10 +68,16 @@ class Job(models.Model):
         return self.kind in (self.Kind.DISCARD, self.Kind.DELETE)
 
     @property
+    def dismissable(self) -> bool:
+        return not self.must_finish and self.kind not in LEAVE_WORK
+
+    @property
     def active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
 
 
+# Stopping one of these leaves work half done, until it is run again.
+LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET)
 # Training has a worker of its own, so that it never holds up an import or tagging.
 QUEUES: dict[str, list[Job.Kind]] = {
     "documents": [kind for kind in Job.Kind if kind != Job.Kind.TRAIN],

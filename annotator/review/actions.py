@@ -1,82 +1,126 @@
 """What a corrector can do. Each act is one transaction, and safe to send twice."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
+
+from django.utils import timezone
 
 from annotator.checks import actions as findings
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.review import spot_checks
 from annotator.review.models import Flag
-from corpora import ledger
-from corpora.decisions import Act, record_decision, undo_decision
-from corpora.models import Chunk, Decision, Project, Tag, Token
+from corpora import decisions, ledger
+from corpora.decisions import Act, Choice
+from corpora.editing import Refused
+from corpora.models import Batch, Chunk, Decision, Note, Project, Tag, Token
+from corpora.projects import visible_tokens
+from corpora.tagset import IN_USE
 
 
-def _follow(project: Project, decision: Decision, seen_findings: Collection[int] = ()) -> Decision:
-    """Bring flags, spot checks and findings in line with the decision."""
-    flags = decision.token.flags
-    if decision.undoes_id:
-        flags.filter(closed_by=decision.undoes_id).update(open=True, closed_by=None)
-    else:
-        flags.filter(open=True).update(open=False, closed_by=decision)
-        _flag_if_rejected(project, decision)
-    spot_checks.after_decision(decision)
-    findings.after_decision(project, decision, seen_findings)
-    return decision
+def _follow(project: Project, made: list[Decision], seen_findings: Collection[int] = ()) -> None:
+    """Bring flags, spot checks and findings in line with the decisions."""
+    by_token = {decision.token_id: decision for decision in made}
+    for flag in Flag.objects.filter(token__in=by_token):
+        decision = by_token[flag.token_id]
+        if decision.undoes_id and flag.closed_by_id == decision.undoes_id:
+            Flag.objects.filter(pk=flag.pk).update(open=True, closed_by=None)
+        elif flag.open and not decision.undoes_id:
+            Flag.objects.filter(pk=flag.pk).update(open=False, closed_by=decision)
+    _flag_unusable_tags(made)
+    for token_id in project.spot_checks.filter(token__in=by_token).values_list("token", flat=True):
+        spot_checks.after_decision(by_token[token_id])
+    findings.after_decisions(project, made, seen_findings)
 
 
-def _flag_if_rejected(project: Project, decision: Decision) -> None:
-    """A tag can be rejected while a screen still offers it. The decision stands, with a flag."""
-    rejected = project.tags.filter(pk=decision.tag_id or 0, status=Tag.Status.REJECTED).first()
-    if rejected:
-        flag_rejected(rejected, [decision.token_id], decision.person_id)
+def _flag_unusable_tags(made: list[Decision]) -> None:
+    """A tag can go out of use while a screen still offers it. The decision stands, with a flag."""
+    checked = [decision for decision in made if decision.token.state != Token.State.MACHINE]
+    unusable = Tag.objects.filter(pk__in={d.tag_id for d in checked}).exclude(status__in=IN_USE)
+    for tag in unusable:
+        with_it = [decision.token_id for decision in checked if decision.tag_id == tag.pk]
+        flagged = Flag.objects.filter(token__in=with_it, open=True).values_list("token", flat=True)
+        flag_rejected(tag, sorted(set(with_it).difference(flagged)), made[0].person_id)
 
 
-def flag_rejected(tag: Tag, token_ids: list[int], person_id: int) -> None:
-    note = f"The proposed tag {tag.label} was rejected. Choose another."
+def raise_flags(project_id: int, token_ids: Iterable[int], person_id: int, note: str) -> None:
     Flag.objects.bulk_create(
-        Flag(project_id=tag.project_id, token_id=token_id, person_id=person_id, note=note)
+        Flag(project_id=project_id, token_id=token_id, person_id=person_id, note=note)
         for token_id in token_ids
     )
 
 
-def _fresh(token_id: int) -> Token:
-    return Token.objects.select_related("sentence").get(pk=token_id)
+def flag_rejected(tag: Tag, token_ids: list[int], person_id: int) -> None:
+    retired = tag.status == Tag.Status.RETIRED
+    cause = f"tag {tag.label} is retired" if retired else f"proposed tag {tag.label} was rejected"
+    raise_flags(tag.project_id, token_ids, person_id, f"The {cause}. Choose another.")
 
 
-def decide(
-    project: Project,
-    token_id: int,
-    act: Act,
-    *,
-    tag: Tag,
-    lemma: str,
-    seen_version: int,
-    seen_findings: Collection[int],
-) -> Decision:
+def _check(project: Project, choices: Sequence[Choice]) -> None:
+    """Refuse tokens and tags that the project does not show."""
+    token_ids, tag_ids = {c.token_id for c in choices}, {c.tag_id for c in choices}
+    if unknown := token_ids.difference(
+        visible_tokens(project.pk).filter(pk__in=token_ids).values_list("pk", flat=True)
+    ):
+        raise Refused(f"This project has no token {min(unknown)}.")
+    if len(token_ids) < len(choices):
+        raise Refused("A token is named twice.")
+    if project.tags.filter(pk__in=tag_ids).count() < len(tag_ids):
+        raise Refused("This project has no such tag.")
+
+
+def _record(project: Project, act: Act, choices: Sequence[Choice], batch: Batch | None) -> int:
+    _check(project, choices)
+    made = decisions.record(act, choices, batch)
+    _follow(project, made, {pk for choice in choices for pk in choice.seen_findings})
+    return len(made)
+
+
+def decide(project: Project, act: Act, choice: Choice) -> bool:
+    """False if nothing was written, because the token has changed since the person saw it."""
     with ledger.writing(project.pk):
-        if earlier := project.decisions.filter(client_id=act.client_id).first():
-            return earlier
-        decision = record_decision(
-            _fresh(token_id), act, tag=tag, lemma=lemma, seen_version=seen_version
-        )
-        return _follow(project, decision, seen_findings)
+        earlier = project.decisions.filter(client_id=act.client_id)
+        return earlier.exists() or bool(_record(project, act, [choice], None))
 
 
-def undo(project: Project, act: Act, decision: Decision) -> Decision:
+def decide_batch(project: Project, act: Act, choices: Sequence[Choice]) -> tuple[Batch, list[int]]:
+    """Also gives the tokens that were left alone, having changed since the person saw them."""
     with ledger.writing(project.pk):
-        if earlier := project.decisions.filter(undoes=decision).first():
-            return earlier
-        token = _fresh(decision.token_id)
-        undone = _follow(project, undo_decision(token, act, decision))
-        # A newer model has passed the token by while it was checked.
-        newer = Chunk.objects.filter(
-            pk=token.sentence.chunk_id, model__created__gt=decision.created
+        batch, is_new = Batch.objects.get_or_create(
+            client_id=act.client_id, defaults={"project": project, "person_id": act.person_id}
         )
-        if token.state == Token.State.MACHINE and newer.update(model=None):
+        if is_new:
+            _record(project, act, choices, batch)
+        elif (batch.project_id, batch.person_id) != (project.pk, act.person_id):
+            raise Refused("Another batch has this id.")
+        done = set(batch.decisions.values_list("token", flat=True))
+    return batch, [choice.token_id for choice in choices if choice.token_id not in done]
+
+
+def _after_undo(project: Project, undone: list[Decision]) -> None:
+    _follow(project, undone)
+    # A newer model has passed these tokens by while they were checked.
+    unchecked = [d for d in undone if d.token.state == Token.State.MACHINE]
+    if decided := [d.undoes.created for d in unchecked if d.undoes]:
+        chunks = Chunk.objects.filter(pk__in={d.token.sentence.chunk_id for d in unchecked})
+        if chunks.filter(model__created__gt=min(decided)).update(model=None):
             request_job(project.pk, Job.Kind.TAG)
-        return undone
+
+
+def undo(project: Project, act: Act, decision: Decision) -> bool:
+    """False if a later decision stands in the way."""
+    with ledger.writing(project.pk):
+        _after_undo(project, decisions.undo(act, project.decisions.filter(pk=decision.pk)))
+        return project.decisions.filter(undoes=decision).exists()
+
+
+def undo_batch(project: Project, act: Act, batch: Batch) -> tuple[int, int]:
+    """How many of its decisions are undone, and how many stay under later decisions or edits."""
+    with ledger.writing(project.pk):
+        if project.batches.filter(pk=batch.pk, undone=None).update(undone=timezone.now()):
+            _after_undo(project, decisions.undo(act, batch.decisions.all(), batch))
+        staying = batch.decisions.filter(decisions.STANDING).count()
+        return batch.decisions.exclude(undoes=None).count(), staying
 
 
 def flag(project: Project, token_id: int, person_id: int, client_id: UUID, note: str) -> None:
@@ -95,3 +139,16 @@ def skip(project: Project, token_id: int, person_id: int) -> None:
 
 def unskip(project: Project, token_id: int, person_id: int) -> None:
     project.skips.filter(token_id=token_id, person_id=person_id).delete()
+
+
+def add_note(token: Token, act: Act, text: str) -> None:
+    with ledger.writing(token.project_id):
+        values = {"person_id": act.person_id, "text": text}
+        token.notes.get_or_create(client_id=act.client_id, defaults=values)
+        ledger.revise([token.sentence.chunk_id])
+
+
+def remove_note(note: Note) -> None:
+    with ledger.writing(note.token.project_id):
+        Note.objects.filter(pk=note.pk).update(removed=True)
+        ledger.revise([note.token.sentence.chunk_id])

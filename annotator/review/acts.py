@@ -1,56 +1,148 @@
-"""The endpoints that the review screen's outbox sends acts to. They answer in JSON."""
+"""The endpoints that a page's outbox sends acts to. They answer in JSON."""
 
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.http import Http404, HttpRequest, JsonResponse
-from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from annotator.accounts.access import project_for_corrector, user_of
-from annotator.review import actions
-from annotator.review.forms import ActForm, DecisionForm, FlagForm, UndoForm
-from annotator.review.payload import state_json, tags_json
+from annotator.accounts.access import (
+    may_undo,
+    project_for_corrector,
+    token_in,
+    user_of,
+)
+from annotator.accounts.models import User
+from annotator.forms import problems
+from annotator.review import actions, edits
+from annotator.review.forms import (
+    ActForm,
+    BatchForm,
+    DecisionForm,
+    EditForm,
+    FlagForm,
+    NoteForm,
+    UndoForm,
+)
+from annotator.review.payload import Json, conflict_json, sentences_json, state_json
 from annotator.review.queues import Queues
-from corpora.decisions import Act, Conflict
-from corpora.models import Project, Token, Upload
-
-Values = dict[str, Any]
-
-
-def _decide(project: Project, token: Token, act: Act, values: Values) -> None:
-    tag = get_object_or_404(project.tags, pk=values["tag"])
-    given = {name: values[name] for name in ("lemma", "seen_version", "seen_findings")}
-    actions.decide(project, token.pk, act, tag=tag, **given)
+from corpora import precedents
+from corpora.decisions import Act
+from corpora.editing import Refused
+from corpora.models import Edit, Project, Token
 
 
-def _undo(project: Project, token: Token, act: Act, values: Values) -> None:
-    # If that decision was refused there is nothing to undo, which is what the person wants.
-    decisions = token.decisions.filter(person=act.person_id, undoes=None)
-    if decision := decisions.filter(client_id=values["undoes"]).first():
-        actions.undo(project, act, decision)
+class Sent(NamedTuple):
+    project: Project
+    person: User
+    token: Token
+    act: Act
+    form: Any
+
+    @property
+    def undoes(self) -> dict[str, Any]:
+        """Finds the earlier act. If that one was refused there is none, and nothing to undo."""
+        return {"client_id": self.form.cleaned_data["undoes"]}
+
+    def check_owner(self, owner_id: int) -> None:
+        if not may_undo(self.person, self.project, owner_id):
+            raise Refused("Only the person who did this, or a manager, can take it back.")
 
 
-ACTS: dict[str, tuple[type[forms.Form], Callable[[Project, Token, Act, Values], None]]] = {
+def _decide(sent: Sent) -> Json:
+    choice = sent.form.choice(sent.token.pk)
+    if not actions.decide(sent.project, sent.act, choice):
+        return conflict_json(sent.token.pk)
+    corrected = sent.token.tag_id and (sent.token.tag_id, sent.token.lemma) != choice[1:3]
+    alike = precedents.like_cases(sent.token) if corrected else 0
+    return {"alike": {"count": alike, "tag": sent.token.tag_id, "lemma": sent.token.lemma}}
+
+
+def _undo(sent: Sent) -> Json:
+    own = sent.token.decisions.filter(person=sent.person, undoes=None)
+    decision = own.filter(**sent.undoes).first()
+    if decision and not actions.undo(sent.project, sent.act, decision):
+        return conflict_json(sent.token.pk)
+    return {}
+
+
+def _words(tokens: Any) -> Json:
+    return {"words": {token.pk: state_json(token) for token in tokens}}
+
+
+def _batch(sent: Sent) -> Json:
+    choices = sent.form.cleaned_data["rows"]
+    batch, left_alone = actions.decide_batch(sent.project, sent.act, choices)
+    decided = Token.objects.filter(pk__in=batch.decisions.values("token"))
+    return _words(decided) | {"conflicts": {pk: conflict_json(pk) for pk in left_alone}}
+
+
+def _unbatch(sent: Sent) -> Json:
+    if batch := sent.project.batches.filter(**sent.undoes).first():
+        sent.check_owner(batch.person_id)
+        actions.undo_batch(sent.project, sent.act, batch)
+        return _words(Token.objects.filter(pk__in=batch.decisions.values("token")))
+    return {}
+
+
+def _edited(project: Project, edit: Edit) -> Json:
+    """The word to look at next, and the sentences around it."""
+    token = Token.objects.filter(edits__edit=edit).order_by("position").first()
+    if token is None:
+        return {}
+    sentence = token.sentence
+    near = sentence.document.sentences.filter(
+        position__range=(sentence.position - 1, sentence.position)
+    )
+    return {"focus": token.pk, "text": sentences_json(project, near.values_list("pk", flat=True))}
+
+
+def _edit(sent: Sent) -> Json:
+    values = sent.form.cleaned_data
+    what = values["edit"], values["parts"].split(), values["other"]
+    return _edited(sent.project, edits.make_edit(sent.project, sent.act, sent.token.pk, *what))
+
+
+def _unedit(sent: Sent) -> Json:
+    if old := sent.token.sentence.document.edits.filter(undoes=None, **sent.undoes).first():
+        sent.check_owner(old.person_id)
+        return _edited(sent.project, edits.undo_edit(sent.project, sent.act, old))
+    return {}
+
+
+def _unnote(sent: Sent) -> None:
+    if note := sent.token.notes.filter(**sent.undoes).first():
+        sent.check_owner(note.person_id)
+        actions.remove_note(note)
+
+
+def _flag(sent: Sent) -> None:
+    note = sent.form.cleaned_data["note"]
+    actions.flag(sent.project, sent.token.pk, sent.person.pk, sent.act.client_id, note)
+
+
+ACTS: dict[str, tuple[type[forms.Form], Callable[[Sent], Json | None]]] = {
     "decide": (DecisionForm, _decide),
     "undo": (UndoForm, _undo),
-    "flag": (
-        FlagForm,
-        lambda p, t, act, v: actions.flag(p, t.pk, act.person_id, act.client_id, v["note"]),
-    ),
-    "unflag": (UndoForm, lambda p, t, act, v: actions.unflag(p, act.person_id, v["undoes"])),
-    "skip": (ActForm, lambda p, t, act, v: actions.skip(p, t.pk, act.person_id)),
-    "unskip": (ActForm, lambda p, t, act, v: actions.unskip(p, t.pk, act.person_id)),
+    "batch": (BatchForm, _batch),
+    "unbatch": (UndoForm, _unbatch),
+    "edit": (EditForm, _edit),
+    "unedit": (UndoForm, _unedit),
+    "note": (NoteForm, lambda s: actions.add_note(s.token, s.act, s.form.cleaned_data["note"])),
+    "unnote": (UndoForm, _unnote),
+    "flag": (FlagForm, _flag),
+    "unflag": (UndoForm, lambda s: actions.unflag(s.project, s.person.pk, **s.undoes)),
+    "skip": (ActForm, lambda s: actions.skip(s.project, s.token.pk, s.person.pk)),
+    "unskip": (ActForm, lambda s: actions.unskip(s.project, s.token.pk, s.person.pk)),
 }
 
 
 @require_POST
 def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> JsonResponse:
     project, person = project_for_corrector(request, project_id), user_of(request)
-    visible = project.tokens.filter(sentence__document__upload__state=Upload.State.READY)
-    token = get_object_or_404(visible, pk=token_id)
+    token = token_in(project, token_id)
     if kind not in ACTS:
         raise Http404
     # Someone else may have signed in on this browser since the act was made.
@@ -59,18 +151,13 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
     form_class, perform = ACTS[kind]
     form = form_class(request.POST)
     if not form.is_valid():
-        problems = [f"{name}: {' '.join(map(str, errors))}" for name, errors in form.errors.items()]
-        return JsonResponse({"error": " ".join(problems)}, status=400)
-    values = form.cleaned_data
-    shown = {field.name: values[field.name] for field in fields(Act) if field.name in values}
-    answer: Values = {}
+        return JsonResponse({"error": problems(form)}, status=400)
+    values = form.cleaned_data | {"person_id": person.pk}
+    made = Act(**{field.name: values[field.name] for field in fields(Act)})
     try:
-        perform(project, token, Act(person_id=person.pk, **shown), values)
-    except Conflict as conflict:
-        answer = {
-            "by": conflict.latest.person.username,
-            "tags": tags_json([conflict.latest.tag_id]),
-        }
+        answer = perform(Sent(project, person, token, made, form)) or {}
+    except Refused as refusal:
+        return JsonResponse({"error": str(refusal)}, status=400)
     token.refresh_from_db()
     state = {"word": state_json(token), "sizes": Queues(project).sizes()}
-    return JsonResponse(answer | state, status=409 if answer else 200)
+    return JsonResponse(state | answer, status=409 if answer.keys() & {"by", "error"} else 200)

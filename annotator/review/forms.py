@@ -2,18 +2,23 @@ from typing import Any
 
 from django import forms
 
-from annotator.forms import CellField
+from annotator.forms import CellField, problems
 from annotator.review.models import Queue
 from annotator.review.outlook import edge_of
-from corpora.models import Project
+from corpora.decisions import Choice
+from corpora.formats.base import MAX_SENTENCE_WORDS
+from corpora.models import Edit, Project
 from corpora.tally import CERTAIN, EDGES
 from taggers.tags import NOTHING
 
-LARGEST = 2**31 - 1
+LARGEST, LARGEST_ID = 2**31 - 1, 2**63 - 1
 # A word that was on the screen over lunch did not take an hour to decide.
 MAX_MILLISECONDS = 120_000
-# A neighbouring word belongs to no queue.
-NEIGHBOUR = "neighbour"
+# Where a decision is made if not in a queue.
+PLACES = ("neighbour", "word", "search", "document")
+MAX_LEMMA = 10_000
+MAX_NOTE = 1000
+MAX_BATCH = MAX_SENTENCE_WORDS
 
 
 class ScreenForm(forms.Form):
@@ -24,27 +29,65 @@ class ScreenForm(forms.Form):
 class ActForm(forms.Form):
     client_id = forms.UUIDField()
     tab = forms.UUIDField()
-    queue = forms.ChoiceField(choices=[*Queue.choices, (NEIGHBOUR, NEIGHBOUR)])
+    queue = forms.ChoiceField(choices=[*Queue.choices, *zip(PLACES, PLACES, strict=True)])
+    milliseconds = forms.IntegerField(required=False)
+
+    def clean_milliseconds(self) -> int:
+        return min(max(0, int(self.cleaned_data["milliseconds"] or 0)), MAX_MILLISECONDS)
 
 
-class DecisionForm(ActForm):
-    tag = forms.IntegerField()
-    lemma = CellField(required=False, max_length=10_000)
+class ChoiceForm(forms.Form):
+    tag = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
+    lemma = CellField(required=False, max_length=MAX_LEMMA)
     seen_version = forms.IntegerField(min_value=0, max_value=LARGEST)
     model_number = forms.IntegerField(min_value=0, max_value=LARGEST, required=False)
     doubt = forms.IntegerField(min_value=0, max_value=CERTAIN)
-    milliseconds = forms.IntegerField()
     seen_findings = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$", required=False)
 
     def clean_seen_findings(self) -> list[int]:
         return [int(pk) for pk in self.cleaned_data["seen_findings"].split(",") if pk]
 
-    def clean_milliseconds(self) -> int:
-        return min(max(0, int(self.cleaned_data["milliseconds"])), MAX_MILLISECONDS)
+    def choice(self, token_id: int) -> Choice:
+        values = self.cleaned_data
+        return Choice(token_id, values["tag"], *(values[name] for name in Choice._fields[2:]))
+
+
+class DecisionForm(ActForm, ChoiceForm):
+    pass
+
+
+class RowForm(ChoiceForm):
+    token = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
+
+
+class BatchForm(ActForm):
+    rows = forms.JSONField()
+
+    def clean_rows(self) -> list[Choice]:
+        rows = self.cleaned_data["rows"]
+        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+            raise forms.ValidationError("Give a list of objects.")
+        if len(rows) > MAX_BATCH:
+            raise forms.ValidationError(f"A batch has at most {MAX_BATCH:,} rows.")
+        row_forms = [RowForm({k: v if v is None else str(v) for k, v in r.items()}) for r in rows]
+        if bad := next((form for form in row_forms if not form.is_valid()), None):
+            raise forms.ValidationError(problems(bad))
+        return [form.choice(form.cleaned_data["token"]) for form in row_forms]
 
 
 class FlagForm(ActForm):
-    note = forms.CharField(required=False, max_length=1000)
+    note = forms.CharField(required=False, max_length=MAX_NOTE)
+
+
+class NoteForm(ActForm):
+    note = forms.CharField(max_length=MAX_NOTE)
+
+
+class EditForm(ActForm):
+    edit = forms.ChoiceField(choices=Edit.Kind.choices)
+    parts = CellField(required=False, max_length=MAX_LEMMA)
+    # For a join of words: the word after this one, as the person saw it.
+    other = forms.IntegerField(min_value=0, max_value=LARGEST_ID, required=False)
 
 
 class UndoForm(ActForm):

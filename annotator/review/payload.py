@@ -1,21 +1,26 @@
-"""What the review screen is sent: enough to decide any word of a sentence without asking again."""
+"""What a page is sent: enough to decide any word of a sentence without asking again."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
-
-from django.db.models import Count
 
 from annotator.checks.blacklist import Blacklist
 from annotator.checks.models import Entry, Finding
+from annotator.review.models import Flag
+from annotator.review.outlook import Outlook
 from annotator.review.queues import Item
-from corpora import candidates
-from corpora.models import Project, Sentence, Tag, Token
+from corpora import candidates, precedents
+from corpora.editing import CHANGED
+from corpora.models import Note, Project, Sentence, Tag, Token
 from corpora.tagset import in_words
+from corpora.tally import MEASURES
 from taggers.tags import field_parts
 
 Json = dict[str, Any]
-MAX_PRECEDENTS = 9
+_COLUMNS = (
+    *("id", "sentence_id", "form", "space_after", "tag_id", "lemma", "state", "version"),
+    *("candidates", *MEASURES),
+)
 
 
 def tag_json(tag: Tag) -> Json:
@@ -23,7 +28,8 @@ def tag_json(tag: Tag) -> Json:
         "id": tag.pk,
         "fields": [{"text": field, "parts": field_parts(field)} for field in tag.shown_fields],
         "words": in_words(tag),
-        "proposed": tag.status != Tag.Status.ACCEPTED,
+        "guideline": tag.guideline,
+        "remark": "" if tag.status == Tag.Status.ACCEPTED else f"{tag.status} tag",
     }
 
 
@@ -31,7 +37,7 @@ def tags_json(tag_ids: Iterable[int | None]) -> list[Json]:
     return [tag_json(tag) for tag in Tag.objects.filter(pk__in=set(filter(None, tag_ids)))]
 
 
-def state_json(token: Token) -> Json:
+def state_json(token: Any) -> Json:
     """The part of a word that decisions change."""
     return {
         "tag": token.tag_id,
@@ -41,12 +47,24 @@ def state_json(token: Token) -> Json:
     }
 
 
-def _word(token: Token, blacklist: Blacklist) -> Json:
+def conflict_json(token_id: int) -> Json:
+    """Why a decision on the token was not stored."""
+    token = Token.objects.filter(pk=token_id).first()
+    if token is None:
+        return {"error": CHANGED}
+    by = token.decisions.latest("token_version").person.username
+    return {"by": by, "word": state_json(token), "tags": tags_json([token.tag_id])}
+
+
+def _word(token: Any, blacklist: Blacklist) -> Json:
     return state_json(token) | {
-        "id": token.pk,
+        "id": token.id,
         "form": token.form,
         "space": token.space_after,
-        "doubt": token.doubt,
+        **{measure: getattr(token, measure) for measure in MEASURES},
+        # Another tagger's single score comes with no alternatives to choose from.
+        "scored": bool(token.doubt) and "\n" in token.candidates,
+        "noted": False,
         "findings": [],
         "reasons": [],
         "candidates": [
@@ -59,27 +77,29 @@ def _word(token: Token, blacklist: Blacklist) -> Json:
     }
 
 
-def _add_precedents(project: Project, words: list[Json]) -> None:
-    """Gold words have no predictions. Offer how their forms are checked elsewhere instead."""
-    by_form: dict[str, list[Json]] = {word["form"]: [] for word in words}
-    alike = Token.objects.filter(sentence__document__project=project, form__in=by_form)
-    checked = alike.exclude(state=Token.State.MACHINE).filter(tag__status=Tag.Status.ACCEPTED)
-    for row in checked.values("form", "tag", "lemma").annotate(n=Count("pk")).order_by("-n"):
-        by_form[row["form"]].append({"tag": row["tag"], "lemma": row["lemma"]})
+def options_json(analyses: Iterable[precedents.Analysis]) -> list[Json]:
+    return [{"tag": tag, "lemma": lemma, "percent": None} for tag, lemma in analyses]
+
+
+def _add_suggestions(project: Project, words: list[Json]) -> None:
+    """No model has scored these words, so offer what is known of their forms."""
+    found = precedents.suggestions(project, {word["form"] for word in words})
     for word in words:
-        word["candidates"] = by_form[word["form"]][:MAX_PRECEDENTS]
+        word["suggestions"] = options_json(found[word["form"]])
 
 
-def _add_reasons(project: Project, words: list[Json]) -> None:
-    """Each word's open findings and flags."""
+def _add_reasons(words: list[Json]) -> None:
+    """Each word's open findings and flags, and whether it has a note."""
     by_id = {word["id"]: word for word in words}
+    for note in Note.objects.filter(token__in=by_id, removed=False):
+        by_id[note.token_id]["noted"] = True
     findings = Finding.objects.filter(token__in=by_id, state=Finding.State.OPEN)
     for finding in findings.select_related("entry"):
         by_id[finding.token_id]["findings"].append(finding.pk)
         by_id[finding.token_id]["reasons"].append(finding.entry.message)
-    for flag in project.flags.filter(token__in=by_id, open=True).select_related("person"):
-        note = f": {flag.note}" if flag.note else "."
-        by_id[flag.token_id]["reasons"].append(f"Flagged by {flag.person.username}{note}")
+    for flag in Flag.objects.filter(token__in=by_id, open=True).select_related("person"):
+        question = f": {flag.note}" if flag.note else "."
+        by_id[flag.token_id]["reasons"].append(f"Flagged by {flag.person.username}{question}")
 
 
 def _entry(entry: Entry, blacklist: Blacklist) -> Json:
@@ -87,33 +107,43 @@ def _entry(entry: Entry, blacklist: Blacklist) -> Json:
     return {"id": entry.pk, "tags": tag_ids, "lemma": entry.lemma, "message": entry.message}
 
 
-def items_json(project: Project, items: list[Item]) -> Json:
-    sentence_ids, blacklist = {item.sentence_id for item in items}, Blacklist(project)
-    words: dict[int, list[Json]] = defaultdict(list)
-    for token in Token.objects.filter(sentence__in=sentence_ids).order_by("position"):
+def _has_lemmas(project: Project) -> bool:
+    return project.model.has_lemmas if project.model else project.counts != Project.Counts.TAGS
+
+
+def sentences_json(project: Project, ids: Iterable[int], asked: Collection[int] = ()) -> Json:
+    """`asked` are the tokens that must come with suggestions. Others get theirs when shown."""
+    sentences = Sentence.objects.filter(pk__in=set(ids)).order_by("document", "position")
+    rows = list(sentences.values_list("pk", "document__name", "chunk__model__number"))
+    blacklist, words = Blacklist(project), defaultdict(list)
+    tokens = Token.objects.filter(sentence__in=[row[0] for row in rows])
+    for token in tokens.order_by("position").values_list(*_COLUMNS, named=True):
         words[token.sentence_id].append(_word(token, blacklist))
     every_word = [word for sentence in words.values() for word in sentence]
     entry_ids = {entry_id for word in every_word for entry_id in word["forbidden"]}
-    asked = [item.token_id for item in items]
-    _add_precedents(project, [w for w in every_word if w["id"] in asked and not w["candidates"]])
-    _add_reasons(project, every_word)
-    sentences = Sentence.objects.filter(pk__in=sentence_ids)
+    _add_suggestions(project, [w for w in every_word if w["id"] in asked and not w["scored"]])
+    _add_reasons(every_word)
     return {
-        "items": [
-            {"queue": queue, "sentence": sentence, "token": token}
-            for queue, sentence, token in items
-        ],
         "sentences": [
             {"id": pk, "document": document, "model": model, "words": words[pk]}
-            for pk, document, model in sentences.values_list(
-                "pk", "document__name", "chunk__model__number"
-            )
+            for pk, document, model in rows
         ],
         "tags": tags_json(
-            option["tag"] for word in every_word for option in [word, *word["candidates"]]
+            option["tag"]
+            for word in every_word
+            for option in [word, *word["candidates"], *word.get("suggestions", ())]
         ),
         "entries": [
             _entry(entry, blacklist) for entry in blacklist.entries if entry.pk in entry_ids
         ],
-        "lemmas": project.model is None or project.model.has_lemmas,
+        "lemmas": _has_lemmas(project),
     }
+
+
+def threshold_json(outlook: Outlook) -> Json:
+    return {"threshold": {"measure": outlook.measure, "value": outlook.threshold}}
+
+
+def items_json(project: Project, items: list[Item]) -> Json:
+    text = sentences_json(project, (i.sentence_id for i in items), {i.token_id for i in items})
+    return text | {"items": [{"queue": item.queue, "token": item.token_id} for item in items]}

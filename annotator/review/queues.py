@@ -14,7 +14,7 @@ from annotator.review.models import Lease, Queue
 from annotator.review.ordering import HEAD, ITEMS_AHEAD, RUN, Case, first_sentences, teaching_order
 from annotator.review.outlook import outlook
 from corpora import ledger
-from corpora.models import Project, Token
+from corpora.models import Project, Token, Upload
 
 LEASE_TIME = timedelta(minutes=10)
 
@@ -37,6 +37,12 @@ class Queues:
         above = {"doubt__gt": threshold, f"{self.outlook.measure}__gt": threshold}
         self._doubtful = Q(state=Token.State.MACHINE, **above)
 
+    def _unscored(self) -> Q:
+        """Words without a score that no model is about to tag."""
+        uploads = self.project.uploads.filter(state=Upload.State.READY, gold=False)
+        uploads = uploads.filter(keeps_tags=True) if self.project.model_id else uploads
+        return Q(state=Token.State.MACHINE, doubt=0, sentence__document__upload__in=uploads)
+
     def _waiting_in(self, queue: str) -> Q:
         findings = self.project.findings.filter(state=Finding.State.OPEN)
         return {
@@ -44,18 +50,36 @@ class Queues:
             Queue.FINDINGS: Q(pk__in=findings.values("token")) & ~self._flagged,
             Queue.FLAGS: self._flagged,
             Queue.SPOT: self._drawn & ~self._flagged,
+            Queue.HAND: self._unscored() & ~self._flagged,
         }[Queue(queue)]
 
     def tokens(self, queue: str) -> QuerySet[Token]:
         """The tokens of a queue, with those that come first in front."""
         if queue == Queue.REVIEW:
             return self.project.tokens.filter(self._waiting_in(queue)).order_by("-doubt")
+        if queue == Queue.HAND:
+            return self.project.tokens.filter(self._waiting_in(queue)).order_by("pk")
         return Token.objects.filter(self._waiting_in(queue)).order_by("state", "pk")
 
+    def doubtful(self) -> QuerySet[Token]:
+        return self.project.tokens.filter(self._doubtful)
+
+    def _by_hand(self) -> int:
+        """From the tallies, as there may be millions."""
+        untagged = self.outlook.tally.untagged
+        if untagged and self.project.model_id:
+            kept = {"upload__keeps_tags": True, "upload__state": Upload.State.READY}
+            untagged = sum(d.tally.untagged for d in self.project.documents.filter(**kept))
+        return untagged and untagged - Token.objects.filter(self._flagged, self._unscored()).count()
+
     def sizes(self) -> dict[str, int]:
-        sizes = {q.value: self.tokens(q).count() for q in Queue if q != Queue.REVIEW}
+        counted = (Queue.FINDINGS, Queue.FLAGS, Queue.SPOT)
         elsewhere = Token.objects.filter(self._flagged | self._drawn).filter(self._doubtful)
-        return {Queue.REVIEW.value: self.outlook.to_review - elsewhere.count(), **sizes}
+        return {
+            Queue.REVIEW.value: self.outlook.to_review - elsewhere.count(),
+            **{queue.value: self.tokens(queue).count() for queue in counted},
+            Queue.HAND.value: self._by_hand(),
+        }
 
     def _skipped_by(self, person: User) -> Q:
         return Q(pk__in=self.project.skips.filter(person=person).values("token"))
@@ -63,15 +87,23 @@ class Queues:
     def skipped(self, queue: str, person: User) -> int:
         return Token.objects.filter(self._skipped_by(person), self._waiting_in(queue)).count()
 
-    def _unskipped(self, queue: str, person: User) -> QuerySet[Token]:
-        return self.tokens(queue).exclude(self._skipped_by(person))
+    def _open_to(self, queue: str, person: User) -> QuerySet[Token]:
+        """A person's own documents come first, and those of other members not at all."""
+        tokens = self.tokens(queue).exclude(self._skipped_by(person))
+        if leaving := list(self.project.documents.filter(deleting=True).only("pk")):
+            tokens = tokens.exclude(sentence__document__in=leaving)
+        assigned = self.project.documents.filter(assignee__is_active=True)
+        if queue not in (Queue.REVIEW, Queue.HAND) or not assigned.exists():
+            return tokens
+        own = tokens.filter(sentence__document__in=assigned.filter(assignee=person))
+        return own if own.exists() else tokens.exclude(sentence__document__in=assigned)
 
     def _in_order(self, queue: str, person: User) -> list[Case]:
         """The head of a queue, in the order in which it is handed out."""
         columns = ("pk", "sentence_id", "form", "tag_id", self.outlook.measure)
         # Each other screen takes its share of the head.
         size = HEAD + self.project.leases.count() * 2
-        head = list(map(Case._make, self._unskipped(queue, person).values_list(*columns)[:size]))
+        head = list(map(Case._make, self._open_to(queue, person).values_list(*columns)[:size]))
         if queue != Queue.REVIEW:
             return head
         recent = self.project.decisions.order_by("-created")[:HEAD]

@@ -13,7 +13,7 @@ from annotator.jobs.actions import active_jobs
 from annotator.review import spot_checks
 from annotator.review.forms import ProposalForm, ScreenForm
 from annotator.review.models import Queue
-from annotator.review.payload import items_json, tag_json
+from annotator.review.payload import items_json, tag_json, threshold_json
 from annotator.review.queues import Queues
 from corpora import ledger, tagset
 from corpora.models import Sentence, Token
@@ -34,8 +34,10 @@ def _queue(request: HttpRequest) -> Queue:
 def screen(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
     sizes = Queues(project).sizes()
-    queues = [(queue, sizes[queue]) for queue in Queue]
-    context = {"project": project, "queue": _queue(request), "queues": queues}
+    by_hand = sizes[Queue.HAND] and not sizes[Queue.REVIEW] and "queue" not in request.GET
+    shown = Queue.HAND if by_hand else _queue(request)
+    queues = [(q, sizes[q]) for q in Queue if q != Queue.HAND or sizes[q] or q == shown]
+    context = {"project": project, "queue": shown, "queues": queues}
     return render(request, "review/screen.html", context)
 
 
@@ -46,7 +48,8 @@ def items(request: HttpRequest, project_id: int) -> JsonResponse:
         return JsonResponse({"error": form.errors}, status=400)
     queues = Queues(project)
     handed = queues.hand_out(form.cleaned_data["queue"], user_of(request), form.cleaned_data["tab"])
-    return JsonResponse(items_json(project, handed) | {"sizes": queues.sizes()})
+    state = threshold_json(queues.outlook) | {"sizes": queues.sizes()}
+    return JsonResponse(items_json(project, handed) | state)
 
 
 @require_POST
@@ -70,6 +73,7 @@ def empty(request: HttpRequest, project_id: int) -> HttpResponse:
         "outlook": queues.outlook,
         "size": sizes[queue],
         "waiting": [(other, sizes[other]) for other in Queue if other != queue and sizes[other]],
+        "by_hand": sizes[Queue.HAND],
         "skipped": skipped,
         "with_others": sizes[queue] - skipped,
         "job": active_jobs(project).first(),

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from annotator.accounts import access
+from annotator.accounts.models import User
 from corpora.models import Project
 from corpora.tally import CERTAIN
 
@@ -50,12 +51,13 @@ def ago(when: datetime) -> str:
 
 
 @register.simple_tag
-def project_pages() -> tuple[str, ...]:
-    """The URL names in a manager's navigation."""
-    return (
-        *("review", "dashboard", "documents", "threshold", "models"),
-        *("blacklist", "tagset", "people", "settings"),
-    )
+def project_pages(user: User, project: Project) -> list[tuple[str, str]]:
+    """The URL names in a project's navigation, with their labels."""
+    names = ["review", "words", "search", "documents", "batches", "tagset"]
+    if access.manages(user, project):
+        names += ["dashboard", "start", "threshold", "models", "blacklist", "lexicon"]
+        names += ["people", "settings"]
+    return [(name, "By word" if name == "words" else name.capitalize()) for name in names]
 
 
 @register.filter

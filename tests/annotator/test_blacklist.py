@@ -52,7 +52,7 @@ def test_a_gold_word_is_offered_its_other_checked_analyses(project, add, alice):
     add(form="dat", tag="SCONJ")
     data = alice.load("findings")
     labels = {tag["id"]: tag["words"] for tag in data["tags"]}
-    options = data["sentences"][0]["words"][0]["candidates"]
+    options = data["sentences"][0]["words"][0]["suggestions"]
     assert [labels[option["tag"]] for option in options] == ["pronoun", "subordinating conjunction"]
 
 

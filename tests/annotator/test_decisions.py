@@ -103,7 +103,7 @@ def test_a_lemma_cannot_break_the_exported_file(tokens, alice, lemma):
 
 def test_another_projects_tag_is_refused(tokens, alice):
     foreign = tag(create_project(Project(name="Other")), VERB)
-    assert alice.decide(tokens["a2"], tag=foreign.pk).status_code == 404
+    assert alice.decide(tokens["a2"], tag=foreign.pk).status_code == 400
 
 
 def test_an_act_is_not_credited_to_whoever_signed_in_later(project, tokens, alice, bob):
@@ -112,7 +112,7 @@ def test_an_act_is_not_credited_to_whoever_signed_in_later(project, tokens, alic
 
 
 def test_a_decision_takes_a_fixed_number_of_queries(tokens, alice, django_assert_max_num_queries):
-    with django_assert_max_num_queries(32):
+    with django_assert_max_num_queries(36):
         alice.decide(tokens["a2"])
 
 

@@ -13,7 +13,7 @@ def many(project):
 
 def test_only_tokens_above_the_threshold_come_most_doubtful_sentence_first(tokens, alice):
     assert alice.forms() == ["b1", "a2", "a3"]
-    assert alice.load()["sizes"] == {"review": 3, "findings": 0, "flags": 0, "spot": 0}
+    assert alice.load()["sizes"] == {"review": 3, "findings": 0, "flags": 0, "spot": 0, "hand": 0}
 
 
 def test_an_item_brings_its_whole_sentence_with_candidates(tokens, alice):
@@ -113,7 +113,7 @@ def test_context_is_the_sentences_around(project, tokens, alice):
 def test_loading_items_takes_a_fixed_number_of_queries(many, alice, django_assert_max_num_queries):
     alice.load()
     alice.decide(many["w0"])
-    with django_assert_max_num_queries(32):
+    with django_assert_max_num_queries(37):
         alice.load()
 
 

@@ -1,9 +1,11 @@
 import os
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import CHROMIUM, launch
+from tests.building import url
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,3 +43,20 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert not errors
+
+
+@pytest.fixture
+def open_screen(live_server, new_page, project):
+    def open_screen(screen, address=None, **options):
+        page = new_page(**options)
+        name = settings.SESSION_COOKIE_NAME
+        cookie = {
+            "name": name,
+            "value": getattr(screen, "client", screen).cookies[name].value,
+            "url": live_server.url,
+        }
+        page.context.add_cookies([cookie])
+        page.goto(live_server.url + (address or url("review", project)))
+        return page
+
+    return open_screen

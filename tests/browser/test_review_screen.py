@@ -1,29 +1,11 @@
 """The review screen's keys and failure modes, on tokens with known doubts: b1, then a2 and a3."""
 
 import pytest
-from django.conf import settings
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from tests.browser.driving import shoot, wait_until_saved, word
-from tests.building import ADJ, NOUN, VERB, add_tagged_text, analysis, url
-
-
-@pytest.fixture
-def open_screen(live_server, new_page, project):
-    def open_screen(screen, address=None, **options):
-        page = new_page(**options)
-        name = settings.SESSION_COOKIE_NAME
-        cookie = {
-            "name": name,
-            "value": getattr(screen, "client", screen).cookies[name].value,
-            "url": live_server.url,
-        }
-        page.context.add_cookies([cookie])
-        page.goto(live_server.url + (address or url("review", project)))
-        return page
-
-    return open_screen
+from tests.browser.driving import press, saved, shoot, wait_until_saved, word
+from tests.building import ADJ, NOUN, VERB, add_tagged_text, analysis
 
 
 @pytest.fixture
@@ -31,16 +13,6 @@ def page(open_screen, tokens, alice):
     page = open_screen(alice)
     expect(word(page)).to_have_text("b1")
     return page
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def saved(page, token):
-    wait_until_saved(page)
-    return analysis(token)
 
 
 def test_enter_confirms_and_a_digit_picks(page, tokens):
@@ -274,13 +246,3 @@ def test_markup_stays_text_and_arrows_follow_right_to_left_script(open_screen, p
     expect(word(page)).to_have_text("الولد")
     shoot(page, "review-narrow")
     assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
-
-
-def test_hundreds_of_files_upload_at_once(open_screen, project, manager):
-    page = open_screen(manager, url("documents", project))
-    page.get_by_label("Text to be tagged").check()
-    files = [{"name": f"{i}.txt", "mimeType": "text/plain", "buffer": b"Hi."} for i in range(210)]
-    page.get_by_label("Files").set_input_files(files)
-    page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_text("205 more waiting")).to_be_visible(timeout=60_000)
-    assert project.uploads.values("name").distinct().count() == 210

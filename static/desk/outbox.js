@@ -8,6 +8,19 @@ const RETRY_MS = 1500;
 // The server will never take these as they are; the person has to choose.
 const REFUSED = [400, 404, 409];
 
+// The acts on single words that an act comes down to.
+export function partsOf(act) {
+  if (act.kind !== "batch") return [act];
+  const { rows, ...shared } = act.values;
+  return JSON.parse(rows).map(({ token, ...values }, i) => ({
+    kind: "decide",
+    token,
+    values: { ...shared, ...values },
+    shown: { form: act.shown.forms[i], text: "", tags: act.shown.tags },
+    order: act.order,
+  }));
+}
+
 export class Outbox {
   acts = [];
   // Why sending is stuck: "offline", "signed-out", or "" if it is not.
@@ -48,7 +61,24 @@ export class Outbox {
   #dropSuperseded() {
     const overrules = (later, act) =>
       later.token === act.token && later.order > act.order && ["decide", "undo"].includes(later.kind);
-    for (const act of this.refused) if (this.acts.some((later) => overrules(later, act))) this.remove(act);
+    for (const act of this.refused) {
+      if (this.acts.flatMap(partsOf).some((later) => overrules(later, act))) this.remove(act);
+    }
+  }
+
+  // Each row of a batch that was left alone becomes a refused decision of its own.
+  #keepConflicts(batch, conflicts) {
+    for (const part of partsOf(batch).filter(({ token }) => conflicts[token])) {
+      const act = { ...part, values: { ...part.values, client_id: newId() }, refusal: conflicts[part.token] };
+      this.acts.push(act);
+      this.#keep(act);
+    }
+    this.#dropSuperseded();
+  }
+
+  // Resolves once nothing is left to send.
+  async settled() {
+    while (this.waiting.length) await new Promise((resolve) => setTimeout(resolve, 20));
   }
 
   #keep(act) {
@@ -77,6 +107,7 @@ export class Outbox {
     const { status, answer } = await post(`tokens/${act.token}/${act.kind}/`, act.values);
     this.trouble = "";
     if (status === 200 && answer) {
+      if (answer.conflicts) this.#keepConflicts(act, answer.conflicts);
       this.remove(act);
       this.onAnswer(act, answer);
     } else if (REFUSED.includes(status)) {

@@ -1,6 +1,6 @@
-// Requests of the review screen.
+// Requests of the pages on which words are decided.
 
-export const page = document.getElementById("review").dataset;
+export const page = document.getElementById("desk").dataset;
 
 // crypto.randomUUID is missing on plain HTTP, as on an institute's own network.
 export function newId() {
@@ -16,13 +16,10 @@ const TIMEOUT_MS = 20000;
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
 // Resolves to the status, which is 0 without a connection, and the JSON answer if there is one.
-export async function post(path, values, options = {}) {
-  const known = Object.entries(values).filter(([, value]) => value != null);
+export async function request(address, options = {}) {
   try {
-    const response = await fetch(page.url + path, {
-      method: "POST",
+    const response = await fetch(address, {
       headers: { "X-CSRFToken": csrfToken(), Accept: "application/json" },
-      body: new URLSearchParams(known),
       signal: AbortSignal.timeout(TIMEOUT_MS),
       ...options,
     });
@@ -32,4 +29,12 @@ export async function post(path, values, options = {}) {
   }
 }
 
+export function post(path, values, options = {}) {
+  const body = new URLSearchParams(Object.entries(values).filter(([, value]) => value != null));
+  return request(page.url + path, { method: "POST", body, ...options });
+}
+
 export const isSignedOut = (status) => status === 401 || status === 403;
+
+// What came with the page.
+export const initial = () => JSON.parse(document.getElementById("data").textContent);

@@ -1,0 +1,1 @@
+"""The JSON API. It calls the same getters and actions as the pages."""

@@ -1,0 +1,1 @@
+"""Correcting outside the queues: by word, by document and in search results."""

@@ -1,0 +1,133 @@
+"""What people have made of a word elsewhere in the project."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from corpora.decisions import STANDING
+from corpora.models import Project, Token
+from corpora.projects import visible_tokens
+from corpora.reading import by_sentence
+from corpora.tagset import IN_USE
+
+Analysis = tuple[int, str]  # Tag id, lemma.
+# Of a frequent word, the latest occurrences show all its analyses and many of its contexts.
+_OCCURRENCES = 200
+# Endings are compared with so many of the latest decisions.
+_DECISIONS = 3000
+_SUGGESTIONS = 9
+_CONTEXT_WORDS = 3
+_LONGEST_ENDING = 4
+MOST_LIKE_CASES = 100
+
+
+class Precedent(NamedTuple):
+    token_id: int
+    tag_id: int
+    lemma: str
+    before: str
+    after: str
+
+
+def checked(project: Project, form: str) -> QuerySet[Token]:
+    states = [Token.State.GOLD, Token.State.DECIDED]
+    return visible_tokens(project.pk).filter(form=form, state__in=states, tag__status__in=IN_USE)
+
+
+def like_cases(token: Token) -> int:
+    """How many unchecked tokens have this object's form and analysis, up to `MOST_LIKE_CASES`."""
+    same = {"form": token.form, "tag": token.tag_id, "lemma": token.lemma}
+    alike = Token.objects.filter(project=token.project_id, state=Token.State.MACHINE, **same)
+    return alike[:MOST_LIKE_CASES].count()
+
+
+def _latest(tokens: QuerySet[Token]) -> QuerySet[Token]:
+    return tokens.order_by("-state", "-pk")[:_OCCURRENCES]
+
+
+def _analyses(project: Project, form: str) -> list[Analysis]:
+    """The commonest first, from this spelling before those in another letter case."""
+    found: list[Analysis] = []
+    for spelling in dict.fromkeys([form, form.lower(), form.capitalize()]):
+        counts = Counter(_latest(checked(project, spelling)).values_list("tag", "lemma"))
+        listed = project.lexicon.filter(form=spelling, tag__status__in=IN_USE).order_by("pk")
+        found += [*(a for a, _ in counts.most_common()), *listed.values_list("tag", "lemma")]
+    return found
+
+
+def _looks(form: str) -> list[tuple[object, ...]]:
+    """What a word can have in common with others, from the most telling to nothing at all."""
+    shape = form[:1].isupper(), form[:1].isalpha(), form[:1].isdigit()
+    return [*((shape, form[-n:]) for n in range(_LONGEST_ENDING, 0, -1)), (shape,), ()]
+
+
+def _by_looks(project: Project, forms: list[str]) -> dict[str, list[Analysis]]:
+    """For words never seen before: the tags of the decided words that look most like them."""
+    usable = project.decisions.filter(STANDING, tag__status__in=IN_USE).order_by("-created")
+    counts: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
+    lemmas: dict[int, str] = {}
+    for form, tag_id, lemma in set(usable.values_list("token__form", "tag", "lemma")[:_DECISIONS]):
+        lemmas[tag_id] = max(lemma, lemmas.get(tag_id, ""))
+        for look in _looks(form):
+            counts[look][tag_id] += 1
+
+    def guesses(form: str) -> Iterator[Analysis]:
+        for look in _looks(form):
+            for tag_id, _ in sorted(counts[look].items(), key=lambda item: (-item[1], item[0])):
+                yield (
+                    tag_id,
+                    lemmas[tag_id] and (form.lower() if lemmas[tag_id].islower() else form),
+                )
+
+    return {form: list(guesses(form)) for form in forms}
+
+
+def suggestions(project: Project, forms: Collection[str]) -> dict[str, list[Analysis]]:
+    """Analyses to offer for words that no model has scored, likeliest first."""
+    found = {form: _analyses(project, form) for form in forms}
+    if unseen := [form for form in forms if not found[form]]:
+        found |= _by_looks(project, unseen)
+    return {form: list(dict.fromkeys(found[form]))[:_SUGGESTIONS] for form in forms}
+
+
+def _contexts(tokens: QuerySet[Token]) -> dict[int, tuple[list[Any], list[Any]]]:
+    """The (form, tag) of the words before each token, nearest first, and of those after it."""
+    wanted = dict(tokens.values_list("pk", "sentence"))
+    contexts = {}
+    for rows in by_sentence(
+        Token.objects.filter(sentence__in=wanted.values()), "form", "tag", "pk"
+    ):
+        for i, row in enumerate(rows):
+            if row[2] in wanted:
+                contexts[row[2]] = rows[:i][::-1][:_CONTEXT_WORDS], rows[i + 1 :][:_CONTEXT_WORDS]
+    return contexts
+
+
+def _likeness(ours: list[Any], theirs: list[Any]) -> float:
+    """The same word counts more than the same tag, and a near word more than a far one."""
+    if not ours and not theirs:
+        return 2
+    return sum(
+        (2 * (a[0].casefold() == b[0].casefold()) + (a[1] == b[1])) / 2**distance
+        for distance, (a, b) in enumerate(zip(ours, theirs, strict=False))
+    )
+
+
+def like_contexts(token: Token, count: int) -> list[Precedent]:
+    """Checked occurrences of the token's form, those whose neighbours are most alike first."""
+    latest = _latest(checked(token.project, token.form).exclude(pk=token.pk))
+    analyses = {pk: (tag, lemma) for pk, tag, lemma in latest.values_list("pk", "tag", "lemma")}
+    contexts = _contexts(Token.objects.filter(pk__in=[*analyses, token.pk]))
+    own = contexts.pop(token.pk, ([], []))
+    best = sorted(contexts, key=lambda pk: -sum(map(_likeness, own, contexts[pk])))[:count]
+    return [
+        Precedent(
+            pk,
+            *analyses[pk],
+            before=" ".join(row[0] for row in reversed(contexts[pk][0])),
+            after=" ".join(row[0] for row in contexts[pk][1]),
+        )
+        for pk in best
+    ]

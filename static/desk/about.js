@@ -1,0 +1,46 @@
+// What is at hand about the word in question: notes, precedents and its history.
+
+import { $ } from "./draw.js";
+import { page, request } from "./server.js";
+
+// A word that is passed more quickly than this is not asked about.
+const DWELL_MS = 120;
+
+export class About {
+  word = null;
+  #timer;
+
+  constructor(store, onSuggestions) {
+    Object.assign(this, { store, onSuggestions });
+    store.addEventListener("answer", ({ detail: act }) => (act.token === this.word?.id || act.values.undoes) && this.#load());
+    $("about").addEventListener("click", ({ target }) => {
+      const { act, undoes } = target.closest("[data-undoes]")?.dataset ?? {};
+      if (act) store.takeBackEarlier(act, this.word, undoes);
+      if (act) $("item").focus({ preventScroll: true });
+    });
+  }
+
+  show(word) {
+    if (word?.id !== this.word?.id) $("about").replaceChildren();
+    if (word === this.word) return;
+    this.word = word;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#load(), DWELL_MS);
+  }
+
+  async #load() {
+    const { word } = this;
+    if (!word) return;
+    const suggest = !word.scored && !word.suggestions;
+    const { status, answer } = await request(`${page.url}about/${word.id}/${suggest ? "?suggest" : ""}`);
+    if (status !== 200 || !answer || word !== this.word) return;
+    $("about").innerHTML = answer.html; // Rendered and escaped by the server.
+    word.noted = Boolean($("about").querySelector(".note"));
+    if (suggest) {
+      this.store.takeTags(answer.tags);
+      word.suggestions = answer.suggestions;
+      this.onSuggestions(word);
+    }
+    this.store.changed();
+  }
+}

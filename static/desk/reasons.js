@@ -1,0 +1,14 @@
+// Why a word is in question, in words.
+
+const percent = (units) => (units < 10 ? "under 0.1%" : `${Number((units / 100).toFixed(units < 1000 ? 1 : 0))}%`);
+
+export function standing(store, word) {
+  if (word.checked) return word.tag ? "Checked." : "Its tag is unknown.";
+  if (!word.doubt) return "No tagger has scored this word, so the suggestions have no percentages.";
+  const { measure, value } = store.threshold;
+  const figure = `${measure === "rival" ? "A second tag has" : "Doubt"} ${percent(word[measure])}`;
+  if (!store.isDoubtful(word)) return `Unchecked. ${figure}, within the threshold.`;
+  const where = measure !== "lemma_doubt" && word.lemma_doubt > word.tag_doubt ? ", mostly about the lemma" : "";
+  if (!value) return `${figure}${where}. At present every word is asked.`;
+  return `${figure}${where}: above the threshold of ${percent(value)}.`;
+}
