@@ -14,6 +14,7 @@ MB = 1_000_000
 MAX_FILE_MB = 200
 MAX_UNPACKED_MB = 1000
 MAX_MEMBERS = 10_000
+DAMAGED = "the file is damaged or incomplete; save or copy it again"
 
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _ENCRYPTED = 1
@@ -32,21 +33,21 @@ def is_zip(data: bytes) -> bool:
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+def opened(data: bytes, most_mb: int | None = None) -> Iterator[zipfile.ZipFile]:
     """The archive, once it is known to be within the limits."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check(archive.infolist())
+            _check(archive.infolist(), most_mb or MAX_UNPACKED_MB)
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
-        raise FormatError("the file is damaged or incomplete; save or copy it again") from None
+        raise FormatError(DAMAGED) from None
 
 
-def _check(members: list[zipfile.ZipInfo]) -> None:
+def _check(members: list[zipfile.ZipInfo], most_mb: int) -> None:
     if len(members) > MAX_MEMBERS:
         raise FormatError(f"it holds more than {MAX_MEMBERS:,} files; split it")
-    if sum(member.file_size for member in members) > MAX_UNPACKED_MB * MB:
-        raise FormatError(f"it unpacks to more than {MAX_UNPACKED_MB:,} MB; split it")
+    if sum(member.file_size for member in members) > most_mb * MB:
+        raise FormatError(f"it unpacks to more than {most_mb:,} MB; split it")
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise FormatError("it is protected by a password; save it without one")
     if any(member.compress_type not in _METHODS for member in members):

@@ -115,16 +115,21 @@ class Feature(Enum):
 
     TAGS = "tags"
     TAG_FIELDS = "all but one of a tag's columns (XPOS is kept, or else UPOS)"
+    UPOS = "UPOS, where a word also has XPOS"
+    TAG_UNDERSCORES = "_ and spaces inside a tag, which become -"
+    TAG_SLASHES = "/ and spaces inside a tag, which become -"
     LEMMAS = "lemmas"
     SPACING = "whether a space follows each word"
     WORDS = "where words and sentences are split"
     INNER_SPACES = "spaces inside a word, which become _"
     MULTIWORDS = "the written form of multiword tokens"
     SENTENCES = "where sentences end"
+    JOINED_SENTENCES = "that a sentence runs on after final punctuation"
     PARAGRAPHS = "where paragraphs start"
     DOCUMENTS = "where documents start, and their names"
     METADATA = "documents' metadata"
     REMARKS = "each word's state and doubt"
+    DRAWINGS = "the workbook's pictures, charts and shapes, in part"
 
 
 class File(ABC):
@@ -183,6 +188,11 @@ def clean(value: str) -> str:
     return unicodedata.normalize("NFC", value.strip())
 
 
+def one_line(value: str) -> str:
+    """Clean, with one space for each run of spaces, tabs and line breaks."""
+    return " ".join(clean(value).split())
+
+
 def clean_all(cells: list[str]) -> list[str]:
     """What `clean` makes of cells that are stripped already, but quicker."""
     return cells if unicodedata.is_normalized("NFC", "\t".join(cells)) else list(map(clean, cells))
@@ -205,7 +215,7 @@ def chosen(
 
 def id_prefix(name: str) -> str:
     """What the document and sentence ids of a converted file start with."""
-    return "_".join(PurePath(name).stem.split())
+    return "_".join(clean(PurePath(name).stem).split()) or "text"
 
 
 def later(module: str, name: str) -> Callable[..., Any]:

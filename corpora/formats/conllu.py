@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import cache
 from sys import intern
 
 from corpora.formats import decoding
@@ -17,6 +17,8 @@ from corpora.formats.base import (
     clean,
     clean_all,
 )
+from corpora.formats.conllu_edits import SENT_ID, rebuilt
+from corpora.formats.runs import stretches
 from corpora.formats.sheets import (
     COLUMNS,
     FORM,
@@ -25,7 +27,7 @@ from corpora.formats.sheets import (
     MISC,
     NO_SPACE,
     UPOS,
-    annotated,
+    filled,
     render,
 )
 from taggers.sentence import Multiword, spaced_inside
@@ -40,7 +42,17 @@ _MOST_LOOSE_LINES = 1000
 _RANGE = re.compile(r"(\d+)-(\d+)")
 _EMPTY_NODE = re.compile(r"\d+\.\d+")
 _BOUNDARY = re.compile(r"#\s*new(doc|par)\b(?:\s+id\s*=(.*))?")
-_FIRST_WORD = re.compile(r"(?:^|[\r\n])1(?:\t[^\t\r\n]*){9}")
+_METADATA = re.compile(r"#\s*meta::([^=]+)=(.*)")
+_FIRST_LINE = re.compile(r"(?:1|1-\d+|0\.1)(?:\t[^\t]*){9}")
+_CELL = r"\t[^\t\n]*"
+_EXTRAS = {
+    "the dependency trees": rf"\n\d+(?:{_CELL}){{5}}\t\d",
+    "the enhanced dependencies": rf"\n\d+(?:{_CELL}){{7}}\t\d",
+    "empty nodes": r"\n\d+\.\d+\t",
+    "what MISC holds besides spacing": rf"\n[\d-]+(?:{_CELL}){{8}}\t(?!(?:_|{NO_SPACE})?\s*(?:\n|$))",
+    "sentence ids": r"\n#\s*sent_id\b",
+    "comments": r"\n#(?!\s*(?:sent_id\b|text\s*=|newdoc\b|newpar\b|meta::))",
+}
 
 
 def _is_word(cells: list[str], index: int, number: int) -> bool:
@@ -86,6 +98,21 @@ def sheets(blocks: Blocks) -> Iterator[Sheet]:
     yield Sheet(clean_all(forms), lines, words)
 
 
+def _sentences(blocks: Blocks) -> Iterator[tuple[Sheet, int]]:
+    """Each sentence with all that precedes it, and its first line. The last has no words."""
+    loose: list[str] = []
+    first_line = 1
+    for sheet in sheets(blocks):
+        if not sheet.words:
+            loose += sheet.lines
+            continue
+        if loose:
+            sheet = Sheet(sheet.forms, loose + sheet.lines, [len(loose) + i for i in sheet.words])
+        yield sheet, first_line
+        loose, first_line = [], first_line + len(sheet.lines)
+    yield Sheet([], loose, []), first_line
+
+
 def _passage(sheet: Sheet, first_line: int) -> Passage:
     rows = [sheet.lines[index].split("\t") for index in sheet.words]
     lemmas = clean_all([cells[LEMMA].strip() for cells in rows])
@@ -111,42 +138,73 @@ def _add_multiword(passage: Passage, start: int, end: int, cells: list[str]) -> 
 
 
 def _passages(blocks: Blocks) -> Iterator[Passage]:
-    first_line, document, paragraph = 1, None, False
-    for sheet in sheets(blocks):
-        passage = _passage(sheet, first_line) if sheet.words else None
-        first_line += len(sheet.lines)
-        for index in sorted(set(range(len(sheet.lines))).difference(sheet.words)):
-            line = sheet.lines[index]
-            if boundary := _BOUNDARY.match(line.strip()):
-                paragraph = True
-                document = clean(boundary[2] or "") if boundary[1] == "doc" else document
-            elif passage and (span := _RANGE.match(line.lstrip())):
-                _add_multiword(passage, int(span[1][:9]) - 1, int(span[2][:9]), line.split("\t"))
-        if passage:
-            passage.starts_document, passage.starts_paragraph = document, paragraph
-            document, paragraph = None, False
-            yield passage
+    metadata: dict[str, str] = {}
+    is_first = True
+    for sheet, first_line in _sentences(blocks):
+        if not sheet.words:
+            return
+        passage = _passage(sheet, first_line)
+        start = sheet.words[0]
+        others = sheet.lines[:start]
+        if len(sheet.lines) - start > len(sheet.words) + 1 or not sheet.lines[-1].isspace():
+            words = set(sheet.words)
+            others = [line for index, line in enumerate(sheet.lines) if index not in words]
+        for line in map(str.strip, others):
+            if boundary := _BOUNDARY.match(line):
+                passage.starts_paragraph = True
+                if boundary[1] == "doc":
+                    passage.starts_document = clean(boundary[2] or "")
+                    metadata = metadata if is_first else {}
+            elif item := _METADATA.match(line):
+                metadata[clean(item[1])] = clean(item[2])
+            elif span := _RANGE.match(line):
+                cells = (line + "\t" * COLUMNS).split("\t")
+                _add_multiword(passage, int(span[1][:9]) - 1, int(span[2][:9]), cells)
+        if is_first or passage.starts_document is not None:
+            passage.metadata = metadata  # Later sentences of the document may add to it.
+        is_first = False
+        yield passage
 
 
-def _patch(blocks: Blocks, passages: Iterable[Passage]) -> Iterator[str]:
-    lines, done = decoding.lines(blocks), 0
-    for passage in passages:
-        block = list(islice(lines, passage.locators[-1] - done))
-        words = [locator - done - 1 for locator in passage.locators]
-        yield annotated(Sheet(passage.forms, block, words), passage.tags, passage.lemmas)
-        done = passage.locators[-1]
-    yield "".join(lines)
+def _sentence_ids(text: str) -> set[str]:
+    return {match[1].strip() for match in map(SENT_ID.match, decoding.lines([text])) if match}
 
 
 class Conllu(decoding.TextFile):
     def read(self, tokeniser: Tokeniser) -> list[Passage]:
         return list(_passages(self.blocks()))
 
+    def _patch(self, passages: Iterable[Passage]) -> Iterator[str]:
+        *sentences, (rest, _) = _sentences(self.blocks())
+        ids = cache(lambda: _sentence_ids(self.text))
+        for span, new in stretches([line + s.words[0] for s, line in sentences], passages):
+            old = [sentences[number][0] for number in span]
+            locators = [line + i for s, line in sentences[span.start : span.stop] for i in s.words]
+            if new[0].deleted:
+                yield from (line for s in old for line in s.lines if line.startswith("# global."))
+            elif len(old) == len(new) == 1 and (locators, old[0].forms) == (
+                new[0].locators,
+                new[0].forms,
+            ):
+                yield filled(old[0], new[0])
+            else:
+                yield from map(filled, rebuilt(old, locators, new, ids()), new)
+        yield from rest.lines
+
     def patched(self, passages: Iterable[Passage]) -> str:
-        return "".join(_patch(self.blocks(), passages))
+        return "".join(self._patch(passages))
 
     def write(self, passages: Iterable[Passage]) -> bytes:
         return self.encode(self.patched(passages))
+
+    def extras(self) -> list[str]:
+        text = "\n" + self.text.replace("\r", "\n")
+        return [what for what, pattern in _EXTRAS.items() if re.search(pattern, text)]
+
+
+def _recognises(text: str) -> bool:
+    lines = (line for line in decoding.lines([text]) if line.lstrip()[:1] not in ("", "#"))
+    return bool(_FIRST_LINE.match(next(lines, "")))
 
 
 FORMAT = Format(
@@ -154,7 +212,7 @@ FORMAT = Format(
     label="CoNLL-U",
     suffixes=(".conllu", ".conll"),
     open=Conllu,
-    recognises=lambda text: bool(_FIRST_WORD.search(text)),
+    recognises=_recognises,
     render=render,
     sheets=lambda blocks, tokeniser, name: sheets(blocks),
 )

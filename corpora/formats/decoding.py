@@ -106,12 +106,11 @@ def lines(blocks: Blocks) -> Iterator[str]:
     return chain.from_iterable(_lines_by_block(blocks))
 
 
-class TextFile(File):
-    """A file that does not name its own encoding."""
+class Text:
+    """Bytes that do not name their own encoding."""
 
-    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
-        super().__init__(name, data, settings)
-        self.encoding = encoding_of(io.BytesIO(data), settings)
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        self.data, self.encoding = data, encoding_of(io.BytesIO(data), settings)
 
     def choices(self) -> list[Choice]:
         labels = ENCODINGS | OTHER_ENCODINGS
@@ -134,3 +133,13 @@ class TextFile(File):
             return text.encode(self.encoding)
         except UnicodeEncodeError:
             return text.encode()
+
+
+class TextFile(Text, File):
+    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
+        File.__init__(self, name, data, settings)
+        Text.__init__(self, data, settings)
+
+
+def ending_of(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 
 from corpora.formats.base import Feature, Passage
+from corpora.formats.sentences import runs_on
+from corpora.formats.tag_fields import one_field
 from taggers.tags import NOTHING, fields
 
 
@@ -13,6 +15,10 @@ def _has_several_fields(tag: str | None) -> bool:
 _IN_PASSAGE: dict[Feature, Callable[[Passage], object]] = {
     Feature.TAGS: lambda p: any(p.tags),
     Feature.TAG_FIELDS: lambda p: any(map(_has_several_fields, p.tags)),
+    Feature.UPOS: lambda p: any(one_field(tag, "UPOS") != one_field(tag) for tag in p.tags),
+    Feature.TAG_UNDERSCORES: lambda p: any({"_", " "} & set(one_field(tag)) for tag in p.tags),
+    Feature.TAG_SLASHES: lambda p: any({"/", " "} & set(one_field(tag)) for tag in p.tags),
+    Feature.JOINED_SENTENCES: lambda p: runs_on(p.forms, p.tags),
     Feature.LEMMAS: lambda p: any(p.lemmas),
     Feature.SPACING: lambda p: not all(p.spaces),
     Feature.INNER_SPACES: lambda p: any(len(form.split()) > 1 for form in p.forms),

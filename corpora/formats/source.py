@@ -63,19 +63,6 @@ class Source:
             own = self.file.choices()
         return [Choice("format", "Format", self.format.name, options, leads=True), *own]
 
-    def changed(self, wanted: Settings) -> dict[str, str]:
-        """The settings once a person has sent back the choices, some of them changed.
-
-        Guesses that rested on a changed choice are left out, so that they are made again.
-        """
-        settings, stale = {}, False
-        for choice in self.choices():
-            value = wanted.get(choice.key) or choice.value
-            if value != choice.value or not stale or choice.key == "encoding":
-                settings[choice.key] = value
-            stale |= choice.leads and value != choice.value
-        return settings
-
     def read(self, tokeniser: Tokeniser | None = None) -> list[Passage]:
         with naming(self.name):
             passages = self.file.read(tokeniser or Tokeniser())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from corpora.formats.base import TAG_COLUMNS, Passage, clean
+from corpora.formats.base import TAG_COLUMNS, Passage, clean, one_line
 from taggers.tags import NOTHING, SEPARATOR, fields
 
 UD_TAGS = frozenset(
@@ -17,6 +17,7 @@ UD_TAGS = frozenset(
 COLUMN_OPTIONS = [("XPOS", "The corpus's own tags (XPOS)"), ("UPOS", "Universal tags (UPOS)")]
 
 _BRACKETED = re.compile(r"([^()|]+)\(([^()|]*)\)")
+_PIPED = re.compile(r"[^\W_][\w-]*(\|[^()|,]+)*")
 
 
 def column_for(values: Iterable[str]) -> str:
@@ -28,7 +29,7 @@ def column_for(values: Iterable[str]) -> str:
 @lru_cache(maxsize=10_000)
 def as_tag(value: str, column: str) -> str | None:
     """The tag that knows only this column."""
-    value = " ".join(clean(value).split())
+    value = one_line(value)
     return SEPARATOR.join(value if c == column else "" for c in TAG_COLUMNS) if value else None
 
 
@@ -54,7 +55,9 @@ def same_field(written: str, value: str) -> bool:
 
 
 def bracketed(value: str) -> str:
-    """`N|soort|mv` as Frog spells it."""
+    """`N|soort|mv` as Frog spells it. What could not be read back from that is left as it is."""
+    if not _PIPED.fullmatch(value):
+        return value
     head, *rest = _parts(value)
     return f"{head}({','.join(rest)})"
 

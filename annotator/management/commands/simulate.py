@@ -49,12 +49,12 @@ def _read(
 def _marked(source: Source, simulation: Simulation) -> Iterator[str]:
     """Columns that the run did not use are emptied, so that their gold cannot pass for a result."""
     result = iter(simulation.result())
-    marks = iter(np.where(simulation.reviewed, "Yes", "").tolist())
+    marks = iter(np.where(simulation.reviewed, "Reviewed=Yes", "").tolist())
     for sheet in conllu.sheets([source.conllu(source.read())]):
         sentence = next(result) if sheet.words else Sentence.untagged([])
         tags = [SEPARATOR.join(x or NOTHING for x in fields(tag or "")) for tag in sentence.tags]
         lemmas = [lemma or NOTHING for lemma in sentence.lemmas]
-        yield annotated(sheet, tags, lemmas, ("Reviewed", islice(marks, len(sheet.words))))
+        yield annotated(sheet, tags, lemmas, (("Reviewed=",), islice(marks, len(sheet.words))))
 
 
 def _review(simulation: Simulation, truth: list[Sentence], show: Progress) -> None:

@@ -30,10 +30,10 @@ def _batches(sheets: Iterable[Sheet]) -> Iterator[list[Sheet]]:
 def _tagged(model: Model, batch: list[Sheet], *, doubt: bool) -> bytes:
     tagged = model.tag([Sentence.untagged(sheet.forms) for sheet in batch if sheet.forms])
     (tags, lemmas), pieces, end = tagged.best(), [], 0
-    doubts = [f"{value:.4f}" for value in tagged.doubt.tolist()] if doubt else []
+    doubts = [f"Doubt={value:.4f}" for value in tagged.doubt.tolist()] if doubt else []
     for sheet in batch:
         start, end = end, end + len(sheet.words)
-        remarks = ("Doubt", doubts[start:end]) if doubt else None
+        remarks = (("Doubt=",), doubts[start:end]) if doubt else None
         pieces.append(annotated(sheet, tags[start:end], lemmas[start:end], remarks))
     return "".join(pieces).encode()
 

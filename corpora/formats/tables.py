@@ -1,0 +1,222 @@
+"""Rows of cells in text or in a workbook, whatever the columns mean."""
+
+import csv
+import io
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from corpora.formats import archive, decoding
+from corpora.formats.base import Choice, Feature, FormatError, Settings, chosen, later
+
+Cells = list[str]
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
+# Guesses rest on this many rows.
+SAMPLE_ROWS = 2000
+
+# A spreadsheet runs a cell that starts like this, unless an apostrophe stands before it.
+_FORMULA = re.compile(r"'*[=+\-@](?!\d+(?:[.,]\d+)?\Z).", re.DOTALL)
+_BATCH_ROWS = 1000
+
+
+class Row(NamedTuple):
+    """A row to write, and which of the table's rows it replaces, if any."""
+
+    source: int | None
+    cells: Cells
+
+
+class Table(ABC):
+    @abstractmethod
+    def choices(self) -> list[Choice]: ...
+
+    @abstractmethod
+    def rows(self) -> Iterator[Cells]:
+        """All of them, the empty ones too. They may differ in length."""
+
+    @abstractmethod
+    def write(self, old: Sequence[Cells], new: Iterable[Row]) -> bytes:
+        """The file with other rows, in the same order. Cells that are equal keep their bytes."""
+
+    def line(self, row: int) -> int:
+        """The line on which the row with this index starts."""
+        return row + 1
+
+    def numbered(self) -> Iterator[tuple[int, Cells]]:
+        """Each row with its line."""
+        return enumerate(self.rows(), 1)
+
+    def check_text(self, columns: Collection[int], rows: Collection[int]) -> None:
+        """Once all rows are read: refuse words here that a spreadsheet has made something else."""
+        return
+
+    def lacks(self) -> list[Feature]:
+        return []
+
+
+class Tabbed(decoding.Text, Table):
+    """Nothing is quoted: `"` is a word."""
+
+    def rows(self) -> Iterator[Cells]:
+        return (line.rstrip("\r\n").split("\t") for line in decoding.lines(self.blocks()))
+
+    def _records(self) -> list[str]:
+        return list(decoding.lines(self.blocks()))
+
+    def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
+        """`record` is how the `old` cells were written."""
+        return "\t".join(cells)
+
+    def write(self, old: Sequence[Cells], new: Iterable[Row]) -> bytes:
+        records, pieces = self._records(), []
+        usual = decoding.ending_of(records[0]) or "\n"
+        for source, cells in new:
+            if source is None:
+                pieces.append(self._spelled(cells, [], "") + usual)
+                continue
+            text, ending = records[source].rstrip("\r\n"), decoding.ending_of(records[source])
+            text = text if cells == old[source] else self._spelled(cells, old[source], text)
+            pieces.append(text + (ending or usual))
+        if pieces and not decoding.ending_of(records[-1]):
+            pieces[-1] = pieces[-1].rstrip("\r\n")
+        return self.encode("".join(pieces))
+
+
+def spaced_cells(line: str) -> Cells:
+    if line.startswith(("%%", "<")) and "\t" not in line:
+        return (
+            [line.rstrip("\r\n")] if line.rstrip().endswith(">") or line[0] == "%" else line.split()
+        )
+    return [cell for cell in line.strip().split("\t") if cell] if "\t" in line else line.split()
+
+
+class Spaced(Tabbed):
+    """Any number of tabs stand between cells, or of spaces in a line without tabs."""
+
+    def rows(self) -> Iterator[Cells]:
+        return map(spaced_cells, decoding.lines(self.blocks()))
+
+    def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
+        gaps = re.findall(r"\t+" if "\t" in record else r"\s+", record.strip())
+        if not gaps or ("\t" not in record and any(" " in cell for cell in cells)):
+            gaps = ["\t"]
+        cells = [cell or "_" for cell in cells] if any(cells) else []
+        pairs = zip_longest(cells[1:], gaps[: len(cells) - 1], fillvalue=gaps[-1])
+        return "".join([*cells[:1], *(gap + cell for cell, gap in pairs)]) if cells else ""
+
+
+def _as_text(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def _from_text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def likely_delimiter(text: str) -> str:
+    """The one that cuts the most lines into the same number of cells, and into most cells."""
+    lines = [line for line in islice(decoding.lines([text]), SAMPLE_ROWS) if line.strip()]
+
+    def fit(name: str) -> tuple[int, int]:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            widths.update(len(row) for row in csv.reader(lines, delimiter=DELIMITERS[name]))
+        # A list of words has a comma here and there.
+        usual = [(n, width) for width, n in widths.items() if width > 1 and n > widths[1] / 2]
+        return max(usual, default=(0, int(name == "comma")))
+
+    return max(DELIMITERS, key=fit)
+
+
+class Quoted(Tabbed):
+    """CSV, as spreadsheets save it."""
+
+    _OPTIONS = [(name, name.capitalize()) for name in DELIMITERS]
+
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        super().__init__(data, settings)
+        start = next(self.blocks())
+        self._name = chosen(settings, "delimiter", self._OPTIONS, lambda: likely_delimiter(start))
+        self._delimiter = DELIMITERS[self._name]
+        self._cell = re.compile(r'{0}("(?:[^"]|"")*"|[^{0}]*)'.format(re.escape(self._delimiter)))
+
+    def choices(self) -> list[Choice]:
+        own = Choice("delimiter", "Between columns", self._name, self._OPTIONS)
+        return [*super().choices(), own]
+
+    def numbered(self) -> Iterator[tuple[int, Cells]]:
+        reader = csv.reader(decoding.lines(self.blocks()), delimiter=self._delimiter, strict=True)
+        line, has_escapes = 1, b"'" in self.data
+        try:
+            for row in reader:
+                yield line, [*map(_from_text, row)] if has_escapes and "'" in "".join(row) else row
+                line = reader.line_num + 1
+        except csv.Error:
+            cause = 'a quotation mark is not closed; in CSV, the word " is written as """"'
+            raise FormatError(cause, line) from None
+
+    def rows(self) -> Iterator[Cells]:
+        return (row for _, row in self.numbered())
+
+    def line(self, row: int) -> int:
+        return next(islice(self.numbered(), row, None))[0]
+
+    def _records(self) -> list[str]:
+        lines = super()._records()
+        starts = [line - 1 for line, _ in self.numbered()]
+        return ["".join(lines[a:b]) for a, b in zip(starts, [*starts[1:], len(lines)], strict=True)]
+
+    def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
+        written = self._cell.findall(self._delimiter + record)
+        spelled = []
+        for index, cell in enumerate(cells):
+            was = written[index] if index < len(written) else ""
+            if index < len(old) and cell == old[index]:
+                spelled.append(was)
+            elif was.startswith('"') or {self._delimiter, '"', "\n", "\r"} & set(cell):
+                spelled.append('"{}"'.format(_as_text(cell).replace('"', '""')))
+            else:
+                spelled.append(_as_text(cell))
+        return self._delimiter.join(spelled)
+
+
+def open_workbook(data: bytes, settings: Settings) -> Table:
+    table: Table = later("corpora.formats.workbook", "Workbook")(data, settings)
+    return table
+
+
+def open_table(name: str, data: bytes, settings: Settings | None = None) -> Table:
+    """A workbook, or text with tabs, or else CSV. Errors do not name the file."""
+    settings = settings or {}
+    if archive.is_zip(data):
+        return open_workbook(data, settings)
+    tabbed = Tabbed(data, settings)
+    start = next(tabbed.blocks())
+    has_tabs = likely_delimiter(start) == "tab" if name.lower().endswith(".csv") else "\t" in start
+    return tabbed if has_tabs and not settings.get("delimiter") else Quoted(data, settings)
+
+
+def csv_pieces(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
+    """CSV that a spreadsheet opens as UTF-8, and in which no cell is a formula."""
+    rows, mark = iter(rows), "\ufeff"
+    for first in rows:
+        piece = io.StringIO()
+        batch = chain([first], islice(rows, _BATCH_ROWS))
+        csv.writer(piece).writerows(map(_as_text, row) for row in batch)
+        yield (mark + piece.getvalue()).encode()
+        mark = ""
+
+
+def tsv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
+    """The cells must hold no tabs or line breaks."""
+    return "".join(["\t".join(row) + "\n" for row in rows]).encode()
+
+
+def xlsx_bytes(rows: Iterable[Iterable[str]]) -> bytes:
+    """A workbook in which every cell is text. The first row is its header."""
+    data: bytes = later("corpora.formats.workbook", "new_workbook")(rows)
+    return data

@@ -1,0 +1,160 @@
+"""A sheet of an Excel workbook as a table. It is imported on first use, as openpyxl is slow to load."""
+
+import datetime
+import io
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
+from openpyxl.utils import get_column_letter
+
+from corpora.formats import archive
+from corpora.formats.base import Choice, Feature, FormatError, Settings, chosen
+from corpora.formats.tables import Cells, Row, Table
+
+# A full sheet of ten columns unpacks to about this.
+MAX_UNPACKED_MB = 500
+MAX_ROWS = 2**20  # Excel's own limit
+MAX_COLUMNS = 200
+_TEXT_FORMAT = "@"
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about extensions that it does not know
+            yield
+    except FormatError:
+        raise
+    except Exception:  # openpyxl passes on whatever a damaged part makes its parsers raise.
+        raise FormatError(archive.DAMAGED) from None
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return f"{value * 100:.15g}%" if cell.number_format.endswith("%") else f"{value:.15g}"
+    return "" if value is None else str(value)
+
+
+def _put(cell: Any, text: str) -> Any:
+    cell.value = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", text) or None
+    if text:  # openpyxl takes `=)` for a formula, and Excel would when the cell is edited.
+        cell.data_type, cell.number_format = "s", _TEXT_FORMAT
+    return cell
+
+
+def _check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise FormatError(f"a sheet holds at most {MAX_ROWS:,} rows; use CSV")
+
+
+def _saved(book: openpyxl.Workbook) -> bytes:
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def new_workbook(rows: Iterable[Iterable[str]]) -> bytes:
+    rows = list(rows)
+    _check_rows(len(rows))
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+    for row in rows:
+        sheet.append([_put(WriteOnlyCell(sheet), text) for text in row])
+    return _saved(book)
+
+
+def _move_rows(sheet: Any, new: Sequence[Row], old_count: int) -> None:
+    """Put each row that stays where it belongs, in an order in which none overwrites another."""
+    shifts = [
+        (row.source + 1, i - row.source) for i, row in enumerate(new) if row.source is not None
+    ]
+    blocks = [([number for number, _ in rows], by) for by, rows in groupby(shifts, lambda s: s[1])]
+    up, down = [b for b in blocks if b[1] < 0], [b for b in blocks if b[1] > 0]
+    last_column = get_column_letter(sheet.max_column)
+    for numbers, by in [*up, *reversed(down)]:
+        sheet.move_range(f"A{numbers[0]}:{last_column}{numbers[-1]}", rows=by, translate=True)
+    if old_count > len(new):
+        sheet.delete_rows(len(new) + 1, old_count - len(new))
+
+
+class Workbook(Table):
+    def __init__(self, data: bytes, settings: Settings) -> None:
+        self._data = data
+        with archive.opened(data, MAX_UNPACKED_MB) as opened:
+            self._members = opened.namelist()
+        with _reading():
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            self._sheets: dict[str, Any] = {sheet.title: sheet for sheet in book.worksheets}
+            self._options = [(title, title) for title in self._sheets]
+            self._title = chosen(settings, "sheet", self._options, self._longest_sheet)
+        self._spoiled: list[tuple[int, int, str]] = []
+
+    def _longest_sheet(self) -> str:
+        """A cover or a page of notes is shorter than the words."""
+        return max(self._sheets, key=lambda title: self._sheets[title].max_row or MAX_ROWS)
+
+    def choices(self) -> list[Choice]:
+        return [Choice("sheet", "Sheet", self._title, self._options)]
+
+    def other_sheets(self) -> list[str]:
+        return [title for title in self._sheets if title != self._title]
+
+    def rows(self) -> Iterator[Cells]:
+        sheet, self._spoiled = self._sheets[self._title], []
+        sheet.reset_dimensions()  # Other programs state them wrongly.
+        with _reading():
+            for index, row in enumerate(sheet.iter_rows()):
+                _check_rows(index + 1)
+                cells = [_text(cell) for cell in row[:MAX_COLUMNS]]
+                self._spoiled += [
+                    (index, column, cells[column])
+                    for column, cell in enumerate(row[:MAX_COLUMNS])
+                    if cell.data_type == "e"
+                    or isinstance(cell.value, datetime.date | datetime.time | datetime.timedelta)
+                ]
+                yield cells
+
+    def check_text(self, columns: Collection[int], rows: Collection[int]) -> None:
+        for row, column, value in self._spoiled:
+            if column in columns and row in rows:
+                cause = f"Excel has made {value} of the word in {get_column_letter(column + 1)}{row + 1}"
+                raise FormatError(f"{cause}; format the column as Text and type it again", row + 1)
+
+    def lacks(self) -> list[Feature]:
+        drawn = any(name.startswith("xl/drawings/drawing") for name in self._members)
+        return [Feature.DRAWINGS] if drawn else []
+
+    def write(self, old: Sequence[Cells], new: Iterable[Row]) -> bytes:
+        new = list(new)
+        if new == list(enumerate(old)):
+            return self._data
+        _check_rows(len(new))
+        with _reading():
+            book = openpyxl.load_workbook(io.BytesIO(self._data), rich_text=True)
+        sheet = book[self._title]
+        moved = next((i for i, row in enumerate(new) if row.source != i), len(new))
+        for merged in [span for span in sheet.merged_cells.ranges if span.max_row > moved]:
+            sheet.unmerge_cells(merged.coord)
+        _move_rows(sheet, new, len(old))
+        width = sheet.max_column
+        for number, (source, cells) in enumerate(new, 1):
+            before = [] if source is None else old[source]
+            for column, text in enumerate(
+                cells + [""] * (width - len(cells)) * (source is None), 1
+            ):
+                if source is None or [text] != (before[column - 1 : column] or [""]):
+                    if isinstance(sheet.cell(number, column), MergedCell):
+                        place = sheet.cell(number, column).coordinate
+                        span = next(span for span in sheet.merged_cells.ranges if place in span)
+                        sheet.unmerge_cells(span.coord)
+                    _put(sheet.cell(number, column), text)
+        return _saved(book)
