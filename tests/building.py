@@ -1,5 +1,6 @@
 """Building projects for tests, and acting on them as the review screen does."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
@@ -15,7 +16,7 @@ from annotator.jobs.models import Job
 from annotator.tasks import run_next
 from corpora import candidates, exporting, ledger, pretagging
 from corpora.models import ModelVersion, Project, Tag, Token, Upload
-from corpora.reading import in_chunk
+from corpora.reading import by_sentence, in_chunk
 from corpora.tally import CERTAIN, COLUMNS, Tally
 from tests.support import SAMPLE
 
@@ -114,12 +115,17 @@ def add_tagged_text(project, sentences):
         return template._replace(lemma=form, candidates=template.candidates.replace("\0", form))
 
     retag(project, predict)
-    return {token.form: token for token in project.tokens.all()}
+    return {token.form: token for token in project.tokens.order_by("pk")}
 
 
 def analysis(token):
     token.refresh_from_db()
     return token.tag and token.tag.value, token.lemma, Token.State(token.state).name
+
+
+def text_of(project):
+    """Each sentence as its forms, with a space between them."""
+    return [" ".join(row[0] for row in rows) for rows in by_sentence(project.tokens, "form")]
 
 
 def assert_tallies_match_a_recount(project):
@@ -192,6 +198,20 @@ class Screen:
             "lemma": token.form if lemma is None else lemma,
         }
         return self.send("decide", token, **(seen | choice | values))
+
+    def batch(self, tokens, value=VERB, **values):
+        """Give the tokens one tag, as they were when the test read them."""
+        tag_id = tag(self.project, value).pk
+        rows = [
+            {"token": t.pk, "tag": tag_id, "lemma": t.form, "seen_version": t.version, "doubt": 0}
+            for t in tokens
+        ]
+        return self.send(
+            "batch", tokens[0], **({"queue": "word", "rows": json.dumps(rows)} | values)
+        )
+
+    def edit(self, token, edit, **values):
+        return self.send("edit", token, edit=edit, **values)
 
     def undo(self, token, response, kind="undo", **values):
         return self.send(kind, token, undoes=response.client_id, **values)

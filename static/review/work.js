@@ -20,7 +20,8 @@ export class Work extends Store {
     this.addEventListener("restructured", ({ detail: word }) => {
       // The person stays where they were working, though the word may not be doubtful.
       const rest = this.items.filter((item) => this.words.has(item.token));
-      const here = rest.find((item) => item.token === word.id) ?? { queue: "edited", token: word.id };
+      const queue = page.queue === "review" && this.isDoubtful(word) ? "review" : "edited";
+      const here = rest.find((item) => item.token === word.id) ?? { queue, token: word.id };
       this.items = [here, ...rest.filter((item) => item !== here && item.queue !== "edited")];
       this.touched.add(word.id);
     });
