@@ -14,7 +14,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import F
 
 from corpora.models import Document, Note, Tag, Token, Upload
-from corpora.search.copy import Block, Copy
+from corpora.search.columns import Block, Copy
 from corpora.search.patterns import (
     AllOf,
     Among,
@@ -162,16 +162,19 @@ class Attributes:
         untagged = Tag(value=tags.SEPARATOR * 2)
         return {0: untagged} | {key: by_id[successor or key] for key, _, successor in rows}
 
-    def _in_documents(self, key: str, value: Value) -> Test:
+    @cached_property
+    def _documents(self) -> list[tuple[int, str, dict[str, str]]]:
         documents = Document.objects.filter(
             project_id=self._project_id, upload__state=Upload.State.READY, deleting=False
         )
-        metadata = list(documents.values_list("pk", "metadata")) if key else []
-        keys = {name for _, values in metadata for name in values}
+        return list(documents.values_list("pk", "name", "metadata"))
+
+    def _in_documents(self, key: str, value: Value) -> Test:
+        keys = {name for _, _, metadata in self._documents for name in metadata}
         if key in keys:
-            rows = [(pk, str(values.get(key, ""))) for pk, values in metadata]
+            rows = [(pk, str(metadata.get(key, ""))) for pk, _, metadata in self._documents]
         elif key in ("", "name", "id"):
-            rows = list(documents.values_list("pk", "name"))
+            rows = [(pk, name) for pk, name, _ in self._documents]
         else:
             raise _unknown("metadata called", key, ["name", *sorted(keys)])
         wanted = np.array(self._named(rows, value), np.int64)
@@ -194,12 +197,15 @@ class Attributes:
         nobody = [0] if value.text == "" else []
         return _among("person", nobody or self._named(people, value))
 
-    def _noted(self, value: Value) -> Test:
+    @cached_property
+    def _notes(self) -> list[tuple[int, str]]:
         # Adding zero keeps SQLite from walking all the project's tokens to find a few notes.
         notes = Note.objects.alias(project=F("token__project_id") + 0)
-        rows = notes.filter(project=self._project_id, removed=False).values_list("token", "text")
-        wanted = np.array(self._matching(list(rows), value), np.int64)
-        return lambda block: np.isin(block["id"], wanted)
+        own = notes.filter(project=self._project_id, removed=False)
+        return list(own.values_list("token", "text"))
+
+    def _noted(self, value: Value) -> Test:
+        return _among("id", self._matching(self._notes, value))
 
     def _compares(self, condition: Compares) -> Test:
         measure, compare = condition.measure, _OPERATORS[condition.operator]

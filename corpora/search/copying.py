@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from corpora.decisions import STANDING
 from corpora.models import Decision, Token
 from corpora.reading import ready_chunks
-from corpora.search.copy import COLUMNS, IN_MULTIWORD, SPACED, TOUCHING, Copy, Piece
+from corpora.search.columns import COLUMNS, IN_MULTIWORD, SPACED, TOUCHING, Copy, Piece
 from corpora.search.vocabulary import Vocabulary
 from corpora.tally import MEASURES
 from taggers.arrays import Ints
@@ -43,12 +43,18 @@ def _rows(query: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
     """Without Django's work on each row."""
     with connection.cursor() as cursor:
         cursor.execute(*query.query.sql_with_params())
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def _deciders(chunk_ids: Sequence[int], token_ids: Ints) -> list[int]:
-    standing = Decision.objects.filter(STANDING, token__sentence__chunk_id__in=chunk_ids)
-    latest = dict(standing.order_by("token_version").values_list("token_id", "person_id"))
+    decisions = Decision.objects.filter(token__sentence__chunk_id__in=chunk_ids)
+    # As a filter, STANDING would make SQLite walk all decisions that are no undo.
+    rows = decisions.annotate(stands=STANDING).order_by("token_version")
+    latest = {
+        token_id: person_id
+        for token_id, person_id, stands in rows.values_list("token", "person", "stands")
+        if stands
+    }
     return [latest.get(token_id, 0) for token_id in token_ids.tolist()]
 
 

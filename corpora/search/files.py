@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from corpora.search.copy import COLUMNS, Copy, Piece
+from corpora.search.columns import COLUMNS, Copy, Piece
 from corpora.search.vocabulary import Vocabulary
 from taggers.arrays import Ints
 

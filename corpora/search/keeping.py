@@ -8,17 +8,19 @@ import logging
 import shutil
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
+from corpora.database import BUSY_SECONDS
 from corpora.models import Project, Totals
 from corpora.search import files
-from corpora.search.copy import Copy
+from corpora.search.columns import Copy
 from corpora.search.copying import one_moment, updated
 
 logger = logging.getLogger(__name__)
@@ -53,7 +55,7 @@ class _Keeper:
     def _forget(self, paths: list[Path]) -> None:
         self.paths = paths
         self.base = self.saved = self.copy = Copy()
-        self.writes: int | None = None
+        self.writes: int | None = None  # `Totals.writes`, if `copy` has them all.
         # A patch would keep the words of deleted documents, or a damaged file.
         self.needs_base = False
 
@@ -92,12 +94,14 @@ class _Keeper:
         return 0 if self.copy is self.saved else len(files.changes(self.copy, self.saved).pieces)
 
     def save(self) -> None:
-        """Unless another process is doing so, or has done since this one last looked."""
         if connection.in_atomic_block or not (self.needs_base or self.unsaved()):
             return
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with suppress(Timeout), FileLock(self.folder / "lock", blocking=False):
-            if self._newest_files() == self.paths:
+        with FileLock(self.folder / "lock", timeout=BUSY_SECONDS):
+            newest = self._newest_files()
+            # A copy that is still catching up must not replace another process's work.
+            if self.writes is not None or newest == self.paths:
+                self.needs_base |= newest[:1] != self.paths[:1]
                 self._write()
         self._open()
 
@@ -118,6 +122,15 @@ class _Keeper:
 _keeper = lru_cache(OPEN_PROJECTS)(_Keeper)
 
 
+@contextmanager
+def _failure_logged(project: Project) -> Iterator[None]:
+    """A full disk, or a project deleted just now, must fail neither a search nor a job."""
+    try:
+        yield
+    except (OSError, Totals.DoesNotExist):
+        logger.exception("The search copy of project %s could not be saved", project.pk)
+
+
 def current(project: Project) -> Copy:
     """The project's tokens as they are committed now."""
     keeper = _keeper(_folder(project))
@@ -126,22 +139,17 @@ def current(project: Project) -> Copy:
         keeper.update(project.pk)
         copy = keeper.copy
         if copy is not before and keeper.unsaved() > UNSAVED_CHUNKS:
-            try:
+            with _failure_logged(project):
                 keeper.save()
-            except OSError:
-                logger.exception("The search copy of project %s could not be saved", project.pk)
     return copy
 
 
 def refresh(project: Project, most_chunks: int | None = None) -> None:
     """Save what has changed, so that no search has to read it. Call outside a transaction."""
     keeper = _keeper(_folder(project))
-    with keeper.lock:
-        try:
-            keeper.update(project.pk, most_chunks)
-            keeper.save()
-        except (OSError, Totals.DoesNotExist):
-            logger.exception("The search copy of project %s could not be saved", project.pk)
+    with keeper.lock, _failure_logged(project):
+        keeper.update(project.pk, most_chunks)
+        keeper.save()
 
 
 def tend() -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from corpora.search.attributes import Test
-from corpora.search.copy import Block
+from corpora.search.columns import Block
 from corpora.search.patterns import (
     Condition,
     Edge,
@@ -71,7 +71,7 @@ class _Walk:
         self._masks: dict[Condition, Bools] = {}
         self._steps = 0
         self.bits = block.size.bit_length()
-        self.slots = np.arange(block.size, dtype=np.uint32 if self.bits <= 16 else np.uint64)
+        self.slots: Ints = np.arange(block.size, dtype="u4" if self.bits <= 16 else "u8")
 
     def _mask(self, condition: Condition) -> Bools:
         if condition not in self._masks:
@@ -100,6 +100,8 @@ class _Walk:
             case Edge(side):
                 ends = ~self._block.words()
                 return rest * (ends if side == "end" else np.roll(ends, 1))
+            case Series([Word(first), *_]) if not self._mask(first).any():
+                return np.zeros_like(rest)
             case Series(parts):
                 return reduce(lambda reach, part: self.back(part, reach), reversed(parts), rest)
             case Either(options):
@@ -110,10 +112,15 @@ class _Walk:
                 return self._paths(pattern, rest)
 
     def _paths(self, paths: Paths, rest: Reach) -> Reach:
+        possible, reached = [], {0}
+        for start, stop, word in paths.steps:
+            if start in reached and self._mask(word.condition).any():
+                possible.append((start, stop, word))
+                reached.add(stop)
         reach = {paths.goal: rest}
-        for start, stop, step in reversed(paths.steps):
+        for start, stop, word in reversed(possible):
             if stop in reach:
-                found = self.back(step, reach[stop])
+                found = self.back(word, reach[stop])
                 reach[start] = np.maximum(reach[start], found) if start in reach else found
         return reach[0] if 0 in reach else np.zeros_like(rest)
 
@@ -148,6 +155,7 @@ class _Walk:
 
 def find(pattern: Pattern, block: Block, tests: Mapping[Condition, Test], within: Test) -> Matches:
     """The longest match from each word, unless it lies inside one that starts earlier."""
+    block = block.holding()
     walk = _Walk(block, tests, block.words() & within(block))
     reach = walk.back(pattern, walk.slots << walk.bits)
     stops = reach >> walk.bits

@@ -98,9 +98,9 @@ class Repeat:
 
 @dataclass(frozen=True)
 class Paths:
-    """Any chain of steps (from, to, pattern) that leads from 0 to `goal`. Sorted by `from`."""
+    """Any chain of steps (from, to, word) that leads from 0 to `goal`. Sorted by `from`."""
 
-    steps: list[tuple[int, int, "Pattern"]]
+    steps: list[tuple[int, int, Word]]
     goal: int
 
 

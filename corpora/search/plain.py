@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from corpora.search.copy import IN_MULTIWORD, TOUCHING
+from corpora.search.columns import IN_MULTIWORD, TOUCHING
 from corpora.search.patterns import (
     AllOf,
     Among,
@@ -45,7 +45,7 @@ def _as_tokens(word: str, forms: Vocabulary) -> Pattern:
     # Many files do not record spaces. But "in to" must not be found for "into".
     inner = [_TOUCHES_NEXT] if word.isalnum() else []
     cuts = range(1, len(word)) if len(word) <= MAX_CUT_CHARACTERS else range(0)
-    steps: list[tuple[int, int, Pattern]] = []
+    steps: list[tuple[int, int, Word]] = []
     reached = {0}
     for start in (0, *cuts):
         for stop in (*cuts[start:], len(word)) if start in reached else ():

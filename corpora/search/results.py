@@ -9,7 +9,7 @@ from corpora.formats.base import clean
 from corpora.models import Project
 from corpora.search import keeping, language, matching, plain
 from corpora.search.attributes import Attributes
-from corpora.search.copy import Block, Copy
+from corpora.search.columns import Block, Copy
 from corpora.search.matching import Matches
 from corpora.search.patterns import Query, QueryError
 from taggers.arrays import Ints, bounds_of

@@ -3,7 +3,7 @@
 import math
 import time
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -15,12 +15,15 @@ from taggers.arrays import Bools
 
 # For all regular expressions of a query together. A usual one takes under 0.1 s.
 REGEX_SECONDS = 3.0
+# The clock is slow to read, so it is read once for this many strings.
+BATCH = 16
 # Compiling writes `x{n}` out n times, which no timeout interrupts.
 MAX_WRITTEN_OUT = 200_000
 
 _SPECIAL = regex.compile(r"""[\\.^$*+?{}\[\]|()"]""")
 _ESCAPED = regex.compile(r"\\([^a-zA-Z0-9])")
-_PLAIN = regex.compile(r"(?:[^\\.^$*+?{}\[\]|()]|\\[^a-zA-Z0-9])*")
+_WORD_LIST = regex.compile(r"(?:[^\\.^$*+?{}\[\]()]|\\[^a-zA-Z0-9])*+")
+_OR = regex.compile(r"\\.(*SKIP)(*FAIL)|\|", regex.DOTALL)
 _LEAST_COUNT = regex.compile(r"\{(\d+)")
 _UNSUPPORTED = regex.compile(r"\\.(*SKIP)(*FAIL)|\(\?(?![:=!>]|<[=!]|-?i[:)])|\(\*[A-Z]")
 # What could match a line break, or tell a line from a whole string.
@@ -78,11 +81,17 @@ class Comparison:
         return self._bare(text.casefold() if self.value.any_case else text)
 
     @cached_property
-    def exact(self) -> str | None:
-        """The one string that the value stands for, apart from its flags."""
-        if self.value.is_literal or _PLAIN.fullmatch(self.value.text):
-            return _ESCAPED.sub(r"\1", self.value.text)
-        return None
+    def exact(self) -> set[str] | None:
+        """The strings that the value lists, as in "in|on", or None if it needs a regex engine."""
+        text = self.value.text
+        if not self.value.is_literal and not _WORD_LIST.fullmatch(text):
+            return None
+        listed = [text] if self.value.is_literal else _OR.split(text)
+        return {_ESCAPED.sub(r"\1", string) for string in listed}
+
+    def _listed(self, folded: Iterable[str]) -> Bools:
+        wanted = set(map(self._folded, self.exact or ()))
+        return np.fromiter(map(wanted.__contains__, folded), bool)
 
     def _compile(self, source: str, flags: int = 0) -> "regex.Pattern[str]":
         quoted = f'"{excerpt(self.value.text)}"'
@@ -104,35 +113,27 @@ class Comparison:
     def among(self, strings: Sequence[str]) -> Bools:
         """Which of the strings match as a whole."""
         if self.exact is not None:
-            wanted = self._folded(self.exact)
-            return np.array([self._folded(string) == wanted for string in strings], bool)
+            return self._listed(map(self._folded, strings))
         found: list[bool] = []
         with self._allowance.spending(self.value) as deadline:
             match = self._compile(self._text, regex.DOTALL).fullmatch
-            # The clock is slow to read, so it is asked only now and then.
-            for start in range(0, len(strings), 16):
-                seconds = _left(deadline)
-                found += [
-                    match(self._bare(string), timeout=seconds) is not None
-                    for string in strings[start : start + 16]
-                ]
+            strings = list(map(without_accents, strings)) if self.value.any_accents else strings
+            for start in range(0, len(strings), BATCH):
+                seconds, batch = _left(deadline) / BATCH, strings[start : start + BATCH]
+                found += [match(string, timeout=seconds) is not None for string in batch]
         return np.array(found, bool)
 
     def among_lines(self, text: str) -> Bools:
         """As `among` for the lines of a text, in one pass where that gives the same."""
-        if self.exact is None and _SEES_LINES.search(self._text):
+        if self.exact is not None:
+            return self._listed(self._folded(text).split("\n"))
+        if _SEES_LINES.search(self._text):
             return self.among(text.split("\n"))
         with self._allowance.spending(self.value) as deadline:
-            if self.exact is None:
-                self._compile(self._text)
-                lines = self._compile(f"^(?:{self._text})$", regex.MULTILINE)
-                text = self._bare(text)
-            else:
-                one_line = self._folded(self.exact).replace("\n", "\0")
-                lines = regex.compile(f"^{regex.escape(one_line)}$", regex.MULTILINE)
-                text = self._folded(text)
+            self._compile(self._text)  # Or "a)(b" would pass, once it is put in brackets.
+            lines = self._compile(f"^(?:{self._text})$", regex.MULTILINE)
             # No stored word holds a NUL, so a line that now starts with one has matched.
-            marked = lines.sub("\0", text, timeout=_left(deadline))
+            marked = lines.sub("\0", self._bare(text), timeout=_left(deadline))
         codes = np.frombuffer(f"\n{marked}\n".encode(), np.uint8)
         found: Bools = codes[np.flatnonzero(codes[:-1] == ord("\n")) + 1] == 0
         return found

@@ -9,6 +9,9 @@ import numpy as np
 from corpora.search.values import Comparison
 from taggers.arrays import Ints, intern
 
+# Bisecting for one word takes as long as putting this many in a dictionary.
+FEW_WORDS = 40
+
 
 class Vocabulary:
     """Never changes, so threads can share it. Word 0 is the empty string.
@@ -47,27 +50,36 @@ class Vocabulary:
         start = bisect_left(order, folded, key=self._folded)
         return self.order[start : bisect_right(order, folded, start, key=self._folded)]
 
+    def _look_up(self, word: str) -> int | None:
+        return next((n for n in self.in_any_case(word).tolist() if self.words[n] == word), None)
+
     def matching(self, comparison: Comparison) -> Ints:
-        word, value = comparison.exact, comparison.value
-        if word is None or value.any_accents:
+        words, value = comparison.exact, comparison.value
+        if words is None or value.any_accents:
             return np.flatnonzero(comparison.among_lines(self.text))
-        found = self.in_any_case(word)
-        return found if value.any_case else found[[self.words[n] == word for n in found]]
+        found = np.concatenate([self.in_any_case(word) for word in words])
+        return found if value.any_case else found[[self.words[n] in words for n in found]]
 
     def including(self, words: Sequence[str]) -> tuple["Vocabulary", Ints]:
         """This vocabulary or a longer one, and the numbers of `words` in it."""
         distinct, places = intern(words)
         lines = [word.replace("\n", " ").replace("\0", " ") for word in distinct]
-        new = sorted({line for line in lines if line not in self._numbers}, key=str.casefold)
-        longer = self._extended(new) if new else self
-        return longer, np.array([longer._numbers[line] for line in lines], np.int32)[places]
+        find = self._look_up if len(lines) * FEW_WORDS < len(self) else self._numbers.get
+        numbers = {line: find(line) for line in lines}
+        new = sorted((line for line in numbers if numbers[line] is None), key=str.casefold)
+        added = {word: number for number, word in enumerate(new, len(self))}
+        numbers.update(added)
+        longer = self._extended(added) if added else self
+        return longer, np.array([numbers[line] for line in lines], np.int32)[places]
 
-    def _extended(self, new: list[str]) -> "Vocabulary":
-        order, numbers = self.order.data, range(len(self), len(self) + len(new))
-        places = [bisect_right(order, word.casefold(), key=self._folded) for word in new]
-        longer = Vocabulary("\n".join([self.text, *new]), np.insert(self.order, places, numbers))
-        longer.words = self.words + new
-        longer._numbers = self._numbers | dict(zip(new, numbers, strict=True))
+    def _extended(self, added: dict[str, int]) -> "Vocabulary":
+        order = self.order.data
+        places = [bisect_right(order, word.casefold(), key=self._folded) for word in added]
+        text = "\n".join([self.text, *added])
+        longer = Vocabulary(text, np.insert(self.order, places, list(added.values())))
+        longer.words = [*self.words, *added]
+        if "_numbers" in vars(self):
+            longer._numbers = self._numbers | added
         return longer
 
     def only(self, used: Ints) -> tuple["Vocabulary", Ints]:

@@ -81,15 +81,27 @@ def test_a_search_takes_up_what_another_process_has_saved(project, saved, find, 
     assert reads == []
 
 
-def test_a_process_that_is_behind_does_not_save_over_newer_files(project, saved, find):
+def test_a_slow_process_saves_no_patch_for_a_base_that_is_gone(project, saved, find, folder):
     change(project, "w1", form="patched")
     slow = keeping._Keeper(keeping._folder(project))
     slow.update(project.pk)
     change(project, "and", form="or")
     refresh(project)
     slow.save()
-    assert list(slow.base.forms.words).count("or") == 1
+    assert kinds(folder) == [".base"]
     assert find("patched or") == ["patched or"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_whole_copy_outlasts_a_portion_whichever_is_saved_first(project, find, reads, step):
+    add(project, *"abcde", per_chunk=1)
+    job, tick = (keeping._Keeper(keeping._folder(project)) for _ in range(2))
+    job.update(project.pk)
+    tick.update(project.pk, most_chunks=2)
+    for keeper in [job, tick][::step]:
+        keeper.save()
+    reads.clear()
+    assert (find("[]"), reads) == (list("abcde"), [])
 
 
 def test_splits_joins_and_retired_tokens(project, find):
@@ -121,6 +133,14 @@ def test_a_sentence_that_moves_during_a_search_is_found_once(project, find, monk
 
     monkeypatch.setattr(copying, "_Reader", lambda *given: at_once(move) and read(*given))
     assert find("[]") == ["a", "b"]
+
+
+def test_a_large_vocabulary_takes_new_words_without_doubling_old_ones(project, find):
+    add(project, " ".join(f"w{i}" for i in range(300)))
+    assert find("w7") == ["w7"]
+    add(project, "W7 w7 new")
+    assert find("w7") == ["w7", "W7", "w7"]
+    assert len(keeping.current(project).forms) == 303
 
 
 def test_an_upload_shows_once_it_is_ready_in_its_own_place(project, find):

@@ -7,10 +7,13 @@ A made-up pattern is its text and a function. The function takes a sentence and 
 import random
 import re
 
+import numpy as np
 import pytest
 
 from corpora.reading import by_sentence
-from corpora.search import search
+from corpora.search import matching, search
+from corpora.search.columns import SPACED, Block, Piece
+from corpora.search.patterns import ANYTHING, Edge, Series, Word
 from tests.corpora.search.texts import DOUBTFUL, add
 
 FORMS = ["a", "b", "A", "ab", "c"]
@@ -92,7 +95,7 @@ def expected(sentences, run):
 
 @pytest.mark.parametrize(("seed", "block_slots"), [(1, 2**16 - 1), (2, 40)])
 def test_random_queries_find_what_trying_every_way_finds(project, monkeypatch, seed, block_slots):
-    monkeypatch.setattr("corpora.search.copy.BLOCK_SLOTS", block_slots)
+    monkeypatch.setattr("corpora.search.columns.BLOCK_SLOTS", block_slots)
     chance, with_hits = random.Random(seed), 0
     lengths = [1, 2, 25, *(chance.randint(1, 10) for _ in range(9))]
     texts = [["/".join(chance.choices(FORMS, k=2)) for _ in range(length)] for length in lengths]
@@ -106,3 +109,11 @@ def test_random_queries_find_what_trying_every_way_finds(project, monkeypatch, s
             assert found.hits(0, 999) == hits, query
             with_hits += bool(hits)
     assert with_hits > 150
+
+
+def test_a_chunk_can_be_longer_than_a_usual_block():
+    bonds = np.tile([SPACED] * 9 + [0], 7000)
+    block = Block([Piece(0, 0, {"bond": bonds}, 0, len(bonds))])
+    last_two = Series([Word(ANYTHING), Word(ANYTHING, is_target=True), Edge("end")])
+    found = matching.find(last_two, block, {ANYTHING: Block.words}, Block.words)
+    assert [column[-1] for column in found] == [69_997, 69_999, 69_998]

@@ -35,7 +35,8 @@ def texts(project):
             '[lc="th."]': ["The", "the"],
             '"hous"': [],
             '[form="h.*s"]': ["houses", "has"],
-            '"old|It"': ["old", "It"],
+            '"old|It|\\.|THE"': ["old", ".", "It"],
+            '"old|It"%l': [],
             '"cafe"%cd': ["Café"],
             '"Caf[é]"%d': ["Café"],
             '"Cafe"': [],
@@ -205,7 +206,7 @@ def test_context_sorts_by_three_words_in_any_case_inside_the_sentence(project, f
 
 @pytest.mark.parametrize("order", ["text", "left", "right", "doubt"])
 def test_pages_add_up_to_all_hits(project, monkeypatch, order):
-    monkeypatch.setattr("corpora.search.copy.BLOCK_SLOTS", 10)
+    monkeypatch.setattr("corpora.search.columns.BLOCK_SLOTS", 10)
     add(project, *["b a b a", "a b", "c a a"] * 3)
     monkeypatch.setattr(results, "EARLY_HITS", 12)
     found = search(project, "[]", doubtful=DOUBTFUL, order=order)

@@ -3,6 +3,7 @@
 After each sentence comes one slot that is no word, so that no match can run into the next.
 """
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -51,6 +52,7 @@ class Block:
         self.documents = np.array([piece.document for piece in pieces])
         self.sizes = np.array([piece.stop - piece.start for piece in pieces])
         self.size = int(self.sizes.sum())
+        self._held: dict[str, Ints] | None = None
         self._runs: list[tuple[Columns, int, int]] = []
         for _, _, columns, start, stop in pieces:
             if self._runs and self._runs[-1][0] is columns and self._runs[-1][2] == start:
@@ -58,8 +60,17 @@ class Block:
             self._runs.append((columns, start, stop))
 
     def __getitem__(self, name: str) -> Ints:
-        runs = [columns[name][start:stop] for columns, start, stop in self._runs]
-        return runs[0] if len(runs) == 1 else np.concatenate(runs)
+        held = {} if self._held is None else self._held
+        if name not in held:
+            runs = [columns[name][start:stop] for columns, start, stop in self._runs]
+            held[name] = runs[0] if len(runs) == 1 else np.concatenate(runs)
+        return held[name]
+
+    def holding(self) -> "Block":
+        """A short-lived twin that puts each column together only once."""
+        twin = copy.copy(self)
+        twin._held = {}
+        return twin
 
     def words(self) -> Bools:
         return self["bond"].astype(bool)
