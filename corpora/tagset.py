@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -41,6 +41,17 @@ def masked(value: str, like: str) -> str:
     return tags.SEPARATOR.join(field if known else "" for field, known in pairs)
 
 
+def label(value: str) -> str:
+    return Tag(value=value).label
+
+
+def from_columns(columns: Mapping[str, str]) -> str:
+    """The tag that knows these columns. An empty one is known to hold nothing."""
+    return tags.SEPARATOR.join(
+        (clean(columns[name]) or tags.NOTHING) if name in columns else "" for name in TAG_COLUMNS
+    )
+
+
 def _only(values: Collection[T]) -> T | None:
     return next(iter(values)) if len(values) == 1 else None
 
@@ -72,6 +83,11 @@ class Names:
             return self.today[value]
         names = [name for name in self._fuller(value) if masked(name, value) == name]
         return _only({self.today[name] for name in self._current(names)})
+
+    def present(self, value: str) -> Tag | None:
+        """The tag that is called so today, in any spelling."""
+        tag = self.same(value)
+        return tag if tag and shape(tag.value) == shape(value) else None
 
     def extending(self, value: str) -> list[Tag]:
         """The tags in use that a partial tag may stand for."""
@@ -173,9 +189,7 @@ def search(tagset: Iterable[Tag], query: str) -> list[Tag]:
 
 def propose(project: Project, columns: dict[str, str], person_id: int) -> Tag:
     """The tag with these columns, added as a proposal if the project lacks it."""
-    value = tags.SEPARATOR.join(
-        (clean(columns[name]) or tags.NOTHING) if name in columns else "" for name in TAG_COLUMNS
-    )
+    value = from_columns(columns)
     proposal = {"status": Tag.Status.PROPOSED, "proposed_by_id": person_id}
     project.tags.filter(value=value, status=Tag.Status.IMPORTING).update(**proposal)
     known = Names(project.pk).same(value)
@@ -183,4 +197,6 @@ def propose(project: Project, columns: dict[str, str], person_id: int) -> Tag:
 
 
 def tag_values(ids: Collection[int]) -> dict[int, str]:
-    return dict(Tag.objects.filter(pk__in=ids).values_list("id", "value"))
+    """Today's names, also for tokens that a merge has not reached yet."""
+    today = Coalesce("successor__value", "value")
+    return dict(Tag.objects.filter(pk__in=ids).values_list("id", today))

@@ -2,7 +2,7 @@ from django import forms
 
 from annotator.forms import CellField
 from corpora.formats.base import TAG_COLUMNS
-from corpora.models import Project, Tag
+from corpora.models import Project
 from taggers.encoder import DEFAULT_ENCODER, missing_extra
 
 
@@ -53,9 +53,3 @@ class SettingsForm(forms.ModelForm[Project]):
         if encoder and encoder != self.instance.encoder and (cause := missing_extra()):
             raise forms.ValidationError(cause)
         return encoder
-
-
-class DescriptionForm(forms.ModelForm[Tag]):
-    class Meta:
-        model = Tag
-        fields = ["description"]

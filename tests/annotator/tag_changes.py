@@ -1,0 +1,101 @@
+"""Changing a tagset as a manager does, and a model whose every word is known."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from annotator.jobs.models import Job
+from annotator.tagsets.history import history_of
+from corpora import candidates, ledger, pretagging
+from corpora.formats.base import TAG_COLUMNS
+from corpora.models import Tag
+from corpora.reading import accepted_tags
+from taggers.tagged import Candidate
+from tests.building import url, work
+
+
+def columns(value, suffix=""):
+    pairs = zip(TAG_COLUMNS, value.split("\t"), strict=True)
+    return {name + suffix: field for name, field in pairs if field}
+
+
+def preview(manager, project, kind, value=None, **fields):
+    arguments = [project.tags.get(value=value).pk] if value else []
+    return manager.post(
+        url("load-tags" if kind == "load" else f"{kind}-tag", project, *arguments), fields
+    )
+
+
+def refusal(response):
+    return " ".join(response.context["form"].non_field_errors())
+
+
+def confirm(manager, shown):
+    assert "preview" in shown.context, shown.context["form"].errors
+    return manager.post(shown.request["PATH_INFO"], shown.context["previewed"] | {"apply": ""})
+
+
+def begin(manager, project, kind, value=None, **fields):
+    assert confirm(manager, preview(manager, project, kind, value, **fields)).status_code == 302
+
+
+class Changes:
+    """Each act is previewed and applied, and then its job is run."""
+
+    def __init__(self, manager, project):
+        self.manager, self.project, self.wait = manager, project, True
+
+    def __call__(self, kind, value=None, **fields):
+        begin(self.manager, self.project, kind, value, **fields)
+        if self.wait:
+            work(Job.Kind.TAGSET)
+
+    def rename(self, old, new, **more):
+        self("rename", old, **columns(new), **more)
+
+    def merge(self, old, into):
+        self("merge", old, into=self.project.tags.get(value=into).pk)
+
+    def split(self, old, *new, **more):
+        for row, value in enumerate(new, 1):
+            more |= columns(value, f"-{row}")
+        self("split", old, **more)
+
+
+def offers(packed):
+    return [(Tag.objects.get(pk=x.tag_id).value, x.percent) for x in candidates.unpack(packed)]
+
+
+class Fixed:
+    """A model that gives every word the same tags, with these probabilities."""
+
+    def __init__(self, chances):
+        self.chances, self.tags, self.heard = chances, list(chances), []
+
+    def tag(self, sentences):
+        self.heard = [tag for sentence in sentences for tag in sentence.tags if tag]
+        forms = [form for sentence in sentences for form in sentence.forms]
+        first, second, *_ = *self.chances.values(), 0
+        doubt = np.full(len(forms), 1 - first)
+        return SimpleNamespace(
+            doubt=doubt,
+            tag_doubt=doubt,
+            lemma_doubt=doubt * 0,
+            rival=np.full(len(forms), second),
+            candidates=lambda: [
+                [Candidate(t, f, p) for t, p in self.chances.items()] for f in forms
+            ],
+        )
+
+    def predict(self, project, version=None):
+        history = history_of(version or project.model)
+        return pretagging.predict(self, project.tokens.all(), accepted_tags(project.pk), history)
+
+    def retag(self, project, version=None):
+        apply_all(project, self.predict(project, version), version)
+
+
+def apply_all(project, predictions, version=None):
+    for chunk in pretagging.taggable_chunks(project):
+        with ledger.writing(project.pk):
+            pretagging.apply(chunk, version or project.model, predictions)
