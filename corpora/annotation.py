@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import groupby
+from functools import lru_cache, partial
+from itertools import chain, groupby
 from operator import itemgetter
 from sys import intern
 from typing import Any
 
+from django.db import connection
 from django.db.models.functions import Coalesce
 
 from corpora import formats
@@ -22,7 +23,7 @@ _COLUMNS = (
     *("form", "tag_id", "lemma", "space_after", "locator", "multiword", "multiword_length"),
     *("state", "doubt"),
 )
-_ROWS_A_FETCH = 10_000
+_ROWS_A_FETCH = 500  # With more alive at once, the garbage collector takes over.
 
 
 @lru_cache(maxsize=3 * CERTAIN)
@@ -35,8 +36,11 @@ def _sentences(upload: Upload) -> Iterator[tuple[Any, ...]]:
     """Each sentence's `_COLUMNS`. One statement sees one moment, whatever people do meanwhile."""
     tokens = Token.objects.filter(sentence__document__upload=upload)
     ordered = tokens.order_by("sentence__document__pk", "sentence__position", "position")
-    for _, rows in groupby(ordered.values_list(*_COLUMNS).iterator(_ROWS_A_FETCH), itemgetter(0)):
-        yield tuple(zip(*rows, strict=True))
+    with connection.chunked_cursor() as cursor:  # Without Django's work on each row.
+        cursor.execute(*ordered.values_list(*_COLUMNS).query.sql_with_params())
+        fetches = iter(partial(cursor.fetchmany, _ROWS_A_FETCH), [])
+        for _, rows in groupby(chain.from_iterable(fetches), itemgetter(0)):
+            yield tuple(zip(*rows, strict=True))
 
 
 def _stored(upload: Upload, remarks: bool) -> dict[int, list[Passage]]:

@@ -4,13 +4,14 @@ Call all but `spans` inside `ledger.writing`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.deletion import get_candidate_relations_to_delete
 
 from corpora import ledger
+from corpora.database import update_rows
 from corpora.models import Batch, Chunk, Decision, Document, Sentence, Token, Upload
 from corpora.reading import in_chunk
 from corpora.tally import COLUMNS, Tally
@@ -23,6 +24,7 @@ class Span(NamedTuple):
     upload_id: int
     first: int
     last: int
+    words: int
 
 
 def _end_locator(sign: str) -> Subquery:
@@ -34,7 +36,7 @@ def _end_locator(sign: str) -> Subquery:
 
 def spans(documents: QuerySet[Document]) -> list[Span]:
     ends = documents.annotate(first=_end_locator(""), last=_end_locator("-"))
-    return [Span(*row) for row in ends.values_list("pk", "upload_id", "first", "last")]
+    return [Span(d.pk, d.upload_id, d.first, d.last, d.tally.words) for d in ends]
 
 
 def mark(doomed: Iterable[Span]) -> None:
@@ -44,13 +46,13 @@ def mark(doomed: Iterable[Span]) -> None:
         by_upload[span.upload_id].append(span)
     for upload in Upload.objects.in_bulk(by_upload).values():
         left = set(upload.documents.filter(deleting=False).values_list("pk", flat=True))
-        new = {s.document_id: [s.first, s.last] for s in by_upload[upload.pk]}
-        new = {pk: ends for pk, ends in new.items() if pk in left}
-        upload.documents.filter(pk__in=new).update(deleting=True)
-        upload.deleted = sorted([*upload.deleted, *new.values()])
+        new = {span.document_id: span for span in by_upload[upload.pk] if span.document_id in left}
+        update_rows(Document, ["deleting"], [(True, pk) for pk in new])
+        upload.deleted = sorted([*upload.deleted, *([s.first, s.last] for s in new.values())])
+        upload.words = max(0, upload.words - sum(span.words for span in new.values()))
         if left == new.keys():  # The file may be uploaded again straight away.
             upload.digest = upload.words_digest = ""
-        upload.save(update_fields=["deleted", "digest", "words_digest"])
+        upload.save(update_fields=["deleted", "words", "digest", "words_digest"])
 
 
 def _delete_tokens(tokens: QuerySet[Token]) -> None:
@@ -61,25 +63,28 @@ def _delete_tokens(tokens: QuerySet[Token]) -> None:
             rows = relation.related_model._base_manager
             rows.filter(**{f"{relation.field.name}__in": tokens}).delete()
     decisions = Decision.objects.filter(token__in=tokens)
-    batch_ids = set(decisions.exclude(batch=None).values_list("batch", flat=True))
-    decisions.exclude(undoes=None).update(undoes=None)
-    decisions.delete()
-    # A batch that also covers other documents can still be undone there.
-    Batch.objects.filter(pk__in=batch_ids, decisions=None).delete()
-    tokens.only("pk").delete()
+    if batch_ids := set(decisions.values_list("batch", flat=True)):
+        decisions.exclude(undoes=None).update(undoes=None)
+        decisions.delete()
+        # A batch that also covers other documents can still be undone there.
+        Batch.objects.filter(pk__in=batch_ids, decisions=None).delete()
+    # `delete` would load every token, to look again for what hangs on it.
+    tokens._raw_delete(tokens.db)
 
 
 def delete_chunk(chunk: Chunk) -> None:
     """Take away a chunk of a ready document, with all that hangs on its tokens."""
     counted = Tally.of(list(in_chunk(chunk.pk).values_list(*COLUMNS)))
-    ledger.record_change(chunk.document_id, [chunk.pk], Tally() - counted)
-    _delete_tokens(Token.everything.filter(sentence__chunk=chunk.pk))
-    Chunk.objects.filter(pk=chunk.pk).delete()
+    ledger.record_change(chunk.document_id, [], Tally() - counted)
+    sentences = Sentence.objects.filter(chunk=chunk)
+    _delete_tokens(Token.everything.filter(sentence__in=sentences))
+    chunk.delete()
 
 
-def delete_document(document: Document) -> None:
-    """Take away a document whose chunks are gone. Its file is discarded with its last document."""
-    Document.objects.filter(pk=document.pk).delete()
-    others = Document.objects.filter(upload=OuterRef("pk"))
-    emptied = Upload.objects.filter(~Exists(others), pk=document.upload_id)
+def delete_documents(ids: Collection[int]) -> None:
+    """Take away documents whose chunks are gone. A file is discarded with its last document."""
+    documents = Document.objects.filter(pk__in=ids)
+    upload_ids = set(documents.values_list("upload", flat=True))
+    documents.delete()
+    emptied = Upload.objects.filter(pk__in=upload_ids, documents=None)
     emptied.update(state=Upload.State.DISCARDED)

@@ -6,6 +6,7 @@ from hashlib import sha256
 from django.db.models import Q
 
 from corpora.formats import FormatError, Passage
+from corpora.formats.base import clean
 from corpora.models import Upload
 
 
@@ -25,6 +26,14 @@ def words_digest(passages: Iterable[Passage]) -> str:
     for passage in passages:
         tokens = passage.writing().tokens(passage.forms)[0] if passage.multiwords else passage.forms
         digest.update("".join(tokens).replace(" ", "").encode())
+    return digest.hexdigest()
+
+
+def text_digest(blocks: Iterable[str]) -> str:
+    """The `words_digest` of plain text, without splitting it into words."""
+    digest = sha256()
+    for block in blocks:
+        digest.update("".join(clean(block).split()).encode())
     return digest.hexdigest()
 
 

@@ -7,11 +7,14 @@ from itertools import islice
 from corpora import duplicates, formats
 from corpora.formats import Choice, FormatError, Passage
 from corpora.formats.decoding import ENCODINGS, OTHER_ENCODINGS
+from corpora.formats.text import PlainText
 from corpora.importing import passages_of, source_of
 from corpora.incoming import Kind, TagMatch, has_tags, tag_counts
 from corpora.models import Project, Upload
 
 FIRST_SENTENCES, FIRST_WORDS = 6, 40
+# Splitting all of a long plain text would take minutes, and its start shows how that will go.
+LONG_TEXT_BYTES = 1_000_000
 GUESS = ("", "As detected")
 
 # Form, tag, lemma and score.
@@ -33,6 +36,7 @@ class Preview:
     documents: int = 0
     sentences: int = 0
     words: int = 0
+    estimated: bool = False  # Those two, from the start of the text.
     tagged: int = 0
     lemmas: int = 0
     scored: int = 0
@@ -123,10 +127,26 @@ def expects_no_model(project: Project) -> bool:
     return not project.model_id and not gold.exists()
 
 
+def _estimate(upload: Upload, preview: Preview, file: PlainText) -> None:
+    start = next(file.blocks())
+    scale = sum(map(len, file.blocks())) / len(start)
+    source = formats.open_bytes(
+        upload.name, start.encode(), {"format": "text", "encoding": "utf-8"}
+    )
+    _count(preview, passages_of(upload, source))
+    preview.words, preview.sentences = (
+        round(int(count * scale), -2) for count in (preview.words, preview.sentences)
+    )
+    preview.estimated, upload.words_digest = True, duplicates.text_digest(file.blocks())
+
+
 def _read(upload: Upload, preview: Preview, first_time: bool) -> None:
     source = source_of(upload)
     preview.format = source.format.name
     preview.choices = [c._replace(sample=[s[:60] for s in c.sample]) for c in source.choices()]
+    if isinstance(source.file, PlainText) and len(source.file.data) > LONG_TEXT_BYTES:
+        _estimate(upload, preview, source.file)
+        return
     passages = passages_of(upload, source)
     _count(preview, passages)
     upload.words_digest = duplicates.words_digest(passages)

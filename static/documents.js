@@ -41,7 +41,8 @@ document.addEventListener("htmx:oobAfterSwap", showTicked);
 
 // The list is renewed while jobs run, but not under the hands of someone who is using it.
 document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
-  if (detail.target.querySelector(":focus, :checked:not(option)")) detail.shouldSwap = false;
+  const typed = [...detail.target.querySelectorAll("[type=search]")].some((input) => input.value !== input.defaultValue);
+  if (typed || detail.target.querySelector(":focus, input:checked")) detail.shouldSwap = false;
 });
 
 document.addEventListener("click", ({ target }) => {

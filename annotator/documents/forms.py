@@ -1,10 +1,12 @@
 """What the documents pages send."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
+from annotator.accounts.models import User
 from annotator.documents import metadata
 from annotator.documents.listing import NOBODY, Filter, assignable_people
 from annotator.forms import CellField
@@ -17,8 +19,11 @@ def metadata_rows(data: QueryDict) -> list[tuple[str, str]]:
     return list(zip(data.getlist("key"), data.getlist("value"), strict=False))
 
 
-def typed_metadata(data: QueryDict) -> dict[str, str]:
-    return metadata.checked(metadata_rows(data))
+def typed_metadata(data: QueryDict, old: Collection[tuple[str, str]] = ()) -> dict[str, str]:
+    """The limits are not held against `old` rows, which may come from a file."""
+    rows = metadata_rows(data)
+    kept = {key: value for key, value in rows if (key, value) in old}
+    return kept | metadata.checked(row for row in rows if row not in old)
 
 
 def listed_ids(data: QueryDict, name: str) -> list[int]:
@@ -58,7 +63,9 @@ def selected_documents(project: Project, data: QueryDict) -> list[int]:
 
 
 class AssignForm(forms.Form):
-    person = forms.ModelChoiceField(None, required=False, empty_label="Nobody", label="Assigned to")
+    person = forms.ModelChoiceField(
+        User.objects.none(), required=False, empty_label="Nobody", label="Assigned to"
+    )
 
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

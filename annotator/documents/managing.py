@@ -72,7 +72,7 @@ def details(request: HttpRequest, project_id: int, document_id: int) -> HttpResp
     if form.is_bound:
         rows = metadata_rows(request.POST)
         try:
-            metadata = typed_metadata(request.POST)
+            metadata = typed_metadata(request.POST, document.metadata.items())
         except ValidationError as error:
             form.add_error(None, error)
     if form.is_valid():

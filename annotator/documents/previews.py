@@ -86,6 +86,7 @@ def previews(request: HttpRequest, project_id: int) -> HttpResponse:
         "troubled": [row.upload.pk for row in troubled],
         "unread": len(rows) - len(ready) - len(troubled),
         "words": sum(row.preview.words for row in ready),
+        "estimated": any(row.preview.estimated for row in ready),
         "proposed": sum(row.preview.proposed for row in ready),
         "tags": new_tags.summary(project, ready),
     }

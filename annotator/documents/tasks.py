@@ -5,11 +5,14 @@ import time
 from collections.abc import Callable
 from copy import copy
 
+from django.db.models import QuerySet
+
 from annotator.documents import waiting
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import MAX_CRASHES, Run, Unfinished
 from corpora import deleting, ledger, previews
+from corpora.duplicates import Duplicate
 from corpora.formats import FormatError
 from corpora.importing import Importer
 from corpora.models import Chunk, Document, Project, Tag, Upload
@@ -18,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 # After this long, reading and deleting let other jobs pass.
 TURN_SECONDS = 5
-CHUNKS_A_ROUND = 50
+ROWS_A_ROUND = 50
 KILLED = "reading it stopped the worker, perhaps for lack of memory; split it"
 
 
@@ -84,17 +87,19 @@ def _import(run: Run, upload: Upload) -> None:
 def import_upload(run: Run) -> None:
     upload = Upload.objects.get(jobs=run.job)
     _delete_rows(run, upload)  # Whatever a killed attempt left behind.
+    attempt = copy(upload)
     try:
-        _import(run, copy(upload))
+        _import(run, attempt)
     except FormatError as error:
         if not upload.preview:
             raise
         # What was well in the preview clashes with a file imported since. It can be set right.
         _delete_rows(run, upload)
-        previews.fail(upload, str(error))
+        if not isinstance(error, Duplicate):  # The preview shows that by itself.
+            previews.fail(upload, str(error))
         with run.step(1):
-            upload.state = Upload.State.PREVIEW
-            upload.save(update_fields=["state", "preview"])
+            upload.state, upload.words_digest = Upload.State.PREVIEW, attempt.words_digest
+            upload.save(update_fields=["state", "preview", "words_digest"])
             run.end(Job.State.FAILED, str(error))
 
 
@@ -110,27 +115,31 @@ def discard_upload(run: Run) -> None:
     _forget(upload)
 
 
-def _delete_document(document: Document) -> None:
-    deleting.delete_document(document)
-    # A model that has not learned from the deleted gold takes over.
-    if document.upload.gold and ledger.totals(document.project_id).gold:
-        request_job(document.project_id, Job.Kind.TRAIN)
-
-
-def delete_documents(run: Run) -> None:
-    project, deadline = run.project, time.monotonic() + TURN_SECONDS
-    doomed = Document.objects.filter(project=project, deleting=True).select_related("upload")
-    documents = list(doomed.order_by("pk"))
-    chunks = list(Chunk.objects.filter(document__in=doomed).order_by("pk"))
+def _delete_chunks(run: Run, documents: QuerySet[Document]) -> None:
+    chunks = list(Chunk.objects.filter(document__in=documents).order_by("pk"))
     # Progress goes on from where an earlier turn left it.
     begun, share = run.job.progress, (1 - run.job.progress) / max(len(chunks), 1)
-    for first in range(0, len(chunks), CHUNKS_A_ROUND):
-        some = chunks[first : first + CHUNKS_A_ROUND]
+    deadline = time.monotonic() + TURN_SECONDS
+    for first in range(0, len(chunks), ROWS_A_ROUND):
+        some = chunks[first : first + ROWS_A_ROUND]
         span = (begun + share * first, begun + share * (first + len(some)))
         run.in_steps(some, deleting.delete_chunk, span)
         if time.monotonic() > deadline:
             raise Unfinished
-    run.in_steps(documents, _delete_document, (1, 1))
+
+
+def delete_documents(run: Run) -> None:
+    project = run.project
+    doomed = Document.objects.filter(project=project, deleting=True)
+    _delete_chunks(run, doomed)
+    # One that was marked meanwhile still has its chunks, and is left to the next run.
+    emptied = list(doomed.filter(chunks=None).values_list("pk", "upload__gold"))
+    for first in range(0, len(emptied), ROWS_A_ROUND):
+        ids, gold = zip(*emptied[first : first + ROWS_A_ROUND], strict=True)
+        with run.step(1):
+            deleting.delete_documents(ids)
+            if any(gold) and ledger.totals(project.pk).gold:
+                request_job(project.pk, Job.Kind.TRAIN)  # To unlearn what is gone.
     for upload in project.uploads.filter(state=Upload.State.DISCARDED).exclude(file=""):
         _forget(upload)
 

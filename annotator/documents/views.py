@@ -23,6 +23,7 @@ from corpora.formats import FORMATS, MAX_FILE_MB
 from corpora.importing import ready_uploads
 from corpora.incoming import Kind
 from corpora.models import Project
+from corpora.previews import expects_no_model
 from corpora.projects import visible_documents
 
 ROWS_A_PAGE = 50
@@ -34,10 +35,11 @@ def _counts(project: Project) -> dict[str, int]:
     )
 
 
-def _for_managers(queues: Queues, page: Page[Any]) -> dict[str, Any]:
+def _for_managers(request: HttpRequest, queues: Queues, page: Page[Any]) -> dict[str, Any]:
     project = queues.project
     keys = {key for row in page for key in row.document.metadata}
     return {
+        "kind": request.GET.get("kind") or ("" if expects_no_model(project) else Kind.TEXT),
         "failures": unresolved_failures(project),
         "waiting": in_preview(project).count(),
         "by_hand": queues.outlook.tally.untagged and queues.sizes()[Queue.HAND],
@@ -72,7 +74,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
         "wanted": wanted,
         "page": page,
     }
-    context |= _for_managers(queues, page) if manager else {}
+    context |= _for_managers(request, queues, page) if manager else {}
     return render(request, "documents/documents.html", context)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
+from itertools import islice
 from typing import NamedTuple
 
 from django.core.files import File
@@ -18,6 +19,7 @@ from corpora.incoming import Kind
 from corpora.models import Project, Upload
 from corpora.previews import Preview
 
+FILES_A_STEP = 10
 # What a preview rests on, and what reading it writes.
 _CHOSEN = ("gold", "keeps_tags", "format", "encoding", "options", "tag_choices")
 _FOUND = ("gold", "keeps_tags", "words_digest", "preview")
@@ -90,10 +92,12 @@ def read_now(upload: Upload) -> None:
 
 
 def _for_each(project: Project, ids: Iterable[int], change: Callable[[Upload], None]) -> None:
-    """Change those that are still in preview, each in a short transaction."""
-    for pk in ids:
+    """Change those that are still in preview, in this order and in short transactions."""
+    left = iter(ids)
+    while some := list(islice(left, FILES_A_STEP)):
         with ledger.writing(project.pk):
-            if upload := in_preview(project).filter(pk=pk).first():
+            uploads = in_preview(project).in_bulk(some)
+            for upload in filter(None, map(uploads.get, some)):
                 change(upload)
         let_others_write()
 

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import urllib.request
+import zipfile
 
 import pytest
 
@@ -76,6 +77,27 @@ def test_one_bad_file_stops_the_whole_import(home, tmp_path):
     failed = run(home, "import", "p", GOLD[0], tmp_path / "bad.conllu", "--gold", check=False)
     assert b"bad.conllu, line 2: expected 10 columns" in failed.stderr
     assert b"no project is called 'p'" in run(home, "export", "p", check=False).stderr
+
+
+def test_import_takes_a_zip_of_another_taggers_output_and_skips_duplicates(home, tmp_path):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("a.dat", "Мир\tNN\n".encode("koi8-r"))
+        archive.writestr("b.dat", "Мир\tVB\n".encode("koi8-r"))
+    options = [
+        "--keep-tags",
+        "--metadata",
+        "genre=news",
+        "--from",
+        "columns",
+        "--encoding",
+        "koi8-r",
+    ]
+    said = run(home, "import", "p", tmp_path / "all.zip", *options).stderr.decode()
+    assert "Skipped b.dat: the same text is there already as a.dat" in said
+    output = run(home, "export", "p", "--format", "conllu", "--doubt").stdout
+    [row] = words(output)
+    assert (row[1], row[4], row[9]) == ("Мир", "NN", "State=machine")
+    assert b"genre = news" in output
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,20 @@ def test_a_deletion_killed_halfway_is_finished_by_the_next_worker(project, monke
     assert not default_storage.exists(stored.file.name)
 
 
+def test_a_check_that_is_running_survives_a_deletion(project, monkeypatch):
+    def delete_meanwhile():
+        delete(project, "file.conllu")
+
+    project.blacklist.create(form="a")
+    store(project, LONG, gold=True)
+    interrupt(monkeypatch, delete_meanwhile)
+    work(Job.Kind.CHECK)
+    check = project.jobs.get(kind=Job.Kind.CHECK)
+    assert (check.state, check.attempt) == (Job.State.DONE, 1)
+    assert not project.tokens.exists()
+    assert not project.findings.exists()
+
+
 def test_a_model_is_trained_without_deleted_gold_if_any_is_left(project):
     for name in "ab":
         store(project, conllu(f"{name}/{name}/NOUN"), name, gold=True)

@@ -1,15 +1,19 @@
 import io
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from annotator.documents.actions import delete_documents, set_metadata
 from annotator.jobs.models import Job
-from corpora import annotation, formats
+from corpora import annotation, editing, formats, ledger
 from corpora.exporting import Export, ready_uploads
-from corpora.models import Tag
-from tests.building import NOUN, VERB, conllu, exported, store, tag, url, work
+from corpora.models import Edit, Tag
+from tests.building import NOUN, VERB, at_once, conllu, exported, store, tag, url, work
 
 GOLD = conllu("cats/cat/NOUN/NNS sleep/sleep/VERB/VBP")
 TSV = "word\tpos\tlemma\tnote\ndogs\tNNS\tdog\tsic\nbark\tVBP\tbark\t\n"
@@ -36,6 +40,57 @@ def test_several_files_export_as_one_with_sentences_and_ids_apart(project):
     forms = [passage.forms for passage in read("x.conllu", data)]
     assert forms == [["cats", "sleep"], ["Hi", "."], ["Bye", "."]]
     assert len({line for line in data.splitlines() if line.startswith(b"# sent_id")}) == 2
+
+
+def test_joined_files_pass_the_ud_validators_format_level(project, tmp_path):
+    for i, encoding in enumerate(["utf-8-sig", "utf-16"]):
+        text = f"# sent_id = 1\n{conllu(f'café{i}/café/NOUN')}\n\n".replace("\n", "\r\n")
+        store(project, text.encode(encoding), gold=True)
+    store(project, TSV, "a.tsv")
+    (tmp_path / "all.conllu").write_bytes(data := export(project, format="conllu", remarks=True))
+    validator = [Path(sys.executable).with_name("udvalidate"), "--lang", "ud", "--level", "1"]
+    done = subprocess.run([*validator, tmp_path / "all.conllu"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len({line for line in data.splitlines() if line.startswith(b"# sent_id")}) == 3
+
+
+def edit(project, person, change, form, *arguments):
+    with ledger.writing(project.pk):
+        token = project.tokens.get(form=form)
+        act = Edit(document=token.sentence.document, person=person, client_id=uuid4())
+        change(act, token, *arguments)
+
+
+def test_an_export_follows_splits_and_joins_across_chunks(project, alice, monkeypatch):
+    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 1)
+    store(project, conllu("zegik/z/X a", "b", "c") + "# newdoc id = gone\n" + conllu("d"))
+    edit(project, alice.user, editing.split_word, "zegik", ["zeg", "ik"])
+    edit(project, alice.user, editing.join_sentences, "b")
+    delete_documents(project, [project.documents.get(name="gone").pk])
+    passages = read("a.conllu", exported(project))
+    assert [passage.text() for passage in passages] == ["zegik a b", "c"]
+    assert passages[0].forms == ["zeg", "ik", "a", "b"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_export_during_edits_has_every_word_once(project, alice, monkeypatch):
+    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 1)
+    forms, finished = [f"w{i}" for i in range(30)], []
+    store(project, conllu(*forms))
+
+    def join_all():
+        try:
+            for form in reversed(forms[1:]):
+                edit(project, alice.user, editing.join_sentences, form)
+        finally:
+            finished.append(True)
+
+    def export_meanwhile():
+        while not finished:
+            assert [f for p in read("a.conllu", exported(project)) for f in p.forms] == forms
+
+    at_once(join_all, export_meanwhile)
+    assert [passage.forms for passage in read("a.conllu", exported(project))] == [forms]
 
 
 def test_files_that_cannot_be_joined_come_as_a_zip_with_safe_and_unique_names(project):

@@ -15,7 +15,20 @@ from corpora import incoming, previews
 from corpora.formats import archive
 from corpora.incoming import Kind
 from corpora.models import Tag, Upload
-from tests.building import ADJ, NOUN, VERB, analysis, conllu, exported, store, tag, url, work
+from tests.building import (
+    ADJ,
+    NOUN,
+    VERB,
+    analysis,
+    conllu,
+    exported,
+    store,
+    tag,
+    upload,
+    url,
+    work,
+)
+from tests.support import SHARED, needs_shared
 
 GOLD = conllu("cats/cat/NOUN/NN sleep/sleep/VERB/VB")
 
@@ -72,6 +85,23 @@ def test_each_file_of_a_zip_waits_until_it_is_imported(project, manager, send, i
     assert import_all() == ["a/one.txt", "c.txt"]
     assert [d.metadata for d in project.documents.all()] == [{"genre": "news"}] * 2
     assert list(rows(project)) == ["bad.conllu"]
+
+
+@needs_shared
+@pytest.mark.parametrize("folder", ["columns", "folia", "tei"])
+def test_shared_files_come_back_as_they_were(project, folder, manager, send, import_all):
+    paths = sorted((SHARED / "formats" / folder).iterdir())
+    send({"all.zip": zipped({path.name: path.read_bytes() for path in paths})})
+    manager.post(url("previews", project), {"allow": [u.pk for u in project.uploads.all()]})
+    for row in rows(project).values():
+        assert row.ready, row.preview.error
+        assert manager.get(url("preview", project, row.upload.pk)).status_code == 200
+    imported = import_all()
+    assert len(imported) > 1
+    with zipfile.ZipFile(io.BytesIO(exported(project))) as files:
+        for name in imported:
+            untokenised = not project.uploads.get(name=name).keeps_tags
+            assert untokenised or files.read(name) == (paths[0].parent / name).read_bytes()
 
 
 def test_a_dropped_file_is_gone_from_the_disk(project, manager, send):
@@ -133,6 +163,28 @@ def test_duplicates_are_held_back_unless_both_are_wanted(project, manager, send,
     assert import_all() == ["new.txt", "old.txt"]
     manager.post(url("previews", project), {"allow": rows(project)["twin.txt"].upload.pk})
     assert import_all() == ["new.txt", "old.txt", "twin.txt"]
+
+
+def test_a_long_text_is_judged_by_its_start_and_still_known_again(project, send, monkeypatch):
+    text = "Één (café) drinkt thé.\n" * 100
+    store(project, text, "old.txt")
+    monkeypatch.setattr(previews, "LONG_TEXT_BYTES", 1000)
+    monkeypatch.setattr("corpora.formats.decoding.BLOCK", 500)
+    page = send({"new.txt": text.encode("utf-16")})
+    assert "about 700" in page
+    assert "The same text is there already as old.txt" in page
+
+
+def test_a_duplicate_that_shows_only_in_the_import_can_still_be_kept(
+    project, manager, send, import_all
+):
+    send({"a.txt": "One."})
+    upload(project, "One .", "direct.txt")
+    assert import_all() == ["direct.txt"]
+    row = rows(project)["a.txt"]
+    assert row.held_back
+    manager.post(url("previews", project), {"allow": row.upload.pk})
+    assert import_all() == ["a.txt", "direct.txt"]
 
 
 def test_a_file_that_clashes_with_one_before_it_goes_back_to_its_preview(project, send, import_all):

@@ -1,7 +1,7 @@
 import tempfile
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,22 @@ def _files(paths: list[Path]) -> Iterator[tuple[str, bytes]]:
         yield from formats.unpack(path.name, path.read_bytes())
 
 
+def _start_all(project: Project, files: Iterable[tuple[Upload, bytes]]) -> list[Upload]:
+    """Once the last file has come. Until then they wait on disk: a pipe is read only once."""
+    with tempfile.TemporaryDirectory() as folder:
+        uploads: list[Upload] = []
+        for upload, data in files:
+            Path(folder, str(len(uploads))).write_bytes(data)
+            uploads.append(upload)
+        if not project.pk:
+            create_project(project)
+        for number, upload in enumerate(uploads):
+            upload.project = project
+            with kept([(upload, Path(folder, str(number)).read_bytes())]):
+                start_import(upload)
+    return uploads
+
+
 class Command(TagsiftCommand):
     help = "Add files to a project, which is created if needed. Returns when they are tagged."
 
@@ -92,24 +108,12 @@ class Command(TagsiftCommand):
     def handle(self, *, files: list[Path], gold: bool, **options: Any) -> None:
         prepare_database()
         project, began = _project(options["project"], options["columns"]), timezone.now()
-        wishes = _wishes(options)
-        with tempfile.TemporaryDirectory() as folder:
-            # Copies, so that what is imported is what was checked, even from a pipe.
-            checked = []
-            for upload, data in self._checked(project, files, gold, wishes):
-                checked.append((upload, Path(folder, str(len(checked)))))
-                checked[-1][1].write_bytes(data)
-            if not project.pk:
-                create_project(project)
-            for upload, copy in checked:
-                upload.project = project
-                with kept([(upload, copy.read_bytes())]):
-                    start_import(upload)
+        uploads = _start_all(project, self._checked(project, files, gold, _wishes(options)))
         self._work_through(project)
         failed = project.jobs.filter(finished__gte=began).exclude(state=Job.State.DONE)
         if errors := [job.error or f"{job.get_kind_display()} was cancelled" for job in failed]:
             raise CommandError("\n".join(errors))
-        self._report(project, [upload for upload, _ in checked])
+        self._report(project, uploads)
 
     def _say(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
