@@ -1,15 +1,16 @@
 """A project's lexicon: the analyses that words can have, by word lists."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from django.db.models import Q, QuerySet
 
 from corpora import ledger
 from corpora.database import checkpoint, let_others_write
-from corpora.formats.base import TAG_COLUMNS, clean
+from corpora.formats.base import TAG_COLUMNS, clean, filled_columns
 from corpora.models import LexiconEntry, Project, Tag
 from corpora.reading import accepted_tags
 from corpora.tagset import search as search_tags
+from taggers.tags import fields
 from taggers.word_list import WordList
 
 COLUMNS = ("form", "tag_id", "lemma")
@@ -53,7 +54,11 @@ def remove(project: Project, unwanted: QuerySet[LexiconEntry]) -> int:
     return len(ids)
 
 
-def as_tsv(rows: Iterable[tuple[str, str, str]]) -> Iterator[bytes]:
-    """With a header, and a column for each field of a tag."""
-    yield "\t".join(["form", *TAG_COLUMNS, "lemma"]).encode() + b"\n"
-    yield from (("\t".join(row) + "\n").encode() for row in rows)
+def as_table(project: Project) -> Iterator[list[str]]:
+    """With a header, and the columns that its tags fill."""
+    used = project.tags.filter(pk__in=project.lexicon.values("tag"), status=Tag.Status.ACCEPTED)
+    columns = filled_columns(used.values_list("value", flat=True))
+    places = [TAG_COLUMNS.index(name) for name in columns]
+    yield ["form", *columns, "lemma"]
+    for form, tag, lemma in entries(project):
+        yield [form, *(fields(tag)[place] for place in places), lemma]

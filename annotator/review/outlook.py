@@ -154,6 +154,7 @@ def reckon(
         allowed = (1 - project.target) * (tally.unchecked + tally.decided)
         edge = max(0, int(np.searchsorted(errors_below, allowed, "right")) - 1)
         edge = min(edge, int(np.flatnonzero(tokens).max(initial=0)))  # Higher ones say the same.
+        edge = min(edge, len(EDGES) - 2)  # A word whose tag was split must always be asked.
     else:
         edge = 0  # Without an estimate, show everything.
     tokens_above = tokens.sum() - np.cumsum(tokens)

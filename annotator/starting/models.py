@@ -32,7 +32,7 @@ class LexiconFile(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="lexicon_files")
     name = models.TextField()
     file = models.FileField(upload_to=unique_path)
-    # How it is read, as `corpora.formats.lexicon.open_lexicon` takes it.
+    # How it is read, as `corpora.formats.lexicon.Lexicon` takes it.
     settings = models.JSONField(default=dict)
     confirmed = models.BooleanField(default=False)
     adds_tags = models.BooleanField(default=True)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.documents.actions import upload_file
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run
-from annotator.starting import treebanks
+from annotator.starting import lexicon_files, treebanks
 from annotator.starting.borrowing import borrow
 from corpora.duplicates import Duplicate
 from corpora.formats import FormatError
@@ -42,4 +42,5 @@ def fetch_treebank(run: Run) -> None:
 HANDLERS: dict[str, Callable[[Run], None]] = {
     Job.Kind.FETCH: fetch_treebank,
     Job.Kind.BORROW: borrow,
+    Job.Kind.LEXICON: lexicon_files.load,
 }
