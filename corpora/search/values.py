@@ -26,10 +26,12 @@ _WORD_LIST = regex.compile(r"(?:[^\\.^$*+?{}\[\]()]|\\[^a-zA-Z0-9])*+")
 _OR = regex.compile(r"\\.(*SKIP)(*FAIL)|\|", regex.DOTALL)
 _LEAST_COUNT = regex.compile(r"\{(\d+)")
 _UNSUPPORTED = regex.compile(r"\\.(*SKIP)(*FAIL)|\(\?(?![:=!>]|<[=!]|-?i[:)])|\(\*[A-Z]")
-# What could match a line break, or tell a line from a whole string.
+# A class of characters that may include the line break.
+_CLASS = regex.compile(r"\\[WDs]|\\P\{\w+\}|\\.(*SKIP)(*FAIL)|\[\^?+(?:\\.|[^\[\]\\])+\]")
+# What else could match a line break, or tell a line from a whole string.
 _SEES_LINES = regex.compile(
     r"\\(?:[wdS]|p\{[LMNP][a-z]?\}|[^a-zA-Z0-9\x00-\x1f])(*SKIP)(*FAIL)"
-    r"|\\|\[[\^:]|\(\?(?![:i])|\{[^\d,]|\{[\d,]*[^\d,}]|[\x00-\x1f]"
+    r"|[\\\[\x00-\x1f]|\(\?(?![:i])|\{[\d,]*[^\d,}]"
 )
 _MARKS = regex.compile(r"\p{Mn}+")
 
@@ -127,11 +129,12 @@ class Comparison:
         """As `among` for the lines of a text, in one pass where that gives the same."""
         if self.exact is not None:
             return self._listed(self._folded(text).split("\n"))
-        if _SEES_LINES.search(self._text):
+        if _SEES_LINES.search(_CLASS.sub(".", self._text)):
             return self.among(text.split("\n"))
         with self._allowance.spending(self.value) as deadline:
             self._compile(self._text)  # Or "a)(b" would pass, once it is put in brackets.
-            lines = self._compile(f"^(?:{self._text})$", regex.MULTILINE)
+            in_a_line = _CLASS.sub(r"(?:(?!\\n)\g<0>)", self._text)
+            lines = self._compile(f"^(?:{in_a_line})$", regex.MULTILINE)
             # No stored word holds a NUL, so a line that now starts with one has matched.
             marked = lines.sub("\0", self._bare(text), timeout=_left(deadline))
         codes = np.frombuffer(f"\n{marked}\n".encode(), np.uint8)

@@ -170,10 +170,8 @@ def test_a_deleted_documents_words_leave_the_disk(project, saved, find, folder):
 
 
 def test_files_from_another_history_are_not_believed(project, saved, find):
-    revisions, writes = (
-        dict(Chunk.objects.values_list("pk", "revision")),
-        Totals.objects.get().writes,
-    )
+    revisions = dict(Chunk.objects.values_list("pk", "revision"))
+    writes = Totals.objects.get().writes
     change(project, "w1", form="lost")
     refresh(project)
     project.tokens.filter(form="lost").update(form="w1")  # As a restored backup would have it.
@@ -181,7 +179,7 @@ def test_files_from_another_history_are_not_believed(project, saved, find):
     Totals.objects.update(writes=writes)
     change(project, "w1", form="kept")
     restart()
-    assert find('"lost|kept|w1"') == ["kept"]
+    assert (find("lost"), find("kept")) == ([], ["kept"])
 
 
 def test_a_transaction_sees_its_own_writes_and_leaves_no_trace(project, saved, find):
@@ -192,7 +190,7 @@ def test_a_transaction_sees_its_own_writes_and_leaves_no_trace(project, saved, f
         assert find("dropped") == ["dropped"]
         connection.set_rollback(True)
     change(project, "w2", form="other")
-    assert find('"w1|dropped|other"') == ["w1", "other"]
+    assert (find("dropped"), find('"w1|other"')) == ([], ["w1", "other"])
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 30, -100])

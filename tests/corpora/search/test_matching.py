@@ -6,14 +6,16 @@ A made-up pattern is its text and a function. The function takes a sentence and 
 
 import random
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from corpora.reading import by_sentence
-from corpora.search import matching, search
+from corpora.search import QueryError, matching, search
 from corpora.search.columns import SPACED, Block, Piece
-from corpora.search.patterns import ANYTHING, Edge, Series, Word
+from corpora.search.patterns import ANYTHING, Edge, Series, Value, Word
+from corpora.search.values import Allowance, Comparison
 from tests.corpora.search.texts import DOUBTFUL, add
 
 FORMS = ["a", "b", "A", "ab", "c"]
@@ -117,3 +119,18 @@ def test_a_chunk_can_be_longer_than_a_usual_block():
     last_two = Series([Word(ANYTHING), Word(ANYTHING, is_target=True), Edge("end")])
     found = matching.find(last_two, block, {ANYTHING: Block.words}, Block.words)
     assert [column[-1] for column in found] == [69_997, 69_999, 69_998]
+
+
+def test_one_pass_over_the_vocabulary_finds_what_matching_each_word_finds():
+    chance, words = random.Random(3), ["", "a", "b", "ab", "A", "é", "a b", "-", "1", "aa", "]"]
+    bits = [*"ab.*+?|()[]^$-", "[^a]", "[^]a]", "[\\b-z]", "[[:space:]]", "{2}", "{e<=1}", "(?i)"]
+    bits += ["\\w", "\\W", "\\s", "\\S", "\\D", "\\P{L}", "\\n", "\\A", "\\Z", "\\1", "(?<!.)"]
+    compared = 0
+    for _ in range(2000):
+        text = "".join(chance.choices(bits, k=chance.randint(1, 4)))
+        comparison = Comparison(Value(text, any_accents=chance.random() < 0.2), Allowance())
+        with suppress(QueryError):
+            each = comparison.among(words).tolist()
+            assert comparison.among_lines("\n".join(words)).tolist() == each, text
+            compared += any(each)
+    assert compared > 300

@@ -56,7 +56,7 @@ def test_a_refusal_names_its_cause(project, find):
         assert len(str(refusal.value)) < 200
 
 
-@pytest.mark.parametrize("query", ['"(a|aa)+"', '"([^x]|aa)+[^b]"', '[tag="(a|aa)+"]'])
+@pytest.mark.parametrize("query", ['"(a|aa)+"', '"(?!x)(a|aa)+"', '[tag="(a|aa)+"]'])
 def test_a_runaway_expression_is_stopped(project, find, monkeypatch, query):
     monkeypatch.setattr(values, "REGEX_SECONDS", 0.02)
     add(project, f"{'a' * 60}b//{'a' * 60}b")
