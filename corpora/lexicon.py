@@ -26,7 +26,7 @@ def entries(project: Project) -> Iterator[tuple[str, str, str]]:
 
 
 def word_list(project: Project) -> WordList | None:
-    return WordList.of(entries(project))
+    return WordList.of(entries(project), accepted_tags(project.pk).values())
 
 
 def search(project: Project, word: str = "", tag: str = "") -> QuerySet[LexiconEntry]:

@@ -74,7 +74,7 @@ class Analyser(NamedTuple):
     def analyse(self, text: Text, known: Sequence[str | None] = ()) -> Analyses:
         """`known` has a tag or None for each word, or is empty."""
         spelling, each = text.spelling, text.words
-        listed = self.word_list and (self.word_list, self.word_list.find(spelling))
+        listed = self.word_list.find(spelling) if self.word_list else None
         forms = describe(spelling, self.lexicon, self.usage.of(spelling), self.tagset, listed)
         pruned = prune(self.pruner, forms, generously=bool(self.encoder))
         vectors = self.encoder.vectors(text.sentences()) if self.encoder else None

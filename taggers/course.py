@@ -87,7 +87,7 @@ def describe_in_folds(
         spelling = text.spelling.of(used)
         seen = random.random(len(used)) * (_USAGE_HIDING + frequency[used]) >= _USAGE_HIDING
         seen |= frequency[used] == 0
-        listed = checked.word_list and (checked.word_list, checked.word_list.find(spelling, seen))
+        listed = checked.word_list.find(spelling, seen) if checked.word_list else None
         habits = usage.of(spelling) * seen[:, None]
         groups.append(describe(spelling, lexicon, habits, checked.tagset, listed))
     return Forms.joined(groups), seen_as

@@ -13,7 +13,7 @@ from taggers.hashing import combine
 from taggers.lexicon import Entries, Lexicon, Matches
 from taggers.tagset import Tagset
 from taggers.text import Spelling
-from taggers.word_list import Listed, WordList
+from taggers.word_list import Listed
 
 _SUFFIX_LENGTHS, _PREFIX_LENGTHS = np.arange(1, 7), np.arange(1, 5)
 _LENGTH_STEPS = (2, 3, 4, 5, 7, 9, 12)
@@ -63,7 +63,7 @@ def describe(
     lexicon: Lexicon,
     habits: Ints,
     tagset: Tagset,
-    listed: tuple[WordList, Listed] | None,
+    listed: Listed | None,
 ) -> Forms:
     """`habits` [V, K] is what untagged text shows of the forms: see `Usage`."""
     found, exact, folded = lexicon.match(spelling), lexicon.exact, lexicon.folded
@@ -98,7 +98,7 @@ def describe(
     ]
     hints = _hints(lexicon, found, len(tagset.tags))
     if listed:
-        classes, more = _from_word_list(*listed, folded.total[found.folded], tagset)
+        classes, more = _from_word_list(listed, folded.total[found.folded], tagset)
         features += [[classes[0], known], [classes[1], known, capital], [classes[1], suffixes[0]]]
         hints = np.concatenate([hints, more])
     hints = hints[np.argsort(hints[:, 0], kind="stable")]
@@ -119,11 +119,9 @@ def describe(
     )
 
 
-def _from_word_list(
-    word_list: WordList, listed: Listed, frequency: Floats, tagset: Tagset
-) -> tuple[Hashes, Ints]:
+def _from_word_list(listed: Listed, frequency: Floats, tagset: Tagset) -> tuple[Hashes, Ints]:
     """Hashes [2, V] of each form's listed tags and of their classes, and hints as `_hints` does."""
-    forms, tags, same_case = word_list.allowed_tags(listed, tagset)
+    forms, tags, same_case = listed.word_list.allowed_tags(listed, tagset)
     classes = np.zeros((2, len(frequency)), np.uint64)
     np.add.at(classes[0], forms, tagset.keys[tags])
     firsts = np.unique(forms * len(tagset.labels) + tagset.classes[tags], return_index=True)[1]

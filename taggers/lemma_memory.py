@@ -12,7 +12,7 @@ from taggers.lexicon import Entries
 from taggers.matrices import add_rows
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Spelling
-from taggers.word_list import Listed, WordList
+from taggers.word_list import Listed
 
 # Endings are compared among words of the same tag, and for rare tags among those of its class.
 _TAG_ENDINGS = np.arange(11)
@@ -143,13 +143,13 @@ class Memory:
         forms: Cased,
         words: Ints,
         labels: Ints,
-        listed: tuple[WordList, Listed] | None,
+        listed: Listed | None,
     ) -> Options:
         """For Q queries, each a form of `spelling` and `forms` alike, and a label."""
         asked, rule_ids, votes = self._votes(spelling, words, labels)
         rules = self._rules
         if listed:
-            queries, more, by_list, rules = self._listed(*listed, spelling, words, labels)
+            queries, more, by_list, rules = self._listed(listed, spelling, words, labels)
             votes = np.pad(votes, [(0, len(more)), (0, by_list.shape[1])])
             votes[len(asked) :, _COLUMNS:] = by_list
             asked, rule_ids = np.append(asked, queries), np.append(rule_ids, more)
@@ -184,10 +184,10 @@ class Memory:
         return Options(queries, rule_ids, hashes, np.array(features).T, by_word[0] > 0, rules)
 
     def _listed(
-        self, word_list: WordList, listed: Listed, spelling: Spelling, words: Ints, labels: Ints
+        self, listed: Listed, spelling: Spelling, words: Ints, labels: Ints
     ) -> tuple[Ints, Ints, Bools, Rules]:
         """A word list's proposals: the query, the rule, and whether tag and class fit [R, 2]."""
-        tagset, entries = self._tagset, listed.entries
+        tagset, word_list, entries = self._tagset, listed.word_list, listed.entries
         lemmas = [word_list.lemmas[i] for i in word_list.lemma_ids[entries].tolist()]
         pairs = zip(listed.forms.tolist(), lemmas, strict=True)
         wanted = [find_rule(spelling.forms[form], lemma) for form, lemma in pairs]

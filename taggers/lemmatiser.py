@@ -25,7 +25,7 @@ from taggers.progress import Progress
 from taggers.shortlist import shortlist
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Spelling
-from taggers.word_list import Listed, WordList
+from taggers.word_list import Listed
 
 # As many as the CRF's lexicon has, so that both meet unknown words about as often as tagging will.
 _FOLDS = 5
@@ -61,7 +61,7 @@ class Lemmatiser:
         self._memory = Memory(Spelling(forms), seen, lemmas, rules, tagset)
 
     def lemmatise(
-        self, spelling: Spelling, words: Ints, tags: Ints, listed: tuple[WordList, Listed] | None
+        self, spelling: Spelling, words: Ints, tags: Ints, listed: Listed | None
     ) -> Lemmas:
         """Lemmas for the forms `words` [Q] of the spelling, if they have these `tags` [Q]."""
         forms = Cased(spelling.forms)
@@ -145,7 +145,7 @@ def _fit_weights(
     `text` [N] holds each word's place among the examples.
     """
     spelling, cased, word_list = Spelling(forms), Cased(forms), checked.word_list
-    listed = word_list and (word_list, word_list.find(spelling))
+    listed = word_list.find(spelling) if word_list else None
     _, lemmas = rules.attempt(cased, seen.words, seen.rule_ids)
     features, groups, right = [], [], []
     for fold, stretch in enumerate(np.array_split(text, _FOLDS)):

@@ -8,14 +8,9 @@ import numpy as np
 from taggers.arrays import Bools, Hashes, Ints, bounds_of, distinct, expand, intern, run_bounds
 from taggers.hashing import Index, Pieces, combine, key_steps, short_keys, stored_keys
 from taggers.model_file import Contents, Stored
+from taggers.tags import complete, extends
 from taggers.tagset import Tagset, is_known
 from taggers.text import Spelling
-
-
-class Entry(NamedTuple):
-    form: str
-    tag: str  # may be partial
-    lemma: str  # empty if unknown
 
 
 def _keys(forms: list[str]) -> tuple[Hashes, Bools]:
@@ -28,6 +23,7 @@ def _keys(forms: list[str]) -> tuple[Hashes, Bools]:
 class Listed(NamedTuple):
     """R entries for V forms, by form."""
 
+    word_list: "WordList"
     bounds: Ints  # [V + 1]
     entries: Ints  # [R]
     same_case: Bools  # [R] whether both have a capital, or neither has
@@ -55,14 +51,22 @@ class WordList:
         self._starts, self._ends = np.append(bounds[:-1], 0), np.append(bounds[1:], 0)
 
     @classmethod
-    def of(cls, entries: Iterable[tuple[str, str, str]]) -> "WordList | None":
-        """From forms with a tag and a lemma. None if there are none."""
+    def of(
+        cls, entries: Iterable[tuple[str, str, str]], tagset: Iterable[str] = ()
+    ) -> "WordList | None":
+        """From forms with a tag and a lemma. None if there are none.
+
+        A partial tag stands for those that extend it, in the training data or in `tagset`.
+        """
         rows = [entry for entry in entries if is_known(entry[1])]
         if not rows:
             return None
         keys, small = _keys([row[0] for row in rows])
         order = np.argsort(keys, kind="stable")
         (tags, tag_ids), (lemmas, lemma_ids) = (intern([x[i] for x in rows]) for i in (1, 2))
+        others = sorted(set(tagset).difference(tags))
+        partial = set(tags).difference(complete(tags + others))
+        tags += [tag for tag in others if any(extends(tag, part) for part in partial)]
         return cls(keys[order], small[order], (tags, tag_ids[order]), (lemmas, lemma_ids[order]))
 
     def find(self, spelling: Spelling, shown: Bools | bool = True) -> Listed:
@@ -71,7 +75,8 @@ class WordList:
         found = np.where(shown, self._index.find(keys), -1)
         starts, ends = self._starts[found], self._ends[found]
         forms, entries = expand(starts, ends)
-        return Listed(bounds_of(ends - starts), entries, self._small[entries] == small[forms])
+        same_case = self._small[entries] == small[forms]
+        return Listed(self, bounds_of(ends - starts), entries, same_case)
 
     def allowed_tags(self, listed: Listed, tagset: Tagset) -> tuple[Ints, Ints, Bools]:
         """The distinct pairs of a form and a full tag, by form, and whether their case agrees."""

@@ -16,6 +16,7 @@ from annotator.jobs.models import Job
 from annotator.projects.actions import start_project
 from annotator.projects.forms import NewProjectForm, SettingsForm
 from annotator.review.outlook import outlook
+from corpora import ledger
 from corpora.models import Project
 from taggers.encoder import DEFAULT_ENCODER
 
@@ -38,7 +39,9 @@ def home(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
     if not manages(user_of(request), project):
         return redirect("review", project.pk)
-    return redirect("dashboard" if outlook(project).words else "start", project.pk)
+    tally = ledger.totals(project.pk)
+    under_way = tally.unchecked or (project.model_id and tally.decided)
+    return redirect("dashboard" if under_way else "start", project.pk)
 
 
 def settings(request: HttpRequest, project_id: int) -> HttpResponse:

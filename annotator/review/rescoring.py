@@ -56,6 +56,8 @@ def rescore_spot_checks(project: Project, version: ModelVersion) -> None:
         if check.model_id != version.pk
         and not (check.kept and outside.has_score(check.token.candidates))
     ]
+    if not checks:
+        return
     values, rows = dict(project.tags.values_list("id", "value")), []
     predictions = _predictions(project, checks, load_model(version), history_of(version))
     for check, said in zip(checks, predictions, strict=True):

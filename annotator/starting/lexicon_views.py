@@ -20,6 +20,7 @@ from annotator.starting.models import LexiconFile, drop
 from corpora import lexicon
 from corpora.formats import MAX_FILE_MB, FormatError
 from corpora.formats.base import Choice
+from corpora.formats.lexicon import Lexicon
 from corpora.formats.tables import csv_pieces
 from corpora.models import Project
 from corpora.tagset import label
@@ -69,7 +70,7 @@ def _wanted(request: HttpRequest, shown: list[Choice]) -> dict[str, str]:
     return settings
 
 
-def _findings(project: Project, source: lexicon_files.Lexicon) -> dict[str, Any]:
+def _findings(project: Project, source: Lexicon) -> dict[str, Any]:
     entries = lexicon_files.read(project, source, lexicon_files.PREVIEW_ENTRIES)
     known, unknown, retired = lexicon_files.fit(project, (tag for _, tag, _ in entries.rows))
     return {

@@ -206,7 +206,8 @@ class Lexicon:
         for number, cells in self._lines(self._first):
             cells += padding
             yield number, cells[form], tag_of(*[cells[i] for i in places]), cells[lemma]
-        self._table.check_text({form, lemma}, range(self._first - 1, number))
+        for column in (form, lemma):
+            self._table.check_text(column, range(self._first - 1, number))
 
     def _in_pairs(self, tag_columns: Collection[str]) -> Iterator[tuple[int, str, str, str]]:
         place, column = self.layout.split().index("tag"), self._roles[0].value

@@ -131,7 +131,9 @@ def frog(report):
     report.note("Frog right by its own scores, %", 100 - np.mean(doubts) / 100, ".1f")
     for decisions in DECISIONS:
         while project.decisions.count() < decisions:
-            for queue, _, pk in Queues(project).hand_out("review", person, tab):
+            items = Queues(project).hand_out("review", person, tab)
+            assert items, "the queue is empty"
+            for queue, _, pk in items:
                 choice = Choice(pk, *truth[pk], Token.objects.get(pk=pk).version)
                 decide(project, Act(person.pk, uuid4(), tab, queue), choice)
             retrain_if_due(project)

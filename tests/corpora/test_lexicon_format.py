@@ -1,3 +1,7 @@
+import datetime
+import io
+
+import openpyxl
 import pytest
 
 from corpora.formats import FormatError, lexicon
@@ -77,6 +81,15 @@ def test_an_error_names_the_cause(monkeypatch, content, settings, cause):
     monkeypatch.setattr(lexicon, "MAX_ENTRIES", 3)
     with pytest.raises(FormatError, match=cause):
         read(content, **settings)
+
+
+def test_a_word_that_excel_has_made_a_date_is_refused():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [*TABLE, [datetime.date(2020, 4, 3), "CD", "3-4"]]:
+        book.active.append(row)
+    book.save(file)
+    with pytest.raises(FormatError, match="the word in A5"):
+        read(file.getvalue(), "a.xlsx")
 
 
 def test_a_list_for_training_keeps_only_the_columns_of_the_gold_data(tmp_path):

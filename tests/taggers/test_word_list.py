@@ -46,6 +46,11 @@ def test_a_tag_that_only_the_list_has_can_be_assigned(model):
     assert analyses(model, "often") == [(ADV, "often")]
 
 
+def test_a_partial_tag_stands_for_fuller_ones_that_training_lacks():
+    model = train(GOLD, word_list=WordList.of([("often", "\tRB", "")], [ADV, "X\tX"])).model
+    assert (analyses(model, "often")[0][0], "X\tX" in model.tags) == (ADV, False)
+
+
 def test_a_checked_lemma_comes_before_a_listed_one():
     model = train(GOLD, word_list=WordList.of([("runs", VERB, "running")])).model
     assert analyses(model, "the cat runs")[2] == (VERB, "run")
