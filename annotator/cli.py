@@ -16,6 +16,7 @@ usage: tagsift COMMAND [--help]
   export     write a project's annotation
   invite     print a link with which a person sets their password
 
+  convert    write a file in another format
   train      train a model on gold files
   tag        tag a file with a model
   evaluate   score a model against a gold file
@@ -25,11 +26,11 @@ usage: tagsift COMMAND [--help]
 _OBJECTS_A_COLLECTION = 200_000
 
 
-def _tag() -> None:
+def _run_alone(command: str) -> None:
     """Without the application's settings and models, which take long to load."""
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     settings.configure()
-    load_command_class("annotator", "tag").run_from_argv(["tagsift", *sys.argv[1:]])
+    load_command_class("annotator", command).run_from_argv(["tagsift", *sys.argv[1:]])
     gc.freeze()  # Spares the exit a search through all of numba's objects.
 
 
@@ -39,8 +40,8 @@ def main() -> None:
         print(USAGE, end="")
     elif sys.argv[1:] == ["--version"]:
         print(version("tagsift"))
-    elif sys.argv[1] == "tag":
-        _tag()
+    elif sys.argv[1] in ("tag", "convert"):
+        _run_alone(sys.argv[1])
     else:
         execute_from_command_line(["tagsift", *sys.argv[1:]])
 

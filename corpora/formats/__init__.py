@@ -11,10 +11,11 @@ from corpora.formats.base import (
     Remark,
     id_prefix,
 )
-from corpora.formats.joining import joined_conllu
+from corpora.formats.joining import converted, joined_conllu
 from corpora.formats.known import FORMATS, WRITABLE
 from corpora.formats.paths import (
     join_columns,
+    open_as_conllu,
     open_file,
     open_files,
     open_stream,
@@ -37,10 +38,12 @@ __all__ = [
     "Remark",
     "Source",
     "check_size",
+    "converted",
     "id_prefix",
     "join_columns",
     "joined_conllu",
     "keep_columns",
+    "open_as_conllu",
     "open_bytes",
     "open_file",
     "open_files",

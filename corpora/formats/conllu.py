@@ -44,12 +44,15 @@ _EMPTY_NODE = re.compile(r"\d+\.\d+")
 _BOUNDARY = re.compile(r"#\s*new(doc|par)\b(?:\s+id\s*=(.*))?")
 _METADATA = re.compile(r"#\s*meta::([^=]+)=(.*)")
 _FIRST_LINE = re.compile(r"(?:1|1-\d+|0\.1)(?:\t[^\t]*){9}")
+# Frog too writes ten columns, with a confidence where CoNLL-U has features.
+_FROG_TAG = re.compile(r"\)\t[01][.,]\d+\t")
 _CELL = r"\t[^\t\n]*"
+_PLAIN_MISC = rf"(?:_|{NO_SPACE})?[ \t]*(?:\n|$)"
 _EXTRAS = {
     "the dependency trees": rf"\n\d+(?:{_CELL}){{5}}\t\d",
     "the enhanced dependencies": rf"\n\d+(?:{_CELL}){{7}}\t\d",
     "empty nodes": r"\n\d+\.\d+\t",
-    "what MISC holds besides spacing": rf"\n[\d-]+(?:{_CELL}){{8}}\t(?!(?:_|{NO_SPACE})?\s*(?:\n|$))",
+    "what MISC holds besides spacing": rf"\n[\d-]+(?:{_CELL}){{8}}\t(?!{_PLAIN_MISC})",
     "sentence ids": r"\n#\s*sent_id\b",
     "comments": r"\n#(?!\s*(?:sent_id\b|text\s*=|newdoc\b|newpar\b|meta::))",
 }
@@ -204,7 +207,8 @@ class Conllu(decoding.TextFile):
 
 def _recognises(text: str) -> bool:
     lines = (line for line in decoding.lines([text]) if line.lstrip()[:1] not in ("", "#"))
-    return bool(_FIRST_LINE.match(next(lines, "")))
+    first = next(lines, "")
+    return bool(_FIRST_LINE.match(first)) and not _FROG_TAG.search(first)
 
 
 FORMAT = Format(

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from corpora.formats import archive, decoding, known
+from corpora.formats import archive, conllu, decoding, known
 from corpora.formats.base import (
     TAG_COLUMNS,
     FormatError,
@@ -18,60 +18,95 @@ from corpora.formats.base import (
     filled_columns,
     id_prefix,
 )
+from corpora.formats.joining import joined_conllu
 from corpora.formats.source import NO_WORDS, Source, naming, open_bytes, unpack
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
 
+_COMMON_SETTINGS = {"format", "encoding"}
+
 
 class Stream:
-    """A file of any size that is read once, in constant memory."""
+    """A file that is read once, as CoNLL-U. CoNLL-U and plain text may be of any size."""
 
-    def __init__(self, name: str, file: IO[bytes]) -> None:
+    def __init__(self, name: str, file: IO[bytes], settings: Settings | None = None) -> None:
         """The file must be able to seek."""
-        self._name, self._file = name, file
+        self._name, self._file, self._settings = name, file, settings or {}
         self._size = file.seek(0, io.SEEK_END)
+        self._share = lambda: file.tell() / max(self._size, 1)
         with naming(name):
-            blocks = decoding.blocks(file, decoding.detect(file))
-            first = next(blocks)
-            self.format, self._blocks = known.of_text(name, first), chain([first], blocks)
+            self._format, self._found = known.of_file(name, file, self._settings)
+        self._is_plain = set(self._settings) <= _COMMON_SETTINGS
 
     def share_read(self) -> float:
-        return self._file.tell() / max(self._size, 1)
+        return self._share()
 
     def sheets(self, tokeniser: Tokeniser) -> Iterator[Sheet]:
-        """The file as CoNLL-U. An error in it is raised when the reading gets there."""
+        """An error in the file is raised when the reading gets there."""
+        if not (self._format and self._format.sheets and self._is_plain):
+            yield from self._converted(tokeniser)
+            return
         has_words = False
-        assert self.format.sheets
         with naming(self._name):
-            for sheet in self.format.sheets(self._blocks, tokeniser, id_prefix(self._name)):
+            blocks = decoding.blocks(self._file, decoding.encoding_of(self._file, self._found))
+            for sheet in self._format.sheets(blocks, tokeniser, id_prefix(self._name)):
                 has_words = has_words or bool(sheet.words)
                 yield sheet
             if not has_words:
                 raise FormatError(NO_WORDS)
 
+    def _converted(self, tokeniser: Tokeniser) -> Iterator[Sheet]:
+        archive.check_size(self._name, self._size)
+        self._file.seek(0)
+        sources = _sources(self._name, self._file.read(), self._settings)
+        text = io.BytesIO(b"".join(joined_conllu((s, s.read(tokeniser)) for s in sources)))
+        size = len(text.getbuffer())
+        self._share = lambda: text.tell() / size
+        return conllu.sheets(decoding.blocks(text, "utf-8"))
+
 
 @contextmanager
-def open_stream(path: Path) -> Iterator[Stream]:
+def open_stream(path: Path, settings: Settings | None = None) -> Iterator[Stream]:
     with ExitStack() as files:
         file: IO[bytes] = files.enter_context(path.open("rb"))
         if not file.seekable():  # a pipe
             pipe, file = file, files.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, file)
-        yield Stream(str(path), file)
+        yield Stream(str(path), file, settings)
 
 
-def _bytes_of(path: Path) -> bytes:
-    archive.check_size(str(path), path.stat().st_size)
-    return path.read_bytes()
-
-
-def open_file(path: Path, settings: Settings | None = None) -> Source:
-    return open_bytes(str(path), _bytes_of(path), settings)
+def _sources(name: str, data: bytes, settings: Settings) -> Iterator[Source]:
+    for member, content in unpack(name, data):
+        source = open_bytes(member, content, settings)
+        own = set(settings) - _COMMON_SETTINGS
+        if unknown := own and sorted(own - set(source.settings)):
+            cause = f"{source.format.label} has no setting {unknown[0]!r}"
+            raise FormatError(f"{cause}; it has {', '.join(source.settings)}", file=member)
+        yield source
 
 
 def open_files(path: Path, settings: Settings | None = None) -> Iterator[Source]:
-    """The file, or each file in it if it is a zip."""
-    return (open_bytes(name, data, settings) for name, data in unpack(str(path), _bytes_of(path)))
+    """The file, or each file in it if it is a zip. A setting that one has no use for is refused."""
+    with path.open("rb") as file:
+        archive.check_size(str(path), path.stat().st_size)
+        data = file.read(archive.MAX_FILE_MB * archive.MB + 1)  # A pipe has no size.
+    return _sources(str(path), data, settings or {})
+
+
+def open_file(path: Path, settings: Settings | None = None) -> Source:
+    source, *others = open_files(path, settings)
+    if others:
+        raise FormatError("expected one file, found a zip of several", file=str(path))
+    return source
+
+
+def open_as_conllu(path: Path, settings: Settings | None = None) -> Source:
+    """The file as it is if it is CoNLL-U, and otherwise converted."""
+    sources = list(open_files(path, settings))
+    if len(sources) == 1 and sources[0].written_as is conllu.FORMAT:
+        return sources[0]
+    data = b"".join(joined_conllu((source, source.read()) for source in sources))
+    return open_bytes(str(path), data, {"format": "conllu", "encoding": "utf-8"})
 
 
 def join_columns(filled: Collection[str], name: str, tags: Iterable[str | None]) -> set[str]:

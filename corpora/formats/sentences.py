@@ -1,8 +1,9 @@
 """Sentences for words that are split already, in a file that marks them badly or not at all."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from corpora.formats.base import MAX_SENTENCE_WORDS, Choice, Settings, chosen
 from corpora.formats.tag_fields import one_field
@@ -59,21 +60,30 @@ def runs_on(forms: Sequence[str], tags: Sequence[str | None]) -> bool:
     return any(_ends(forms, tags))
 
 
-def choice(
-    settings: Settings, forms: Sequence[str], tags: Sequence[str | None], marked: Collection[int]
-) -> Choice:
-    """How to find sentences, guessed from the first words and the marks that stand among them."""
+class Start(NamedTuple):
+    """The first words of a file, and those before which it marks a sentence."""
 
-    def guess() -> str:
-        inner = len(set(marked) - {0, len(forms)})
-        if len(forms) >= _ENOUGH_WORDS and inner == len(forms) - 1:
-            return PUNCTUATION
-        unmarked = len(set(_ends(forms, tags)) - set(marked))
-        return MARKS if inner and inner >= unmarked else BOTH
+    forms: list[str]
+    tags: list[str | None]
+    marked: set[int]
+    is_certain: bool = False  # The marks can mean nothing else.
 
-    return Choice(
-        "sentences", "A sentence ends", chosen(settings, "sentences", _OPTIONS, guess), _OPTIONS
-    )
+
+def _guess(start: Start, wraps: bool) -> str:
+    if start.is_certain:
+        return MARKS
+    marked, ends = start.marked - {0, len(start.forms)}, set(_ends(start.forms, start.tags))
+    if len(start.forms) >= _ENOUGH_WORDS and len(marked) == len(start.forms) - 1:
+        return PUNCTUATION
+    if wraps and len(ends - marked) > len(ends & marked) < len(marked) / 2:
+        return PUNCTUATION
+    return MARKS if marked and len(marked) >= len(ends - marked) else BOTH
+
+
+def choice(settings: Settings, start: Callable[[], Start], *, wraps: bool = False) -> Choice:
+    """How sentences are found. `wraps` says that marks are line ends, which may mean nothing."""
+    value = chosen(settings, "sentences", _OPTIONS, lambda: _guess(start(), wraps))
+    return Choice("sentences", "A sentence ends", value, _OPTIONS)
 
 
 def bounds(

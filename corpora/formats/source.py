@@ -1,11 +1,12 @@
 """A file of any format, held in memory."""
 
+import gc
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from corpora.formats import archive, decoding, known
+from corpora.formats import archive, known
 from corpora.formats.base import (
     TAG_COLUMNS,
     Choice,
@@ -31,6 +32,18 @@ def naming(file: str) -> Iterator[None]:
         yield
     except FormatError as error:
         raise FormatError(error.cause, error.line, file) from None
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Reading makes many lists that stay, which the collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass(frozen=True)
@@ -64,16 +77,18 @@ class Source:
         return [Choice("format", "Format", self.format.name, options, leads=True), *own]
 
     def read(self, tokeniser: Tokeniser | None = None) -> list[Passage]:
-        with naming(self.name):
+        with naming(self.name), _without_collection():
             passages = self.file.read(tokeniser or Tokeniser())
+            keep_columns(passages)
         if not passages:
             raise FormatError(NO_WORDS, file=self.name)
-        keep_columns(passages)
         return passages
 
     def read_gold(self, columns: Collection[str] = TAG_COLUMNS) -> list[Passage]:
         if not self.format.holds_annotation:
-            cause = f"this is {self.format.label}, which has no annotation, so it cannot be gold"
+            cause = (
+                f"it is read as {self.format.label}, which has no annotation, so it cannot be gold"
+            )
             raise FormatError(cause, file=self.name)
         passages = self.read()
         keep_columns(passages, columns)
@@ -115,25 +130,12 @@ class Source:
             return [*missed(known.named(format_name).lacks, passages), *self.file.extras()]
 
 
-def _guess(name: str, data: bytes, settings: Settings) -> tuple[Format, Settings]:
-    if archive.is_zip(data):
-        if format := known.of_zip(data):
-            return format, settings
-        raise FormatError("this is a zip inside a zip, or a kind of document that cannot be read")
-    file = io.BytesIO(data)
-    encoding = decoding.encoding_of(file, settings)
-    format = known.of_text(name, next(decoding.blocks(file, encoding)))
-    return format, {**settings, "encoding": encoding}
-
-
 def open_bytes(name: str, data: bytes, settings: Settings | None = None) -> Source:
     """What `settings` leave out is guessed."""
-    settings = settings or {}
     with naming(name):
-        if settings.get("format"):
-            format = known.named(settings["format"])
-        else:
-            format, settings = _guess(name, data, settings)
+        format, settings = known.of_file(name, io.BytesIO(data), settings or {})
+        if format is None and (format := known.of_zip(data)) is None:
+            raise FormatError("a zip inside a zip is not read; put the files in one zip")
         return Source(format, format.open(name, data, settings))
 
 

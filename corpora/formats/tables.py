@@ -5,7 +5,7 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
@@ -31,6 +31,8 @@ class Row(NamedTuple):
 
 
 class Table(ABC):
+    drops_empty_cells = False  # A row's length says nothing.
+
     @abstractmethod
     def choices(self) -> list[Choice]: ...
 
@@ -50,9 +52,16 @@ class Table(ABC):
         """Each row with its line."""
         return enumerate(self.rows(), 1)
 
-    def check_text(self, columns: Collection[int], rows: Collection[int]) -> None:
+    def check_text(self, column: int, rows: Sequence[int]) -> None:
         """Once all rows are read: refuse words here that a spreadsheet has made something else."""
         return
+
+    def may_hold(self, character: str) -> bool:
+        """False if it is quick to tell that no row starts with this."""
+        return True
+
+    def extras(self) -> list[str]:
+        return []
 
     def lacks(self) -> list[Feature]:
         return []
@@ -63,6 +72,12 @@ class Tabbed(decoding.Text, Table):
 
     def rows(self) -> Iterator[Cells]:
         return (line.rstrip("\r\n").split("\t") for line in decoding.lines(self.blocks()))
+
+    def may_hold(self, character: str) -> bool:
+        starts = [character, f'"{character}']
+        return self.text.startswith(tuple(starts)) or any(
+            end + start in self.text for end in "\n\r" for start in starts
+        )
 
     def _records(self) -> list[str]:
         return list(decoding.lines(self.blocks()))

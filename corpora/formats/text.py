@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from corpora.formats.base import Blocks, Format, Passage, Sheet, id_prefix
+from corpora.formats.base import Blocks, Feature, Format, Passage, Sheet, id_prefix
 from corpora.formats.decoding import TextFile
 from corpora.formats.sheets import new_sheets, render
 from taggers.tokeniser import Tokeniser
 
 
-def _passages(blocks: Blocks, tokeniser: Tokeniser) -> Iterator[Passage]:
+def passages(blocks: Blocks, tokeniser: Tokeniser) -> Iterator[Passage]:
     for forms, offsets, writing in tokeniser.split(blocks):
         yield Passage(
             forms=forms,
@@ -22,24 +22,41 @@ def _passages(blocks: Blocks, tokeniser: Tokeniser) -> Iterator[Passage]:
 
 
 def sheets(blocks: Blocks, tokeniser: Tokeniser, name: str) -> Iterator[Sheet]:
-    return (sheet for _, sheet in new_sheets(_passages(blocks, tokeniser), name))
+    return (sheet for _, sheet in new_sheets(passages(blocks, tokeniser), name))
 
 
 class PlainText(TextFile):
     needs_tokeniser = True
 
     def read(self, tokeniser: Tokeniser) -> list[Passage]:
-        return list(_passages(self.blocks(), tokeniser))
+        return list(passages(self.blocks(), tokeniser))
 
     def write(self, passages: Iterable[Passage]) -> bytes:
         return render(passages, id_prefix(self.name))
 
 
+def _render(sentences: Iterable[Passage], name: str) -> bytes:
+    """A sentence a line, and an empty line between paragraphs."""
+    lines = (
+        "\n" * (p.starts_paragraph or p.starts_document is not None) + p.text() for p in sentences
+    )
+    return "".join([line + "\n" for line in lines]).lstrip("\n").encode()
+
+
 FORMAT = Format(
     name="text",
-    label="plain text",
+    label="Plain text",
     suffixes=(".txt", ".text", ""),
     open=PlainText,
     holds_annotation=False,
+    render=_render,
+    lacks=(
+        Feature.TAGS,
+        Feature.LEMMAS,
+        Feature.WORDS,
+        Feature.DOCUMENTS,
+        Feature.METADATA,
+        Feature.REMARKS,
+    ),
     sheets=sheets,
 )

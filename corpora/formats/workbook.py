@@ -1,9 +1,9 @@
-"""A sheet of an Excel workbook as a table. It is imported on first use, as openpyxl is slow to load."""
+"""A sheet of an Excel workbook as a table. Import it late: openpyxl is slow to load."""
 
 import datetime
 import io
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
@@ -87,6 +87,8 @@ def _move_rows(sheet: Any, new: Sequence[Row], old_count: int) -> None:
 
 
 class Workbook(Table):
+    drops_empty_cells = True
+
     def __init__(self, data: bytes, settings: Settings) -> None:
         self._data = data
         with archive.opened(data, MAX_UNPACKED_MB) as opened:
@@ -105,8 +107,9 @@ class Workbook(Table):
     def choices(self) -> list[Choice]:
         return [Choice("sheet", "Sheet", self._title, self._options)]
 
-    def other_sheets(self) -> list[str]:
-        return [title for title in self._sheets if title != self._title]
+    def extras(self) -> list[str]:
+        others = ", ".join(title for title in self._sheets if title != self._title)
+        return ["the workbook's formatting", *([f"the other sheets: {others}"] if others else [])]
 
     def rows(self) -> Iterator[Cells]:
         sheet, self._spoiled = self._sheets[self._title], []
@@ -123,10 +126,11 @@ class Workbook(Table):
                 ]
                 yield cells
 
-    def check_text(self, columns: Collection[int], rows: Collection[int]) -> None:
-        for row, column, value in self._spoiled:
-            if column in columns and row in rows:
-                cause = f"Excel has made {value} of the word in {get_column_letter(column + 1)}{row + 1}"
+    def check_text(self, column: int, rows: Sequence[int]) -> None:
+        for row, place, value in self._spoiled:
+            if place == column and row in rows:
+                cell = f"{get_column_letter(column + 1)}{row + 1}"
+                cause = f"Excel has made {value} of the word in {cell}"
                 raise FormatError(f"{cause}; format the column as Text and type it again", row + 1)
 
     def lacks(self) -> list[Feature]:

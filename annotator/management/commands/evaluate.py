@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.management.base import TagsiftCommand
+from annotator.management.reading import add_reading_options, reading_settings
 from corpora.formats import read_gold
 from corpora.formats.base import TAG_COLUMNS
 from taggers.evaluation import evaluate
@@ -21,7 +22,7 @@ LABELS = {
 
 
 class Command(TagsiftCommand):
-    help = "Score a model against a gold CoNLL-U file."
+    help = "Score a model against a gold file of any format."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
@@ -29,9 +30,11 @@ class Command(TagsiftCommand):
         parser.add_argument(
             "--json", action="store_true", help="print JSON, with shares from 0 to 1"
         )
+        add_reading_options(parser)
 
     def handle(self, *, file: Path, model: Path, **options: Any) -> str:
-        scores = asdict(evaluate(Model.load(model), read_gold(file)))
+        tagger, gold = Model.load(model), read_gold(file, settings=reading_settings(options))
+        scores = asdict(evaluate(tagger, gold))
         by_column = dict(enumerate(scores.pop("field_accuracy")))
         scores |= {column.lower(): by_column.get(i) for i, column in enumerate(TAG_COLUMNS)}
         if options["json"]:

@@ -14,10 +14,11 @@ from annotator.management.base import (
     check_output,
     replacing,
 )
+from annotator.management.reading import add_reading_options, reading_settings
 from annotator.progress_bar import progress_bar
 from annotator.review.simulation import Simulation
-from corpora.formats import Source, conllu, open_file, read_gold_files
-from corpora.formats.base import TAG_COLUMNS, FormatError, filled_columns
+from corpora.formats import Source, conllu, open_as_conllu, read_gold_files
+from corpora.formats.base import TAG_COLUMNS, FormatError, Settings, filled_columns
 from corpora.formats.sheets import annotated
 from corpora.models import Project
 from taggers.evaluation import compare_lemmas, compare_tags
@@ -27,13 +28,13 @@ from taggers.tags import NOTHING, SEPARATOR, fields
 
 
 def _read(
-    train: list[Path], source: Source, columns: Collection[str]
+    train: list[Path], source: Source, columns: Collection[str], settings: Settings
 ) -> tuple[list[Sentence], list[Sentence]]:
     """The gold data and the text's true annotation, in the columns that both fill."""
 
     def read(wanted: Collection[str]) -> tuple[list[Sentence], list[Sentence]]:
         truth = [passage.sentence() for passage in source.read_gold(wanted)]
-        return list(chain(*read_gold_files(train, wanted))), truth
+        return list(chain(*read_gold_files(train, wanted, settings=settings))), truth
 
     gold, truth = read(columns)
     ours, theirs = (set(filled_columns(chain(*(s.tags for s in x)))) for x in (gold, truth))
@@ -121,6 +122,7 @@ class Command(TagsiftCommand):
         parser.add_argument("--seed", type=int, default=0)
         add_encoder_option(parser)
         add_columns_option(parser)
+        add_reading_options(parser)
 
     def handle(self, *, file: Path, train: list[Path], output: Path, **options: Any) -> str:
         if not 0 < options["target"] <= 1:
@@ -128,8 +130,9 @@ class Command(TagsiftCommand):
         if min(options["retrain_every"], options["seed"]) < 0:
             raise CommandError("--retrain-every and --seed cannot be negative")
         check_output(output, "--output", [file, *train])
-        source = open_file(file)
-        gold, truth = _read(train, source, options["columns"] or TAG_COLUMNS)
+        settings = reading_settings(options)
+        source = open_as_conllu(file, settings)
+        gold, truth = _read(train, source, options["columns"] or TAG_COLUMNS, settings)
         project = Project(
             target=options["target"],
             counts=options["counts"],

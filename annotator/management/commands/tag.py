@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.management.base import TagsiftCommand, write_bytes
+from annotator.management.reading import add_reading_options, reading_settings
 from annotator.progress_bar import progress_bar
 from corpora.formats import open_stream
 from corpora.formats.base import Sheet
@@ -39,15 +40,19 @@ def _tagged(model: Model, batch: list[Sheet], *, doubt: bool) -> bytes:
 
 
 class Command(TagsiftCommand):
-    help = "Tag a CoNLL-U or plain text file, and write CoNLL-U to standard output."
+    help = "Tag a file of any format, and write CoNLL-U to standard output."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--model", required=True, type=Path)
         parser.add_argument("--doubt", action="store_true", help="add Doubt=0.1234 to MISC")
+        add_reading_options(parser)
 
     def handle(self, *, file: Path, model: Path, doubt: bool, **options: Any) -> None:
-        with open_stream(file) as stream, progress_bar("Tagging") as show:
+        with (
+            open_stream(file, reading_settings(options)) as stream,
+            progress_bar("Tagging") as show,
+        ):
             tagger = Model.load(model)
             for batch in _batches(stream.sheets(tagger.tokeniser)):
                 write_bytes([_tagged(tagger, batch, doubt=doubt)])

@@ -9,9 +9,11 @@ from annotator.management.base import (
     check_output,
     replacing,
 )
+from annotator.management.reading import add_reading_options, reading_settings
 from annotator.progress_bar import progress_bar
 from corpora.formats import open_stream, read_gold_files
 from corpora.formats.base import TAG_COLUMNS
+from corpora.formats.lexicon import read_word_list
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
 from taggers.training import train
@@ -33,7 +35,7 @@ def _untagged(paths: list[Path], gold: list[Sentence]) -> list[list[str]]:
 
 
 class Command(TagsiftCommand):
-    help = "Train a model on gold CoNLL-U files. Needs no database."
+    help = "Train a model on gold files of any format. Needs no database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -46,16 +48,32 @@ class Command(TagsiftCommand):
             metavar="TEXT",
             help="text like that to be tagged, to learn its words from",
         )
+        parser.add_argument(
+            "--lexicon",
+            type=Path,
+            metavar="FILE",
+            help="a list of forms with their tags and lemmas, for words that the gold data lacks",
+        )
         add_encoder_option(parser)
         add_columns_option(parser)
+        add_reading_options(parser)
 
     def handle(self, *, files: list[Path], model: Path, **options: Any) -> None:
-        check_output(model, "--model", [*files, *options["untagged"]])
+        lexicon = options["lexicon"]
+        check_output(model, "--model", [*files, *options["untagged"], *filter(None, [lexicon])])
         columns = options["columns"] or TAG_COLUMNS
-        sentences = [sentence for file in read_gold_files(files, columns) for sentence in file]
+        gold = read_gold_files(files, columns, settings=reading_settings(options))
+        sentences = [sentence for file in gold for sentence in file]
         untagged = _untagged(options["untagged"], sentences)
+        word_list = read_word_list(lexicon, sentences) if lexicon else None
         with progress_bar("Training") as show:
-            trained = train(sentences, untagged=untagged, encoder=options["encoder"], progress=show)
+            trained = train(
+                sentences,
+                untagged=untagged,
+                word_list=word_list,
+                encoder=options["encoder"],
+                progress=show,
+            )
         with replacing(model) as partial, partial.open("wb") as stream:
             trained.model.save(stream)
         words = sum(len(sentence.forms) for sentence in sentences)

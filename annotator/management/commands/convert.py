@@ -1,0 +1,43 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from annotator.management.base import TagsiftCommand, write_bytes
+from annotator.management.reading import add_reading_options, reading_settings
+from corpora.formats import WRITABLE, Source, converted, open_files
+
+
+def _explained(source: Source) -> str:
+    lines = [source.name]
+    for choice in source.choices():
+        sample = f": {', '.join(choice.sample)}" if choice.sample else ""
+        lines.append(f"  {choice.key + '=' + choice.value:<24}{choice.label}{sample}")
+    return "\n".join(lines)
+
+
+class Command(TagsiftCommand):
+    help = "Write a file in another format to standard output. Needs no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        action = parser.add_mutually_exclusive_group(required=True)
+        action.add_argument("--to", choices=WRITABLE, help="the format to write")
+        action.add_argument(
+            "--explain", action="store_true", help="only show how the file would be read"
+        )
+        add_reading_options(parser)
+
+    def handle(self, *, file: Path, to: str | None, **options: Any) -> str | None:
+        sources = list(open_files(file, reading_settings(options)))
+        if to is None:
+            return "\n".join(map(_explained, sources))
+        if WRITABLE[to].member and sys.stdout.isatty():
+            raise CommandError(f"{to} is not text; add > name{WRITABLE[to].suffixes[0]}")
+        data, losses = converted(str(file), sources, to)
+        write_bytes([data])
+        for loss in losses:
+            self.stderr.write(f"Dropped: {loss}", style_func=str)
+        return None

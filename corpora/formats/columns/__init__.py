@@ -1,0 +1,126 @@
+"""One word a row: as text with tabs in the layouts of several tools, as CSV, or as a workbook."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import islice
+
+from corpora.formats import decoding, tables
+from corpora.formats.base import Feature, File, Format, Passage, Settings
+from corpora.formats.columns import layout, rendering, roles
+from corpora.formats.columns.file import Columns
+from corpora.formats.tables import Cells, Table
+
+_CSV = "csv"
+_RECOGNISED_LINES = 300
+# Text in which fewer rows than this look like a word with its annotation is prose.
+_USUAL = 0.75
+_TAG = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]+[(|.].*")
+_LACKS_STRUCTURE = (
+    *(Feature.SPACING, Feature.MULTIWORDS, Feature.PARAGRAPHS),
+    *(Feature.DOCUMENTS, Feature.METADATA, Feature.REMARKS),
+)
+
+
+def _mostly(test: Callable[[Cells], object], rows: list[Cells]) -> bool:
+    return bool(rows) and sum(bool(test(row)) for row in rows) >= _USUAL * len(rows)
+
+
+def _is_annotated(row: Cells) -> bool:
+    return len(row) > 1 and bool(row[0].strip()) and all(cell.count(" ") < 3 for cell in row[:3])
+
+
+def _has_csv_header(lines: list[str], text: str) -> bool:
+    delimiter = tables.DELIMITERS[tables.likely_delimiter(text)]
+    try:
+        rows = list(csv.reader(lines, delimiter=delimiter))
+    except csv.Error:
+        return False
+    header = roles.find_header(rows)
+    # With tabs, only quotation marks around the header's names show that cells are quoted.
+    if header is None or len(rows[header]) < 2 or (delimiter == "\t" and lines[header][0] != '"'):
+        return False
+    return _mostly(_is_annotated, layout.word_rows(rows[header:]))
+
+
+@lru_cache(maxsize=1)
+def _kind_of(text: str) -> str | None:
+    """The preset of a text with tabs, or CSV, or None if it is not plainly a table of words."""
+    lines = list(islice(decoding.lines([text]), _RECOGNISED_LINES))
+    if _has_csv_header(lines, "".join(lines)):
+        return _CSV
+    rows = [line.rstrip("\r\n").split("\t")[: layout.MAX_COLUMNS] for line in lines]
+    header = roles.find_header(rows)
+    words = layout.word_rows(rows[header or 0 :])
+    if _mostly(_is_annotated, words) or (header is not None and len(rows[header]) > 1):
+        aligned = header is None and len({len(row) for row in words}) > 1
+        if aligned and all(len([*filter(None, row)]) == 2 for row in words):
+            return layout.TNT
+        return layout.preset_of(rows)
+    if layout.has_structure(rows) and _mostly(lambda row: not {" ", "<"} & set(row[0]), words):
+        return layout.VERTICAL
+    spaced = [tables.spaced_cells(row[0]) for row in words]
+    is_tagged = _mostly(lambda row: len(row) == 2 and _TAG.fullmatch(row[1]), spaced)
+    return layout.TNT if is_tagged and len(spaced) > 2 else None
+
+
+def _opener(
+    open_table: Callable[[bytes, Settings], Table], preset: str | None
+) -> Callable[[str, bytes, Settings], File]:
+    return lambda name, data, settings: Columns(
+        name, data, settings, open_table(data, settings), preset
+    )
+
+
+def _tabbed(
+    preset: str,
+    suffixes: tuple[str, ...],
+    render: Callable[[Iterable[Passage], str], bytes] | None = None,
+    lacks: tuple[Feature, ...] = (),
+) -> Format:
+    is_any = preset == layout.ANY
+    return Format(
+        name="tsv" if is_any else preset,
+        label="Columns with tabs" if is_any else layout.PRESETS[preset],
+        suffixes=suffixes,
+        open=_opener(tables.Spaced if preset == layout.TNT else tables.Tabbed, preset),
+        recognises=lambda text: _kind_of(text) == preset,
+        render=render,
+        lacks=lacks,
+    )
+
+
+TSV = _tabbed(layout.ANY, (".tsv", ".tab"), rendering.tsv, (Feature.MULTIWORDS,))
+FROG = _tabbed(layout.FROG, (".tsv", ".frog"))
+TREETAGGER = _tabbed(
+    layout.TREETAGGER, (".tsv",), rendering.treetagger, (Feature.TAG_FIELDS, *_LACKS_STRUCTURE)
+)
+TNT = _tabbed(
+    layout.TNT,
+    (".tt", ".tts"),
+    rendering.tnt,
+    (Feature.TAG_FIELDS, Feature.LEMMAS, *_LACKS_STRUCTURE),
+)
+VERTICAL = _tabbed(layout.VERTICAL, (".vrt", ".vert"), rendering.vertical, (Feature.MULTIWORDS,))
+PYRRHA = _tabbed(
+    layout.PYRRHA, (".tsv",), rendering.pyrrha, (Feature.UPOS, Feature.SENTENCES, *_LACKS_STRUCTURE)
+)
+CSV = Format(
+    name=_CSV,
+    label="CSV",
+    suffixes=(".csv",),
+    open=_opener(tables.Quoted, None),
+    recognises=lambda text: _kind_of(text) == _CSV,
+    render=rendering.csv,
+    lacks=(Feature.MULTIWORDS,),
+)
+XLSX = Format(
+    name="xlsx",
+    label="Excel workbook",
+    suffixes=(".xlsx",),
+    open=_opener(tables.open_workbook, None),
+    member="xl/workbook.xml",
+    render=rendering.xlsx,
+    lacks=(Feature.MULTIWORDS,),
+)

@@ -1,0 +1,53 @@
+"""The ends of rows that list several analyses: TreeTagger's with `-prob`, and TnT's with `-z`."""
+
+from typing import NamedTuple
+
+from corpora.formats.base import one_line
+from corpora.formats.columns.roles import NO_LEMMA, PROBABILITY
+from corpora.formats.tables import Cells
+from corpora.formats.tag_fields import same_field
+
+
+class Analysis(NamedTuple):
+    tag: str
+    lemma: str | None
+    score: float | None
+    cells: Cells
+
+
+def have_lemmas(rows: list[Cells]) -> bool:
+    return any(len(cell.split()) > 2 for cells in rows for cell in cells)
+
+
+def parse(cells: Cells, with_lemmas: bool) -> list[Analysis]:
+    """Each is `tag lemma probability` in one cell, or a tag and a probability in one or two."""
+    found: list[Analysis] = []
+    for cell in filter(str.strip, cells):
+        tag, *rest = one_line(cell).split()
+        if found and not rest and PROBABILITY.fullmatch(tag):
+            found[-1] = found[-1]._replace(score=_number(tag), cells=[*found[-1].cells, cell])
+            continue
+        scored = len(rest) > with_lemmas and PROBABILITY.fullmatch(rest[-1])
+        score, lemma = _number(rest.pop()) if scored else None, " ".join(rest)
+        found.append(Analysis(tag, None if lemma in NO_LEMMA else lemma, score, [cell]))
+    return found
+
+
+def _number(text: str) -> float:
+    return min(float(text.replace(",", ".")), 1.0)
+
+
+def with_first(cells: Cells, tag: str, lemma: str | None, with_lemmas: bool) -> Cells:
+    """This analysis in front of the others. It has a probability only if the tagger gave it one."""
+    old = parse(cells, with_lemmas)
+    if old:
+        tag, lemma = tag or old[0].tag, lemma or old[0].lemma
+    lemma = lemma if with_lemmas else None
+    same = [a for a in old if same_field(a.tag, tag) and a.lemma == lemma]
+    if (old and same[:1] == old[:1]) or not (tag or lemma):
+        return cells
+    spelled = "_".join(tag.split()) or "_"
+    first = (
+        same[0].cells if same else [f"{spelled} {lemma or '<unknown>'}" if with_lemmas else spelled]
+    )
+    return [*first, *(cell for a in old if a not in same[:1] for cell in a.cells)]

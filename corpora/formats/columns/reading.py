@@ -1,0 +1,248 @@
+"""From rows to passages. A word's locator is its index among the file's words."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import compress, islice, pairwise, repeat
+from operator import itemgetter
+
+from corpora.formats import sentences
+from corpora.formats.base import Candidate, FormatError, Passage, one_line
+from corpora.formats.columns import analyses, markup
+from corpora.formats.columns.layout import VERTICAL, Layout
+from corpora.formats.columns.markup import BLANK, COMMENT, Mark
+from corpora.formats.columns.roles import NO_LEMMA, TAG_ROLES
+from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
+from corpora.formats.tag_fields import as_tag, column_for
+from taggers.tags import NOTHING, SEPARATOR
+
+_BATCH_ROWS = 5000
+_NO_SPACE = ("no", "n", "false", "0", "spaceafter=no")
+# A row may stop before the other columns, as editors trim empty cells.
+_REQUIRED = ("form", "lemma", "upos", "xpos")
+_UNREAD = ("head", "relation", "state", "doubt", "analyses")
+_STARTS_MARK = frozenset(["", " ", "<", "#", "%"])
+
+
+def cleaner(layout: Layout) -> Callable[[str], str]:
+    """From a cell to its value. Equal values share their memory."""
+    if layout.preset == VERTICAL:
+        return cache(lambda cell: one_line(markup.unescaped(cell)))
+    return cache(one_line)
+
+
+def _changes(values: Sequence[str]) -> list[int]:
+    """Where a value differs from the last one. Empty cells continue what stands above them."""
+    filled = list(compress(range(len(values)), values))
+    return filled[:1] + [b for a, b in pairwise(filled) if values[a] != values[b]]
+
+
+def _score(cell: str) -> float | None:
+    if cell in ("", NOTHING):
+        return None
+    if not 0 <= (score := float(cell.replace(",", "."))) <= 1:
+        raise ValueError
+    return score
+
+
+class Words:
+    """A table's words, column by column, and what stands between them."""
+
+    def __init__(
+        self, table: Table, layout: Layout, rows: Iterable[Cells], *, lenient: bool = False
+    ) -> None:
+        """`lenient` passes over bad rows, so that a person can still be shown the choices."""
+        self.table, self.layout, self._lenient = table, layout, lenient
+        self.rows: list[int] = []  # of each word
+        self.marks: dict[int, Mark] = {}  # by row
+        self._values: dict[int, list[str]] = defaultdict(list)  # by column
+        self._tails: list[Cells] = []
+        places = layout.places
+        self._read = [i for role, i in places.items() if role not in _UNREAD]
+        self._read += layout.metadata().values()
+        self._required = max(places[role] for role in _REQUIRED if role in places) + 1
+        self._clean, self._source = cleaner(layout), iter(rows)
+        first = 0 if layout.header_row is None else layout.header_row + 1
+        above = list(islice(self._source, first))
+        self.marks.update(dict.fromkeys(range(len(above)), COMMENT))
+        self.has_comments = any(cell.strip() for row in above[:-1] for cell in row)
+        while batch := list(islice(self._source, _BATCH_ROWS)):
+            self._add(batch, first)
+            first += len(batch)
+        self.forms = self.column("form")
+
+    def column(self, role: str) -> list[str]:
+        return self._values[self.layout.places[role]] if role in self.layout.places else []
+
+    def _add(self, batch: list[Cells], first: int) -> None:
+        header, form, width = self.layout.header, self.layout.places["form"], max(self._read) + 1
+        most = len(header) or float("inf")
+        # Nearly every row is a word as this test expects it, and needs no closer look.
+        doubtful = [
+            i
+            for i, row in enumerate(batch)
+            if not width <= len(row) <= most
+            or row[0][:1] in _STARTS_MARK
+            or not row[form].strip()
+            or row == header
+        ]
+        is_word = [True] * len(batch)
+        for i in doubtful:
+            if mark := self._mark(batch[i], first + i):
+                self.marks[first + i], is_word[i] = mark, False
+            else:
+                batch[i] = batch[i] + [""] * (width - len(batch[i]))
+        words = list(compress(batch, is_word))
+        self.rows += compress(range(first, first + len(batch)), is_word)
+        for column in self._read:
+            cells = map(itemgetter(column), words)
+            is_score = column == self.layout.places.get("score")
+            self._values[column] += map(str.strip if is_score else self._clean, cells)
+        if (tail := self.layout.places.get("analyses")) is not None:
+            self._tails += (row[tail:] for row in words)
+
+    def _mark(self, row: Cells, index: int) -> Mark | None:
+        """What the row is if it is no word, which is checked."""
+        header, places = self.layout.header, self.layout.places
+        if mark := markup.mark_of(row, is_list=self._required == 1):
+            self.has_comments |= mark is COMMENT
+            return mark
+        if row == header and len(header) > 1:  # Files were put one after another.
+            return COMMENT
+        cause = ""
+        if len(row) < self._required and not self.table.drops_empty_cells:
+            hint = " (are they separated as in the other rows?)" if len(row) == 1 else ""
+            cause = f"expected {self._required} columns, found {len(row)}{hint}"
+        elif (
+            header and any(map(str.strip, row[len(header) :])) and not self.table.drops_empty_cells
+        ):
+            cause = f"the header has {len(header)} columns, but this row has {len(row)}"
+        elif not "".join(row[places["form"] :][:1]).strip():
+            if not any("".join(row[places[r] :][:1]).strip() for r in _REQUIRED if r in places):
+                return BLANK
+            cause = "the word is missing"
+        if cause and not self._lenient:
+            raise FormatError(cause, self.table.line(index))
+        return COMMENT if cause else None
+
+    @cached_property
+    def with_lemmas(self) -> bool:
+        return analyses.have_lemmas(self._tails[:SAMPLE_ROWS])
+
+    @cached_property
+    def _offers(self) -> list[list[Candidate]]:
+        parse = cache(lambda cells: analyses.parse(list(cells), self.with_lemmas))
+        parsed = [parse(tuple(cells)) for cells in self._tails]
+        column = column_for(a.tag for word in parsed for a in word)
+        return [
+            [Candidate(as_tag(a.tag, column), a.lemma, a.score) for a in word] for word in parsed
+        ]
+
+    @cached_property
+    def tags(self) -> list[str | None]:
+        if self._tails:
+            return [word[0].tag if word else None for word in self._offers]
+        join = cache(lambda *values: SEPARATOR.join(values) if any(values) else None)
+        columns = [self.column(role) or repeat("", len(self.forms)) for role in TAG_ROLES]
+        return list(map(join, *columns))
+
+    @cached_property
+    def lemmas(self) -> list[str | None]:
+        if not (cells := self.column("lemma")):
+            firsts = [word[0].lemma if word else None for word in self._offers]
+            return firsts or [None] * len(self.forms)
+        unknown = {*NO_LEMMA, "-"} if self.layout.preset == VERTICAL else set(NO_LEMMA)
+        pairs = zip(cells, self.forms, strict=True)
+        return [None if cell in unknown and cell != form else cell for cell, form in pairs]
+
+    def _scores(self) -> Iterator[float | None]:
+        for row, cell in zip(self.rows, self.column("score"), strict=True):
+            try:
+                yield _score(cell)
+            except ValueError:
+                cause = f"a confidence is a number from 0 to 1, not {cell[:20]!r}"
+                raise FormatError(cause, self.table.line(row)) from None
+
+    def candidates(self) -> list[list[Candidate]]:
+        if not self.column("score"):
+            return self._offers
+        scored = zip(self.tags, self.lemmas, self._scores(), strict=True)
+        return [[] if word[2] is None else [Candidate._make(word)] for word in scored]
+
+    def placed_marks(self) -> Iterator[tuple[int, Mark]]:
+        """Each mark with the index of the word after it."""
+        return ((row - before, mark) for before, (row, mark) in enumerate(self.marks.items()))
+
+    def has_sentence_elements(self) -> bool:
+        return any(mark.name == markup.SENTENCE for mark in self.marks.values())
+
+    def has_ids(self) -> bool:
+        """Whether columns say where sentences start, so that empty rows need not."""
+        return any(self.column("sentence")) or any(self.column("number"))
+
+    def marked(self, *, blanks: bool = True) -> set[int]:
+        """The words before which the file marks the start of a sentence."""
+        blanks = blanks and not self.has_ids()
+        marked = {
+            word
+            for word, mark in self.placed_marks()
+            if mark.name in markup.BLOCKS or (blanks and mark is BLANK)
+        }
+        marked.update(i for i, number in enumerate(self.column("number")) if number == "1")
+        return marked.union(
+            *(_changes(self.column(r)) for r in ("sentence", "paragraph", "document"))
+        )
+
+    def bounds(self, rule: str) -> list[int]:
+        marked = self.marked(blanks=rule != sentences.PUNCTUATION)
+        return sentences.bounds(self.forms, self.tags, marked, rule)
+
+    def spaces(self) -> list[bool]:
+        spaces = [cell.lower() not in _NO_SPACE for cell in self.column("space")]
+        spaces = spaces or [True] * len(self.forms)
+        for word, mark in self.placed_marks():
+            if word and mark.is_glue():
+                spaces[word - 1] = False
+        return spaces
+
+    def paragraphs(self) -> set[int]:
+        opened = (
+            w for w, m in self.placed_marks() if m.name == markup.PARAGRAPH and m.kind != "close"
+        )
+        return {*opened, *_changes(self.column("paragraph"))}
+
+    def documents(self) -> dict[int, tuple[str, dict[str, str]]]:
+        """The name and metadata of the document that each of these words starts."""
+        found: dict[int, dict[str, str]] = defaultdict(dict)
+        for word, mark in self.placed_marks():
+            if mark.name in markup.DOCUMENTS and mark.kind == "open":
+                found[word] |= markup.attributes(mark)
+        documents = {
+            word: (values.pop("id", "") or values.get("title") or values.get("name", ""), values)
+            for word, values in found.items()
+        }
+        names, keys = self.column("document"), self.layout.metadata()
+        for word in _changes(names):
+            documents[word] = names[word], {key: self._values[i][word] for key, i in keys.items()}
+        if keys and self.forms and 0 not in documents:
+            documents[0] = "", {key: self._values[i][0] for key, i in keys.items()}
+        return documents
+
+    def index_at(self, row: int) -> int:
+        return bisect_left(self.rows, row)
+
+    def passages(self, rule: str) -> list[Passage]:
+        self.table.check_text(self.layout.places["form"], self.rows)
+        forms, tags, lemmas, spaces = self.forms, self.tags, self.lemmas, self.spaces()
+        candidates, paragraphs, documents = self.candidates(), self.paragraphs(), self.documents()
+        passages = []
+        for a, b in pairwise(self.bounds(rule)):
+            passage = Passage(forms[a:b], tags[a:b], lemmas[a:b], spaces[a:b], list(range(a, b)))
+            passage.candidates, passage.starts_paragraph = candidates[a:b] or None, a in paragraphs
+            if a in documents:
+                passage.starts_document, metadata = documents[a]
+                passage.metadata = {key: value for key, value in metadata.items() if value}
+                passage.starts_paragraph = True
+            passages.append(passage)
+        return passages
