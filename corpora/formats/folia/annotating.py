@@ -7,7 +7,7 @@ from corpora.formats.base import Remark
 from corpora.formats.folia import declarations
 from corpora.formats.folia.annotation import CHILDREN, LEMMA, Reader
 from corpora.formats.folia.declarations import Declarations, Declarer
-from corpora.formats.folia.features import Described, Features, pairs
+from corpora.formats.folia.features import Features, pairs
 from corpora.formats.xml import tags
 from corpora.formats.xml.alignment import Token
 from corpora.formats.xml.layout import Word
@@ -34,8 +34,9 @@ class Annotator:
         self._tree, self._declared, self._reader = patches.tree, declared, reader
         self._places = self._placed(tags.filled(new_tags))
         self._spelt = Spelling(reader.columns[XPOS])
-        self._describe = [cache(Features(self._tree, reader.column(c))) for c in range(3)]
-        self._news, self._new_tag = cache(tags.news), cache(self._tag_elements)
+        self._describe = [Features(self._tree, reader.column(column)) for column in (UPOS, XPOS)]
+        self._steps, self._new_tag = cache(self._steps_between), cache(self._tag_elements)
+        self._insides = cache(self._head_and_feats)
 
     def _placed(self, filled: list[bool]) -> list[str]:
         """The set of each column, with Tagsift's own for those that the file lacks."""
@@ -47,23 +48,23 @@ class Annotator:
         self.declarer.plan("pos", [own[column] for column in added])
         return [own[column] if place == NO_PLACE else place for column, place in enumerate(places)]
 
-    def _feats(self, features: list[tuple[str, str]]) -> list[str]:
-        return [self.patches.new("feat", {"class": c, "subset": s}) for s, c in features]
-
-    def _described(self, column: int, value: str, feats: str) -> Described:
+    def _head_and_feats(self, column: int, value: str, feats: str) -> tuple[str | None, list[str]]:
+        is_described = value and column != FEATS
+        head, features = self._describe[column](value) if is_described else (None, [])
         if column == UPOS and self._places[FEATS] == CHILDREN:
-            return Described(self._describe[UPOS](value).head if value else None, pairs(feats))
-        return self._describe[column](value) if column != FEATS else Described(None, [])
+            features = pairs(feats)
+        return head, [self.patches.new("feat", {"class": c, "subset": s}) for s, c in features]
 
-    def _pos(self, column: int, value: str, feats: str = "") -> str:
-        head, features = self._described(column, value, feats)
-        attributes = {"class": value or NOTHING, "head": head}
+    def _pos(self, column: int, value: str, feats: str) -> str:
+        head, children = self._insides(column, value, feats)
         ties = self.declarer.attributes("pos", self._places[column])
-        return self.patches.nested("pos", attributes | ties, self._feats(features))
+        return self.patches.nested(
+            "pos", {"class": value or NOTHING, "head": head, **ties}, children
+        )
 
-    def _steps(self, old: str | None, new: str | None) -> list[tuple[int, str, str]]:
+    def _steps_between(self, old: str | None, new: str | None) -> list[tuple[int, str, str]]:
         """For each `<pos>` that changes: its column, its class, and the FEATS that it holds."""
-        news, feats = dict(self._news(old, new)), ""
+        news, feats = tags.news(old, new), ""
         was = ["" if value == NOTHING else value for value in tags.three(old)]
         if self._places[FEATS] == CHILDREN and (UPOS in news or FEATS in news):
             news[UPOS], feats = news.get(UPOS, was[UPOS]), news.pop(FEATS, was[FEATS])
@@ -121,11 +122,11 @@ class Annotator:
         self.patches.set(element, {**changes, **_OF_THE_OLD_CLASS, **credit})
 
     def _change_pos(self, element: int, column: int, value: str, feats: str) -> None:
-        head, features = self._described(column, value, feats)
+        head, children = self._insides(column, value, feats)
         self._reclass(element, column, {"class": value or NOTHING, "head": head})
         for feat in self._tree.children(element, "feat"):
             self.patches.remove(feat)
-        for child in self._feats(features):
+        for child in children:
             self.patches.append(element, child)
 
     def remarks_on(self, word: int) -> list[int]:

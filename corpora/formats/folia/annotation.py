@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpora.formats.base import Candidate, Choice, Settings, chosen
+from corpora.formats.base import Candidate, Choice, Settings
 from corpora.formats.folia.declarations import TAG_SETS, Declarations
 from corpora.formats.folia.walking import CORRECTED, owners
 from corpora.formats.tag_fields import column_for
@@ -107,17 +107,11 @@ class Reader:
     @cached_property
     def places(self) -> list[str]:
         """The set of each column."""
-        places: list[str] = []
-        for key in _KEYS:
-            options = self._options(len(places))
-            places.append(
-                chosen(self._settings, key, options, lambda: self._guess(len(places), places))
-            )
-        return places
+        return tags.places(self._settings, _KEYS, self._options, self._guess)
 
     def choices(self) -> list[Choice]:
         return [
-            Choice(key, label, place, self._options(n), tags.sample(self.columns[n]), n == XPOS)
+            Choice(key, label, place, self._options(n), tags.sample(self.columns[n]), n < FEATS)
             for n, (key, label, place) in enumerate(zip(_KEYS, _LABELS, self.places, strict=True))
             if self._found["lemma" if n == LEMMA else "pos"]
         ]
@@ -173,9 +167,9 @@ class Reader:
         others = [self._alternatives(column) for column in range(4)]
         if not any(confidences) and not any(others):
             return None
-        scores = {value: _score(value) for value in set(confidences)}
-        own = zip(own_tags, lemmas, map(scores.get, confidences), strict=True)
-        found = [[Candidate._make(row)] if row[0] else [] for row in own]
+        own = list(zip(own_tags, lemmas, confidences, strict=True))
+        made = {row: Candidate(row[0], row[1], _score(row[2])) for row in set(own)}
+        found = [[made[row]] if row[0] else [] for row in own]
         for holder in sorted({holder for column in others for holder in column}):
             given = [column.get(holder) for column in others]
             word = next(row[0] for row in given if row)

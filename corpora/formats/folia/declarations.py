@@ -24,6 +24,10 @@ _SINCE_VERSION_2 = ("s", "p", "t")
 _NAME = "Tagsift"
 
 
+def _kind(name: str) -> str:
+    return f"{_KINDS.get(name, name)}-annotation"
+
+
 class Declarations:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -31,11 +35,18 @@ class Declarations:
         self.holder = self.metadata and tree.first("annotations", within=self.metadata)
         self.is_old = tree.get(0, "version").partition(".")[0] in ("", "0", "1")
 
+    @cached_property
+    def _by_kind(self) -> dict[str, dict[str, int]]:
+        tree, found = self.tree, dict[str, dict[str, int]]()
+        for element in tree.children(self.holder) if self.holder else ():
+            found.setdefault(tree.name(element), {})[tree.get(element, "set") or UNDEFINED] = (
+                element
+            )
+        return found
+
     def of(self, name: str) -> dict[str, int]:
         """The declarations for elements of this name, by their set."""
-        kind = f"{_KINDS.get(name, name)}-annotation"
-        found = self.tree.children(self.holder, kind) if self.holder else ()
-        return {self.tree.get(element, "set") or UNDEFINED: element for element in found}
+        return self._by_kind.get(_kind(name), {})
 
     def sets(self, name: str, elements: Elements) -> list[str]:
         """The set of each of these elements."""
@@ -126,7 +137,7 @@ class Declarer:
     def finish(self) -> None:
         patches, lines = self._patches, []
         for name, keys in self._added.items():
-            kind = f"{_KINDS.get(name, name)}-annotation"
+            kind = _kind(name)
             lines += [patches.new(kind, {"set": None if k == UNDEFINED else k}) for k in keys]
             if keys:
                 self._name_default(name)

@@ -205,6 +205,9 @@ class Folia(XmlFile):
         )
         if is_shared or unit in layout.runs:
             return f"In the file, the sentence would end inside <{tree.name(first)}>."
+        before = tree.name(tree.branch(holder, first - 1))
+        if not (is_inside or self.marked.spaces[unit - 1] or before == "w" or before in _LAYERS):
+            return f"In FoLiA, a space must follow a sentence that ends with a <{before}>."
         return self._crossing(holder, first) if is_marked else None
 
     def merge_objection(self, left: int, right: int) -> str | None:

@@ -117,7 +117,9 @@ class Walk:
         child, stop, is_open = element + 1, tree.after[element], False
         while child < stop:
             if form := self._forms.get(child):
-                is_open = is_open or self._open(context, holder)
+                if not is_open:
+                    self._open(context, holder)
+                    is_open = True
                 self.layout.elements.append(child)
                 forms.append(form)
             elif (name := tree.name(child)) in _STRUCTURE:
@@ -127,15 +129,15 @@ class Walk:
             child = tree.after[child]
         if units == len(forms) and self.text[element] and tree.name(element) not in _WITHOUT_WORDS:
             run = run_of(tree, int(self.text[element]))
-            if run.text.strip() and self._open(context, holder):
+            if run.text.strip():
+                self._open(context, holder)
                 self.layout.runs[units] = run
                 self.layout.elements.append(element)
                 forms.append("")
 
-    def _open(self, context: Stretch, holder: int) -> bool:
+    def _open(self, context: Stretch, holder: int) -> None:
         """Start a stretch, unless the last one goes on."""
         holder = holder if context.sentence == NONE else context.sentence
         if not self.holders or self.holders[-1] != holder:
             self.layout.stretches.append(context._replace(first=len(self.forms)))
             self.holders.append(holder)
-        return True

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from corpora.formats.base import clean
 from corpora.formats.folia.annotating import Annotator
 from corpora.formats.folia.walking import Walk
 from corpora.formats.xml.alignment import Alignment, Group, Token
 from corpora.formats.xml.layout import NONE
 from corpora.formats.xml.patches import Rank
-from corpora.formats.xml.runs import Run
 from corpora.formats.xml.tree import squeeze
 
 # What a sentence that is split off another has in common with it.
@@ -48,8 +48,10 @@ class Patcher:
         self._first_part, count = {}, len(self._layout.words)
         for unit, parts in walk.parts.items():
             self._first_part[unit], count = count, count + len(parts)
-        # Of the chain in hand: its first token, whether it has `<s>`, and its new texts.
+        # Of the chain in hand: its first token, those that end sentences, whether it has `<s>`,
+        # and its new texts.
         self._first: Token | None = None
+        self._lasts: set[int] = set()
         self._has_sentences = False
         self._texts: _Texts | None = None
 
@@ -69,36 +71,36 @@ class Patcher:
     def _chains(self) -> Iterator[_Chain]:
         chain: _Chain = []
         for index, groups in self._alignment.stretches():
-            if chain and groups[0].tokens[0].starts_sentence:
+            if chain and not self._alignment.is_joined(index, groups):
                 yield chain
                 chain = []
-            chain.append((index, [self._as_written(group) for group in groups]))
+            chain.append((index, list(map(self._as_written, groups))))
         if chain:
             yield chain
 
     def _as_written(self, group: Group) -> Group:
-        """The words of a run must spell its text exactly, invisible characters included."""
-        run = self._layout.runs.get(group.units.start)
-        return group._replace(tokens=self._spelling(group, run)) if run else group
-
-    def _spelling(self, group: Group, run: Run) -> list[Token]:
-        starts = [0, *(first for first, _ in self._alignment.spans(group, run)[1:])]
+        """The words of a run must spell its text, with what a tokeniser leaves out as invisible."""
+        if not (run := self._layout.runs.get(group.units.start)):
+            return group
+        starts = [first for first, _ in self._alignment.spans(group, run)[1:]]
         whole = f"{run.text} "
-        texts = [whole[first:stop] for first, stop in pairwise([*starts, len(whole)])]
-        return [
-            token._replace(form=squeeze(text), space=text[-1].isspace())
+        texts = (whole[first:stop] for first, stop in pairwise([0, *starts, len(whole)]))
+        tokens = [
+            token._replace(form=clean(squeeze(text)), space=text[-1].isspace())
             for token, text in zip(group.tokens, texts, strict=True)
         ]
+        return Group(group.units, tokens)
 
     def _write_chain(self, chain: _Chain) -> None:
         holders = [self._walk.holders[index] for index, _ in chain]
-        tokens = [token for _, groups in chain for group in groups for token in group.tokens]
         is_marked = self._layout.stretches[chain[0][0]].sentence != NONE
         is_wrapped = self._alignment.needs_sentences(*chain[0])
-        self._first, self._has_sentences, self._texts = tokens[0], is_marked or is_wrapped, None
-        is_edited = len(chain) > 1 or any(token.starts_sentence for token in tokens[1:])
-        if is_marked and is_edited and self._walk.text[holders[0]]:
-            self._retext(holders, tokens)
+        tokens = [token for _, groups in chain for group in groups for token in group.tokens]
+        ends = [token for token, after in pairwise(tokens) if after.starts_sentence]
+        self._first, self._has_sentences = tokens[0], is_marked or is_wrapped
+        self._lasts = {id(token) for token in [*ends, tokens[-1]]}
+        needs_texts = is_marked and (len(chain) > 1 or ends) and self._walk.text[holders[0]]
+        self._texts = self._retext(holders, tokens) if needs_texts else None
         for left, right in pairwise(holders):
             self._patches.join(left, right)
         for holder, (_, groups) in zip(holders, chain, strict=True):
@@ -107,13 +109,14 @@ class Patcher:
             for group in groups:
                 self._write_group(holder, group, is_wrapped)
 
-    def _retext(self, sentences: list[int], tokens: list[Token]) -> None:
-        self._texts, texts = _Texts(tokens), [int(self._walk.text[s]) for s in sentences]
-        for text in texts:
+    def _retext(self, sentences: list[int], tokens: list[Token]) -> _Texts:
+        texts, old = _Texts(tokens), [int(self._walk.text[sentence]) for sentence in sentences]
+        for text in old:
             self._patches.remove(text)
-        offset = self._tree.get(texts[0], "offset") or None
-        new = self._annotator.text(self._texts.starting_with(tokens[0]), offset)
-        self._patches.prepend(sentences[0], new)
+        offset = self._tree.get(old[0], "offset") or None
+        first = self._annotator.text(texts.starting_with(tokens[0]), offset)
+        self._patches.prepend(sentences[0], first)
+        return texts
 
     def _id(self, holder: int, name: str) -> str:
         tree = self._tree
@@ -202,6 +205,9 @@ class Patcher:
             in_first_sentence += len(lines) == number + 1
         indent = patches.indent(tree.start[words[0]])
         if is_kept:
+            # The FoLiA library sees no `space` in a correction at the end of a sentence.
+            last = group.tokens[in_first_sentence - 1]
+            in_first_sentence -= id(last) in self._lasts and not last.space
             self._correct(words, lines[:in_first_sentence], lines[in_first_sentence:], indent)
             return
         text = patches.lines(lines, indent).removeprefix(indent)

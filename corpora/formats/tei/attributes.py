@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from urllib.parse import quote, unquote
 
-from corpora.formats.base import TAG_COLUMNS, Choice, Remark, Settings, chosen
+from corpora.formats.base import TAG_COLUMNS, Choice, Remark, Settings
 from corpora.formats.tag_fields import column_for
 from corpora.formats.xml import tags
 from corpora.formats.xml.alignment import Token
@@ -90,14 +90,13 @@ class Reader:
     @cached_property
     def places(self) -> list[str]:
         """The attribute of each column."""
-        return [
-            chosen(self._settings, key, self._options, lambda c=c: self._guess[c])  # type: ignore[misc]
-            for c, key in enumerate(_KEYS)
-        ]
+        return tags.places(
+            self._settings, _KEYS, lambda _: self._options, lambda column, _: self._guess[column]
+        )
 
     def choices(self) -> list[Choice]:
         return [
-            Choice(key, label, place, self._options, tags.sample(column))
+            Choice(key, label, place, self._options, tags.sample(column), key != _KEYS[FEATS])
             for key, label, place, column in zip(
                 _KEYS, _LABELS, self.places, self.columns, strict=True
             )

@@ -1,5 +1,6 @@
 """A TEI file: its choices, its words, and the edits that its markup can follow."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -30,6 +31,8 @@ _OPTIONS = {
 _OF_THE_WHOLE = ("norm", "orig", "part", "next", "prev", "corresp", "sameAs", "copyOf", "synch")
 # A word or sentence that is joined to the one before it may lose these.
 _DISPENSABLE = ("xml:id", "id", "n", "lemma", "lemmaRef", "join")
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese.
+_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff]")
 _CONVERTED = ("w", "pc", "s", "p", "body", "text", "TEI")
 
 
@@ -78,10 +81,14 @@ class Tei(XmlFile):
     @cached_property
     def _is_compact(self) -> bool:
         """Whether the file has no whitespace between its words, and so tells nothing by that."""
-        layout, spaces = self.layout, self._walk.spaces
-        lasts = sum(spaces[first - 1] for first in layout.firsts[1:])
-        has_neighbours = len(spaces) > len(layout.stretches)
-        return not layout.runs and has_neighbours and sum(spaces) == lasts
+        layout, spaces, forms = self.layout, self._walk.spaces, self._walk.forms
+        lasts = {first - 1 for first in layout.firsts[1:]}
+        if layout.runs or sum(spaces) > sum(spaces[unit] for unit in lasts):
+            return False
+        text = "".join(forms)
+        is_unspaced = 2 * len(_UNSPACED_SCRIPTS.findall(text)) > len(text)
+        meetings = (forms[n][-1] + forms[n + 1][0] for n in range(len(forms)) if n not in lasts)
+        return any(map(str.isalpha, meetings)) and not is_unspaced
 
     def _spaces(self) -> list[bool]:
         walk, layout = self._walk, self.layout
@@ -110,9 +117,8 @@ class Tei(XmlFile):
 
     def patched(self, passages: list[Passage]) -> bytes:
         writer = self._reader.writer(tag for passage in passages for tag in passage.tags)
-        joins = self._is_compact or any(self._reader.values("join"))
         try:
-            return Patcher(self._walk, self.aligned(passages), writer, joins).patched()
+            return Patcher(self._walk, self.aligned(passages), writer).patched()
         except InsideEntity:
             # Locators count the characters of the text, so they stay what they were.
             data = phrases_written_out(self.tree, self._cuttable(passages))

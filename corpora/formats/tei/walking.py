@@ -1,5 +1,6 @@
 """Finding the running text of a TEI file."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 
 from corpora.formats.base import clean
@@ -63,12 +64,23 @@ class Walk:
         # In a text without words, `<c>` is a letter of note, such as an initial.
         self._words = ("w", "pc", "c") if "w" in tree.names else ("pc",)
         self._kinds = [self._kind(name) for name in tree.names]
+        visitors: dict[_Kind, Callable[[int], None]] = {
+            _Kind.WORD: self._visit_word,
+            _Kind.SENTENCE: self._visit_sentence,
+            _Kind.BLOCK: self._visit_block,
+            _Kind.BREAK: self._break,
+            _Kind.CHOICE: self._visit_choice,
+            _Kind.SKIPPED: lambda element: None,
+            _Kind.INLINE: self._visit_content,
+        }
+        self._visitors = [visitors[kind] for kind in self._kinds]
         self._read_words()
         self._gaps: list[_Gap] = []
         self._sentence = self._unfinished_sentence = NONE
         self._block, self._unfinished_word, self._is_new_context = 0, "", True
-        for self._document in [0, *tree.named(*DOCUMENTS).tolist()]:
-            for text in tree.children(self._document, "text"):
+        for document in [0, *tree.named(*DOCUMENTS).tolist()]:
+            self._document = document
+            for text in tree.children(document, "text"):
                 self._visit_block(text)
 
     def last_element(self, unit: int) -> int:
@@ -104,7 +116,7 @@ class Walk:
         return max(tree.children(element), key=merit, default=NONE)
 
     def _visit_content(self, element: int) -> None:
-        tree, gaps, kinds, plain = self.tree, self._gaps, self._kinds, self._plain
+        tree, gaps, visitors, plain = self.tree, self._gaps, self._visitors, self._plain
         starts, ends, after = tree.start, tree.end, tree.after
         at, child, stop = tree.body[element], element + 1, after[element]
         while child < stop:
@@ -113,25 +125,14 @@ class Walk:
             if form := plain.get(child):
                 self._add_word(child, form)
             else:
-                self._visit(child, kinds[tree.kind[child]])
+                visitors[tree.kind[child]](child)
             at, child = ends[child], after[child]
         if at < tree.close[element]:
             gaps.append((at, tree.close[element], element))
 
-    def _visit(self, element: int, kind: _Kind) -> None:
-        tree = self.tree
-        if kind is _Kind.INLINE:
-            self._visit_content(element)
-        elif kind is _Kind.WORD:
-            self._visit_word(element)
-        elif kind is _Kind.SENTENCE:
-            self._visit_sentence(element)
-        elif kind is _Kind.BLOCK:
-            self._visit_block(element)
-        elif kind is _Kind.BREAK:
-            self._break(element)
-        elif kind is _Kind.CHOICE and (child := self._chosen(element)) != NONE:
-            self._visit(child, self._kinds[tree.kind[child]])
+    def _visit_choice(self, element: int) -> None:
+        if (child := self._chosen(element)) != NONE:
+            self._visitors[self.tree.kind[child]](child)
 
     def _break(self, element: int) -> None:
         at = self.tree.start[element]

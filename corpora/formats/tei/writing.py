@@ -29,9 +29,8 @@ _Placed = tuple[Token, list[Span]]
 
 
 class Patcher:
-    def __init__(self, walk: Walk, alignment: Alignment, writer: Writer, joins: bool) -> None:
-        """`joins` is whether the file needs `@join` to say that no space follows a word."""
-        self._walk, self._alignment, self._writer, self._joins = walk, alignment, writer, joins
+    def __init__(self, walk: Walk, alignment: Alignment, writer: Writer) -> None:
+        self._walk, self._alignment, self._writer = walk, alignment, writer
         self._tree, self._layout = walk.tree, walk.layout
         self._patches, self._ids = Patches(walk.tree), Ids(walk.tree)
 
@@ -43,7 +42,7 @@ class Patcher:
             if self._alignment.needs_sentences(index, groups):
                 self._wrap_sentences(index, placed)
             elif sentence != NONE:
-                if not placed[0][0].starts_sentence:
+                if self._alignment.is_joined(index, groups):
                     self._patches.join(previous, sentence)
                 self._cut(sentence, placed)
             previous = sentence
@@ -163,9 +162,8 @@ class Patcher:
             pieces = run.between(first, stop)
             self._respace(token.form, run, first, stop)
             is_last = number == len(places) - 1
-            is_apart = is_last or stop < places[number + 1][0]
             had_join = is_last and tree.get(words[-1], "join") in ("right", "both")
-            joins = had_join if is_last else not token.space and (self._joins or is_apart)
+            joins = had_join if is_last else not token.space
             name = "w" if len(pieces) > 1 else self._name(token)
             opening = self._opening(words[0], name, token, is_first=not number, joins=joins)
             span = Span(pieces[0].start, pieces[-1].end, pieces[0].owner)
@@ -178,8 +176,6 @@ class Patcher:
 
     def _respace(self, form: str, run: Run, first: int, stop: int) -> None:
         """Make the whitespace between joined words what the form has."""
-        if run.text[first:stop] == form and "\n" not in "".join(p.text for p in run.pieces):
-            return
         places = run.spans(form.split(), [first] * len(form.split()))
         for start, end in places:
             for at in range(start, end):
@@ -189,7 +185,7 @@ class Patcher:
             self._replace(run, end, start, " ")
 
     def _replace(self, run: Run, first: int, stop: int, text: str) -> None:
-        for piece in run.between(first, stop):
+        for piece in run.between(first, stop) if first < stop else ():
             self._patches.replace(piece.start, piece.end)
         if text:
             self._patches.insert(run.between(first - 1, first)[0].end, text)

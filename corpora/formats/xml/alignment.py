@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from corpora.formats.base import Passage, Remark
@@ -40,7 +40,8 @@ def tokens_of(passage: Passage) -> list[Token]:
     size = len(passage.forms)
     columns = (passage.forms, passage.tags, passage.lemmas, passage.spaces)
     starts = [True, *[False] * (size - 1)]
-    tokens = list(map(Token, *columns, passage.remarks or [None] * size, starts, passage.locators))
+    remarks: Sequence[Remark | None] = passage.remarks or (None,) * size
+    tokens = list(map(Token, *columns, remarks, starts, passage.locators))
     for start, end, form in reversed(passage.multiwords):
         parts, first = tuple(tokens[start:end]), tokens[start]
         whole = Token(form, None, None, parts[-1].space, None, not start, first.locator, parts)
@@ -120,6 +121,11 @@ class Alignment:
         for index, stretch in enumerate(self.layout.stretches):
             if stretch.document not in self.deleted and (groups := self.groups(index)):
                 yield index, groups
+
+    def is_joined(self, index: int, groups: list[Group]) -> bool:
+        """Whether a stretch now goes on with the sentence before it."""
+        is_first = groups[0].units.start == self.layout.firsts[index]
+        return is_first and not groups[0].tokens[0].starts_sentence
 
     def needs_sentences(self, index: int, groups: list[Group]) -> bool:
         """Whether a stretch must get `<s>` elements, for reading to find these sentences."""

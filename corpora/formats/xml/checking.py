@@ -16,7 +16,9 @@ MAX_EXPANSION = 500_000
 
 REFERENCE = re.compile(r"&([^;\s&<]+);")
 _PREDEFINED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
-_NAMED_REFERENCE = re.compile(rb"<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|&([^#;\s&<]+);", re.S)
+_NAMED_REFERENCE = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|<\?.*?(?:\?>|\Z)|&([^#;\s&<]+);", re.S
+)
 _WRITE_OUT = "write out its text in the file"
 
 
@@ -102,7 +104,7 @@ def _check_entities(data: bytes, root: int, entities: Entities) -> None:
     added = 0
     for match in _NAMED_REFERENCE.finditer(data, root):
         if match[1]:
-            name = match[1].decode()
+            name = match[1].decode(errors="replace")
             try:
                 added += len(entities.text(name)) - len(match[0])
                 if added > MAX_EXPANSION + len(data):

@@ -12,7 +12,6 @@ from corpora.formats.xml import markup
 from corpora.formats.xml.markup import Attributes
 from corpora.formats.xml.tree import Tree
 
-_INDENT = re.compile(rb"(?:\r\n|\r|\n)[ \t]*\Z")
 _CDATA = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)]]>", re.S)
 _LINE_START = re.compile(r"\n *")
 _LONGEST_INDENT = 200
@@ -52,8 +51,11 @@ class Patches:
 
     def indent(self, offset: int) -> str:
         """The line break and indentation before an offset, if there is nothing else on its line."""
-        match = _INDENT.search(self.tree.data, max(offset - _LONGEST_INDENT, 0), offset)
-        return match[0].decode() if match else ""
+        before = self.tree.data[max(offset - _LONGEST_INDENT, 0) : offset]
+        line = before.rstrip(b" \t")
+        if not line.endswith((b"\n", b"\r")):
+            return ""
+        return before[len(line) - 1 - line.endswith(b"\r\n") :].decode()
 
     def replace(self, start: int, end: int, text: str = "") -> None:
         self._patches.append((start, end, Rank.CONTENT, text))

@@ -71,12 +71,11 @@ def _elements(
     return count, names
 
 
-def elements(data: Ints, root: int) -> tuple[Ints, Ints]:
+def elements(data: bytes, root: int) -> tuple[Ints, Ints]:
     """The table [7, E] of elements from the root's offset on, and an element with each name."""
-    # No element is shorter than `<a/>`. Pages that are never written to take no memory.
-    table, examples = np.empty((7, len(data) // 4 + 1), np.int32), np.empty(MAX_NAMES, np.int32)
+    table, examples = np.empty((7, data.count(b"<")), np.int32), np.empty(MAX_NAMES, np.int32)
     slots = np.zeros(_SLOTS, np.int64), np.full(_SLOTS, -1, np.int32)
-    count, names = _elements(data, root, table, examples, *slots)
+    count, names = _elements(np.frombuffer(data, np.uint8), root, table, examples, *slots)
     return table[:, :count], examples[:names]
 
 

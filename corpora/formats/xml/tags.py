@@ -1,7 +1,8 @@
 """Tags as a file spells them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from corpora.formats.base import TAG_COLUMNS, FormatError, Settings, chosen
 from corpora.formats.tag_fields import bracketed, same_field
 from taggers.tags import NOTHING, SEPARATOR, fields
 
@@ -45,6 +46,28 @@ def news(old: str | None, new: str | None) -> dict[int, str]:
         for column, (was, value) in pairs
         if value and not same_field(was, value)
     }
+
+
+def places(
+    settings: Settings,
+    keys: Sequence[str],
+    options: Callable[[int], list[tuple[str, str]]],
+    guess: Callable[[int, list[str]], str],
+) -> list[str]:
+    """Where each column is, as set or as guessed from the places of the columns before it."""
+    found: list[str] = []
+    given = [settings.get(key) for key in keys[:3]]
+
+    def free_guess() -> str:
+        place = guess(len(found), found)
+        return NO_PLACE if len(found) < 3 and place in given else place
+
+    for column, key in enumerate(keys):
+        found.append(chosen(settings, key, options(column), free_guess))
+        if column < 3 and found[-1] != NO_PLACE and found[-1] in found[:-1]:
+            other = TAG_COLUMNS[found.index(found[-1])]
+            raise FormatError(f"{found[-1]} cannot hold both {other} and {TAG_COLUMNS[column]}")
+    return found
 
 
 def sample(values: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from corpora.formats.base import FormatError, clean_all
+from corpora.formats.base import FormatError, clean
 from corpora.formats.xml import checking, scanning
 from corpora.formats.xml.markup import ATTRIBUTE
 from taggers.arrays import Ints
@@ -31,7 +31,7 @@ class Tree:
     def __init__(self, data: bytes) -> None:
         root, self.entities = checking.check(data)
         self.data, self._bytes = data, np.frombuffer(data, np.uint8)
-        self.table, examples = scanning.elements(self._bytes, root)
+        self.table, examples = scanning.elements(data, root)
         # Views give Python's integers, and do so quicker than arrays.
         self.start, self.body, self.close, self.end, self.parent, self.after, self.kind = (
             row.data for row in self.table
@@ -54,7 +54,8 @@ class Tree:
         return len(self.start)
 
     def name(self, element: int) -> str:
-        return self.names[self.kind[element]]
+        kind: int = self.kind[element]
+        return self.names[kind]
 
     def written_name(self, element: int) -> str:
         match = _NAME.match(self.data, self.start[element])
@@ -114,7 +115,9 @@ class Tree:
 
     def _split(self, joined: str) -> list[str]:
         values = self.entities.unescape(joined).split("\0")[:-1]
-        return clean_all([" ".join(value.split()) for value in values])
+        # Equal values are cleaned once, and share their memory.
+        cleaned = {value: clean(squeeze(value)) for value in set(values)}
+        return list(map(cleaned.__getitem__, values))
 
     def values(self, elements: Elements, name: str) -> list[str]:
         """An attribute of many elements, cleaned. It is empty where it is missing."""
@@ -144,7 +147,7 @@ class Tree:
     def text_between(self, start: int, end: int) -> str:
         pieces = _MARKUP.split(self.source(start, end))
         pieces[::2] = map(self.entities.unescape, pieces[::2])
-        return clean_all([squeeze("".join(filter(None, pieces)))])[0]
+        return clean(squeeze("".join(filter(None, pieces))))
 
     def id_of(self, element: int) -> tuple[str, str]:
         """The attribute that names an element, and its value. Old TEI has `id`."""
