@@ -118,6 +118,14 @@ def _leave_alone(
             passage.tags[i] = None
 
 
+def _name_documents(upload: Upload, by_id: Mapping[int, list[Passage]]) -> None:
+    for pk, name, metadata in upload.documents.values_list("pk", "name", "metadata"):
+        # A file that is one nameless document loses nothing in a format without documents.
+        if pk in by_id and (name != upload.name or metadata or len(by_id) > 1):
+            by_id[pk][0].starts_document = "" if name == upload.name else name
+            by_id[pk][0].metadata = metadata
+
+
 def annotation(upload: Upload, source: Source, *, converted: bool, remarks: bool) -> list[Passage]:
     """For a new file if `converted`, and otherwise for writing into the source."""
     by_id = _stored(upload, remarks)
@@ -126,10 +134,7 @@ def annotation(upload: Upload, source: Source, *, converted: bool, remarks: bool
     by_id = {pk: passages for pk, passages in by_id.items() if not _overlaps(passages, spans)}
     passages = [passage for document in by_id.values() for passage in document]
     if converted:
-        for pk, name, metadata in upload.documents.values_list("pk", "name", "metadata"):
-            if pk in by_id:
-                by_id[pk][0].starts_document = "" if name == upload.name else name
-                by_id[pk][0].metadata = metadata
+        _name_documents(upload, by_id)
         if source.format.holds_annotation:
             _fill_in(passages, source.read())
     elif passages and (spans or upload.tag_choices):

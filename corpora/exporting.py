@@ -75,7 +75,7 @@ class Export:
 
     def _target(self, upload: Upload) -> Format:
         format = FORMATS[self.format or upload.format]
-        return format if format.holds_annotation else CONLLU
+        return format if self.format or format.holds_annotation else CONLLU
 
     @property
     def zipped(self) -> bool:
@@ -105,7 +105,7 @@ class Export:
             yield upload, source
 
     def _passages(self, upload: Upload, source: Source) -> list[Passage]:
-        converted = self._target(upload).name != upload.format
+        converted = self._target(upload) != source.format or not source.format.holds_annotation
         return annotation(upload, source, converted=converted, remarks=self.remarks)
 
     def _annotated(self) -> Iterator[tuple[Upload, Source, list[Passage]]]:

@@ -23,11 +23,13 @@ document.addEventListener("change", ({ target }) => {
   if (target.id === "tick-page") for (const box of boxes()) box.checked = target.checked;
   showTicked();
   if (target.form?.id !== "settings") return;
+  document.getElementById("import")?.setAttribute("disabled", "");
+  if (!("quick" in target.form.dataset)) return;
   sessionStorage.setItem(FOCUS, target.name);
   target.form.requestSubmit();
 });
 
-// A preview is read again after each change, and the keyboard goes on from where it was.
+// A small file is read again after each change, and the keyboard goes on from where it was.
 function refocus() {
   const field = document.getElementById("settings")?.elements.namedItem(sessionStorage.getItem(FOCUS));
   if (!field) return;

@@ -48,15 +48,16 @@ def lacking(project: Project, rows: Iterable[Waiting]) -> list[NewTag]:
     """The most frequent first."""
     names, found = Names(project.pk), dict[str, NewTag]()
     known = cache(partial(is_known, names))
-    for upload, preview, _ in rows:
-        for value, (words, examples) in preview.new_tags.items():
+    for row in rows:
+        upload = row.upload
+        for value, (words, examples) in row.preview.new_tags.items():
             if known(value, upload.gold) and value not in upload.tag_choices:
                 continue
             if value not in found:
                 old = names.same(value)
                 found[value] = NewTag(value, examples, old.status if old else "")
             tag = found[value]
-            tag.words += words
+            tag.words += 0 if row.held_back else words
             if (chosen := upload.tag_choices.get(value)) is not None:
                 tag.action, tag.instead = (
                     (LEAVE, "") if chosen == LEFT_OUT else (USE, _label(chosen))

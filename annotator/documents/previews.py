@@ -19,7 +19,7 @@ from annotator.jobs.models import Job
 from annotator.middleware import from_script
 from corpora.formats import FORMATS, FormatError
 from corpora.incoming import Kind
-from corpora.models import Project, Tag
+from corpora.models import Project, Tag, Upload
 
 FILES_A_PAGE = 50
 TAGS_A_PAGE = 100
@@ -93,6 +93,10 @@ def previews(request: HttpRequest, project_id: int) -> HttpResponse:
     return render(request, "documents/previews.html", context)
 
 
+def _is_small(upload: Upload) -> bool:
+    return bool(upload.file) and upload.file.size <= MOST_BYTES_AT_ONCE
+
+
 def _change(request: HttpRequest, project: Project, row: Waiting, alike: list[int]) -> HttpResponse:
     upload, sent = row.upload, request.POST
     kind = Kind(sent["kind"]) if sent.get("kind") in Kind.values else row.kind
@@ -105,7 +109,7 @@ def _change(request: HttpRequest, project: Project, row: Waiting, alike: list[in
         messages.success(request, f"Applied to {len(alike) + 1:,} files.")
         return redirect("previews", project.pk)
     upload.refresh_from_db()
-    if upload.file and upload.file.size <= MOST_BYTES_AT_ONCE:
+    if _is_small(upload):
         waiting.read_now(upload)
     return redirect("preview", project.pk, upload.pk)
 
@@ -130,6 +134,7 @@ def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpRespon
         "jobs": [] if row.preview.read else jobs,
         "row": row,
         "preview": row.preview,
+        "quick": _is_small(row.upload),
         "kinds": Kind.choices,
         "first": [
             [

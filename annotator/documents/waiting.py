@@ -35,6 +35,11 @@ class Waiting(NamedTuple):
         return Kind.of(self.upload)
 
     @property
+    def cause(self) -> str:
+        """Its error, for where the file's name stands beside it."""
+        return self.preview.error.removeprefix(self.upload.name).lstrip(":, ")
+
+    @property
     def held_back(self) -> bool:
         return self.duplicate is not None and not self.upload.allow_duplicate
 

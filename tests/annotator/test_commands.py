@@ -88,7 +88,7 @@ def test_import_takes_a_zip_of_another_taggers_output_and_skips_duplicates(home,
         "--metadata",
         "genre=news",
         "--from",
-        "columns",
+        "tnt",
         "--encoding",
         "koi8-r",
     ]

@@ -115,6 +115,12 @@ def test_a_conversion_keeps_what_the_project_does_not_know_and_adds_metadata(pro
     assert passage.metadata == {"genre": "fable"}
 
 
+def test_plain_text_can_come_back_as_plain_text_on_request(project):
+    store(project, "One (two).", "a.txt")
+    assert export(project, format="text").decode().strip() == "One (two)."
+    assert Export(ready_uploads(project)).filename == "a.conllu"
+
+
 def test_state_and_doubt_come_on_request(project, tokens, alice):
     store(project, GOLD, gold=True)
     alice.decide(tokens["a2"])
@@ -159,7 +165,7 @@ def test_the_page_says_what_is_dropped_before_the_download(project, manager):
     response = manager.get(url("export-file", project, stored.pk), query)
     assert response["Content-Disposition"] == "attachment; filename*=utf-8''caf_%C3%A9.conllu"
     assert read("a.conllu", b"".join(response.streaming_content))[0].forms == ["dogs", "bark"]
-    assert manager.get(url("export", project), {"format": "text"}).status_code == 400
+    assert manager.get(url("export", project), {"format": "pdf"}).status_code == 400
 
 
 def test_the_export_can_leave_out_the_gold(project, manager):

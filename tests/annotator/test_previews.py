@@ -79,7 +79,7 @@ def test_each_file_of_a_zip_waits_until_it_is_imported(project, manager, send, i
     files = {"a/one.txt": "One <b>. Two.", "bad.conllu": "1\tbroken\n", "c.txt": "Three."}
     page = send({"all.zip": zipped(files)}, key=["genre", "source"], value=["news", ""])
     assert "One &lt;b&gt;. Two." in page
-    assert "bad.conllu, line 1: expected 10 columns" in page
+    assert "Line 1: expected 10 columns" in page
     assert not project.documents.exists()
     assert "3 uploaded files are not imported yet" in manager.get(url("documents", project)).text
     assert import_all() == ["a/one.txt", "c.txt"]
@@ -133,6 +133,17 @@ def test_a_file_that_cannot_be_opened_can_be_set_right(project, manager, send, i
     )
     assert import_all() == ["a.conllu"]
     assert "# text = Привет, мир." in exported(project).decode()
+
+
+def test_columns_are_swapped_one_change_at_a_time(project, manager, send, import_all):
+    text = "word\tpos\tlemma\ndogs\tdog\tNNS\n"
+    send({"a.tsv": text}, "gold")
+    _, tags, lemmas = (c for c in rows(project)["a.tsv"].preview.choices if "Column" in c.label)
+    change(manager, project, "a.tsv", **{f"set-{tags.key}": lemmas.value})
+    change(manager, project, "a.tsv", **{f"set-{lemmas.key}": tags.value})
+    assert import_all() == ["a.tsv"]
+    assert analysis(project.tokens.get()) == ("\tNNS\t", "dog", "GOLD")
+    assert exported(project).decode() == text
 
 
 def test_only_changed_settings_are_applied_to_files_of_that_format(project, manager, send):

@@ -47,7 +47,9 @@ def test_files_are_previewed_set_right_and_imported(open_list, project):
     page.get_by_text("Add genre, source").click()
     page.get_by_label("Value of genre").fill("fable")
     press(page, "Add a key")
-    page.keyboard.type("year\t1668")
+    page.keyboard.type("year")
+    page.keyboard.press("Tab")
+    page.keyboard.type("1668")
     judge(page, "documents-empty")
     files = {"dogs.tsv": TSV, "twin.tsv": TSV, "bad.conllu": "1\tbroken\n"}
     upload(page, "Gold data", files | {"שלום.txt": "שלום עולם. מה שלומך?"})
@@ -57,7 +59,7 @@ def test_files_are_previewed_set_right_and_imported(open_list, project):
     follow(page, "Check שלום.txt")
     expect(page.get_by_role("alert")).to_contain_text("cannot be gold")
     page.get_by_label("Kind").select_option("Text to be tagged")
-    expect(page.get_by_role("heading", name="7 words in 2 sentences")).to_be_visible()
+    expect(page.get_by_role("heading", name="6 words in 2 sentences")).to_be_visible()
     expect(page.get_by_label("Kind")).to_be_focused()
     judge(page, "preview-text")
     follow(page, "Preview of all files")
@@ -76,6 +78,19 @@ def test_files_are_previewed_set_right_and_imported(open_list, project):
     expect(page.get_by_role("row", name="dogs.tsv")).to_contain_text("year: 1668")
     assert project.tokens.get(form="bark").tag.value == VERB
     assert project.documents.first().metadata == {"genre": "fable", "year": "1668"}
+
+
+def test_a_large_file_is_read_again_only_when_asked(open_list, project, monkeypatch):
+    monkeypatch.setattr("annotator.documents.previews.MOST_BYTES_AT_ONCE", 1)
+    page = open_list()
+    upload(page, "Another tagger", {"dogs.tsv": TSV})
+    follow(page, "Check dogs.tsv")
+    page.get_by_label("Column 3").select_option("Something else, which is kept")
+    expect(page.get_by_role("button", name="Import this file")).to_be_disabled()
+    press(page, "Read it again")
+    expect(page.get_by_role("progressbar", name="Reading files")).to_be_visible()
+    work(Job.Kind.READ)
+    expect(page.get_by_text("3 with a tag, 0 with a lemma, 0 with a score")).to_be_visible()
 
 
 def test_hundreds_of_files_upload_at_once(open_list, project):

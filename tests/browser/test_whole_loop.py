@@ -97,9 +97,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
             "Text to be tagged",
             [{"name": n, "mimeType": "text/plain", "buffer": b} for n, b in files.items()],
         )
-        expect(
-            page.get_by_text("kapot.conllu, line 1: expected 10 columns, found 2")
-        ).to_be_visible()
+        expect(page.get_by_text("Line 1: expected 10 columns, found 2")).to_be_visible()
         press(page, "Import 1 file")
         expect(page.get_by_text("The text is tagged")).to_be_visible(timeout=JOB_MS)
         shoot(page, "documents")
