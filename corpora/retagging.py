@@ -20,26 +20,22 @@ class Retagger:
         self._followed = lru_cache(maxsize=10_000)(self._follow)
 
     def _follow(self, old: Prediction, *, checked: bool, has_model: bool) -> Prediction:
-        heirs = self.heirs.get(old.tag_id or 0, ())
-        tag_id = heirs[0] if len(heirs) == 1 else old.tag_id
+        heirs = self.heirs.get(old.tag_id or 0)
+        tag_id = heirs[0] if heirs and len(heirs) == 1 else old.tag_id
         options: list[Option] = [
             (tag, lemma, None if percent is None else percent / 100)
             for tag, lemma, percent in candidates.unpack(old.candidates)
         ]
         predicted = bool(options) and options[0][0] == old.tag_id and not checked
-        if (
-            old.tag_id
-            and old.tag_id in self.heirs
-            and len(heirs) != 1
-            and not (predicted or checked)
-        ):
-            options, predicted = [(old.tag_id, old.lemma, None), *options], True
+        if old.tag_id and heirs is not None and len(heirs) != 1 and not predicted:
+            # This puts the tags to choose from first among its candidates.
+            options, predicted = [(old.tag_id, old.lemma, None), *options], not checked
         if not options:
             return old._replace(tag_id=tag_id)
         # A checked token's prediction follows too, as an undo brings it back.
         new = follow(options, old[3:], self.heirs)
-        if new.tag_id is None and not has_model:
-            # Another tagger's tag could never be got back, so it stays, and loses its score.
+        # Another tagger's tag could never be got back, so it stays, and only loses its score.
+        if (new.tag_id is None and not has_model) or (checked and not old.doubt):
             return Prediction(tag_id, old.lemma, new.candidates, 0, 0, 0, 0)
         return new if predicted else new._replace(tag_id=tag_id, lemma=old.lemma)
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, product
+from itertools import dropwhile, islice, product
 from typing import NamedTuple
 
 from corpora.formats.archive import is_zip
 from corpora.formats.base import TAG_COLUMNS, FormatError, clean, filled_columns
+from corpora.formats.source import naming
 from corpora.formats.tables import DELIMITERS, Quoted, Tabbed, Table, csv_pieces, open_workbook
 from corpora.formats.tag_fields import as_tag, column_for
 from corpora.glossary import PARTS_OF_SPEECH
@@ -36,6 +37,8 @@ _LONGEST = dict.fromkeys(_TAG_ROLES, LONGEST_FIELD) | {
 }
 _ROLES = {heading: role for role, headings in HEADINGS.items() for heading in headings}
 _TITLE_LINES = 20
+_ADD_A_HEADER = "add a header with Tag, Description and Guideline"
+_CODE_FENCE = "```"
 _QUOTED_CELL = re.compile(r'(?:^|\t)"(?:[^"\t]|"")+"(?:\t|\r|$)', re.MULTILINE)
 _BARE_QUOTE = re.compile(r'^"{1,2}\t', re.MULTILINE)
 _UNCLOSED = re.compile(r"\w+[(\[][^)\]]+")
@@ -96,13 +99,13 @@ def _body(lines: list[Cells]) -> tuple[list[str], list[Cells]]:
     for i, (_, cells) in enumerate(lines[:_TITLE_LINES]):
         if roles := _header(cells):
             return roles, [line for line in lines[i + 1 :] if line[1] != cells]
-    if lines and not any(lines[0][1][1:]) and " " in lines[0][1][0]:  # a title
-        lines = lines[1:]
+    lines = list(dropwhile(lambda row: " " in row[1][0] and not any(row[1][1:]), lines))  # a title
     used = sorted({i for _, cells in lines for i, cell in enumerate(cells) if cell})
     if len(used) > len(Row._fields):
-        raise FormatError(
-            f"it has {len(used)} columns; add a header with Tag, Description and Guideline"
-        )
+        raise FormatError(f"it has {len(used)} columns; {_ADD_A_HEADER}")
+    for line, cells in lines:
+        if " " in (first := "".join(cells[used[0] : used[0] + 1])):
+            raise FormatError(f"“{first[:50]}” does not look like a tag; {_ADD_A_HEADER}", line)
     by_place = dict(zip(used, ["tag", *Row._fields[1:]], strict=False))
     return [by_place.get(i, "") for i in range(max(used, default=0) + 1)], lines
 
@@ -161,47 +164,52 @@ def _as_list(lines: list[Cells]) -> list[Cells]:
 
 def _filled(table: Table, most: int) -> list[Cells]:
     cleaned = ((line, [clean(cell) for cell in cells]) for line, cells in table.numbered())
-    return list(islice((row for row in cleaned if any(row[1])), most))
+    filled = (row for row in cleaned if any(row[1]) and not row[1][0].startswith(_CODE_FENCE))
+    return list(islice(filled, most))
 
 
-def _text_table(name: str, data: bytes, settings: dict[str, str]) -> Table:
+def _delimiter(name: str, plain: Tabbed) -> str | None:
     """Tags hold commas, bars and semicolons, so only a header or the file's name makes it CSV."""
-    plain = Tabbed(data, settings)
-    start = [cells for _, cells in _filled(plain, _TITLE_LINES)]
+    start = ["\t".join(cells) for _, cells in _filled(plain, _TITLE_LINES)]
+    for delimiter, text in product(("semicolon", "comma"), start):
+        cells = [cell.strip(' "') for cell in text.split(DELIMITERS[delimiter])]
+        if len(cells) > 1 and "\t" not in text and _header(cells):
+            return delimiter
     if "\t" in plain.text:
         # Spreadsheets quote a cell with a line break, while people type the tag " as it is.
         quoted = _QUOTED_CELL.search(plain.text) and not _BARE_QUOTE.search(plain.text)
-        return Quoted(data, settings | {"delimiter": "tab"}) if quoted else plain
-    for delimiter, (text,) in product(("semicolon", "comma"), start):
-        cells = [cell.strip(' "') for cell in text.split(DELIMITERS[delimiter])]
-        if len(cells) > 1 and _header(cells):
-            return Quoted(data, settings | {"delimiter": delimiter})
-    if not name.lower().endswith(".csv"):
-        return plain
-    semicolons = 2 * sum(";" in text for (text,) in start) > len(start)
-    bracketed = any(_COMMA_IN_A_TAG.match(text) for (text,) in start)
-    return Quoted(
-        data, settings | {"delimiter": "semicolon" if semicolons or bracketed else "comma"}
+        return "tab" if quoted else None
+    if not name.lower().endswith((".csv", ".tsv")):
+        return None
+    if 2 * sum(";" in text for text in start) > len(start):
+        return "semicolon"
+    return None if any(map(_COMMA_IN_A_TAG.match, start)) else "comma"
+
+
+def _open(name: str, data: bytes, encoding: str) -> Table:
+    if is_zip(data):
+        return open_workbook(data, {})
+    plain = Tabbed(data, {"encoding": encoding})
+    delimiter = _delimiter(name, plain)
+    return (
+        Quoted(data, {"encoding": plain.encoding, "delimiter": delimiter}) if delimiter else plain
     )
 
 
 def read(project: Project, name: str, data: bytes, encoding: str = "") -> list[Row]:
     too_large = FormatError(f"a tagset may take up at most {MOST_BYTES // 1_000_000} MB")
-    try:
+    with naming(name):
         if len(data) > MOST_BYTES:
             raise too_large
-        settings = {"encoding": encoding}
-        table = open_workbook(data, {}) if is_zip(data) else _text_table(name, data, settings)
+        table = _open(name, data, encoding)
         lines = _as_list(_filled(table, MOST_TAGS + _TITLE_LINES + 1))
         roles, body = _body(lines)
-        table.check_text(
-            [i for i, r in enumerate(roles) if r in _TAG_ROLES], {n - 1 for n, _ in body}
-        )
+        for column, role in enumerate(roles):
+            if role in _TAG_ROLES:
+                table.check_text(column, [line - 1 for line, _ in body])
         rows = _rows(project, roles, body)
         if len(as_text(rows).encode()) > MOST_BYTES:
             raise too_large
-    except FormatError as error:
-        raise FormatError(error.cause, error.line, name) from None
     return rows
 
 

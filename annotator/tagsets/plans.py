@@ -147,7 +147,8 @@ def _move_partials(plan: Plan, tagset: _Tagset) -> dict[Tag, list[str]]:
     """Let partial tags follow. Gives those that stay for the sake of tags that do not move."""
     moves, staying = {tag.value: value for tag, value in plan.moves.items()}, {}
     for partial, fuller in tagset.partials_of(list(plan.moves)).items():
-        images = {masked(moves.get(full, full), partial.value) for full in fuller}
+        moved = [moves.get(full, full) for full in fuller]
+        images = {image if label(image := masked(new, partial.value)) else new for new in moved}
         if len(images) > 1:
             staying[partial] = sorted(full for full in fuller if full not in moves)
         elif (image := images.pop()) != partial.value:

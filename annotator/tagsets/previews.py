@@ -12,6 +12,7 @@ class Line(NamedTuple):
     before: str
     act: str
     description: str = ""
+    guideline: str = ""
     after: str = ""
 
 
@@ -27,9 +28,9 @@ class Preview(NamedTuple):
 def _lines(plan: Plan) -> list[Line]:
     merged, described = set(plan.merged), plan.described.items()
     return [
-        *(Line(label(row.value), "added", row.description) for row in plan.added),
+        *(Line(label(row.value), "added", *row[1:]) for row in plan.added),
         *(Line(tag.label, "accepted") for tag in plan.accepted),
-        *(Line(tag.label, "described", row.description) for tag, row in described),
+        *(Line(tag.label, "described", *row[1:]) for tag, row in described),
         *(
             Line(tag.label, "merged into" if tag in merged else "renamed to", after=label(value))
             for tag, value in plan.moves.items()

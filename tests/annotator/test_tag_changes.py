@@ -1,5 +1,7 @@
 """Renaming, merging, splitting and retiring. The `tokens` are nouns whose rival is ADJ."""
 
+from uuid import uuid4
+
 import pytest
 
 from annotator.jobs.actions import cancel_job, request_job
@@ -8,7 +10,8 @@ from annotator.jobs.running import claim
 from annotator.review.models import SpotCheck
 from annotator.tagsets.tasks import train_if_answered
 from corpora import ledger, pretagging, versions
-from corpora.models import Chunk, ModelVersion, Tag, Token
+from corpora.models import Chunk, Edit, ModelVersion, Tag, Token
+from corpora.retagging import Retagger
 from corpora.tagset import assignable, resolve
 from corpora.tally import CERTAIN
 from tests.annotator.tag_changes import (
@@ -220,6 +223,8 @@ def test_a_split_sends_every_token_to_review_and_none_to_training(
     assert project.flags.first().note.endswith(f"Choose NOUN {'NN' if keep else 'NC'} or NOUN NM.")
     assert learned(project) == {"red": ADJ, "go": VERB}
     assert set(heirs) <= set(project.lexicon.values_list("tag__value", flat=True))
+    assert offers(fresh(gold["milk"]).candidates) == [(heir, None) for heir in heirs]
+    assert analysis(gold["milk"]) == (NOUN, "milk", "GOLD")
     for _ in ("as stored", "as the old model tags"):
         assert (fresh(tokens["c1"]).tag, tokens["c1"].doubt) == (None, CERTAIN)
         assert offers(tokens["c1"].candidates)[:2] == [(heir, None) for heir in heirs]
@@ -412,3 +417,19 @@ def test_a_document_that_is_being_deleted_is_not_tagged(project, tokens):
     with ledger.writing(project.pk):
         pretagging.apply(chunk, project.model, predictions)
     assert analysis(tokens["a1"])[0] == NOUN
+
+
+def test_a_merge_reaches_words_that_edits_hide_or_move(change, project, tokens, alice, monkeypatch):
+    noun, retag = tag(project, NOUN), Retagger.retag
+    Token.objects.filter(pk=tokens["c1"].pk).update(state=Token.State.RETIRED)
+
+    def retag_and_join(retagger, chunk_id):
+        undecided = retag(retagger, chunk_id)
+        if not Edit.objects.exists():  # As if a1 came from a chunk that is still to be done.
+            project.documents.get().edits.create(person=alice.user, client_id=uuid4())
+            Token.objects.filter(pk=tokens["a1"].pk).update(tag=noun)
+        return undecided
+
+    monkeypatch.setattr(Retagger, "retag", retag_and_join)
+    change.merge(NOUN, VERB)
+    assert not Token.everything.filter(tag=noun).exists()

@@ -1,5 +1,9 @@
 """Loading, describing and downloading a tagset."""
 
+import datetime
+import io
+
+import openpyxl
 import pytest
 
 from corpora import tag_tables
@@ -43,6 +47,7 @@ def written(project):
         ),
         ("a.tsv", '"\tquote\n,\t"comma"\n', [('\t"\t', "quote", ""), ("\t,\t", '"comma"', "")]),
         ("a.tsv", 'N\tnoun\t"one\r\ntwo"\r\n', [("\tN\t", "noun", "one\ntwo")]),
+        ("", 'Tag,Description\nN,"a\tnoun"\n```', [("\tN\t", "a noun", "")]),
         ("a.txt", "N;SG\nN;PL\n", [("\tN;SG\t", "", ""), ("\tN;PL\t", "", "")]),
         ("a.txt", "NOUN\nVERB\n", [("NOUN\t\t", "", ""), ("VERB\t\t", "", "")]),
         (
@@ -66,6 +71,7 @@ def test_tagsets_are_read_as_people_keep_them(project, name, content, rows):
         ("Tag,Description\n,lost\n", "line 2: there is no tag"),
         ("Tag,Description\nN(a,b),noun\n", "line 2: it has more cells"),
         ("Tag,Description,Guideline\nN(a,b),noun\n", "line 2: the tag N.a is cut at a comma"),
+        ("common noun\tN\n", "line 1: “common noun” does not look like a tag"),
         ("a\tb\tc\td\n", "add a header"),
         ("N\t" + "x" * 301, "description is longer than 300"),
         ("".join(f"T{i}\n" for i in range(10_001)), "more than 10,000"),
@@ -142,3 +148,12 @@ def test_correctors_read_but_do_not_change(alice, project, tokens):
         assert alice.client.post(url(f"{kind}-tag", project, noun)).status_code == 403
     for name in ("add-tag", "load-tags"):
         assert alice.client.post(url(name, project)).status_code == 403
+
+
+def test_a_tag_that_excel_has_made_a_date_is_refused(project):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Tag"], ["N"], [datetime.date(2020, 3, 1)]):
+        book.active.append(row)
+    book.save(file)
+    with pytest.raises(FormatError, match="line 3: Excel has made"):
+        read(project, "a.xlsx", file.getvalue())
