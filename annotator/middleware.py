@@ -14,7 +14,7 @@ def from_script(request: HttpRequest) -> bool:
 class LoginRequired(LoginRequiredMiddleware):
     """Scripts get 401: they would follow a redirect and take the login page for an answer."""
 
-    def process_view(self, request: HttpRequest, view_func: Any, *rest: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, view_func: Any, *rest: Any) -> Any:
         if request.resolver_match and request.resolver_match.namespace == "api":
             return None  # It asks for a token instead.
         return super().process_view(request, view_func, *rest)

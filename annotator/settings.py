@@ -1,6 +1,7 @@
 """Settings. TAGSIFT_HOME, DATABASE_URL and CELERY_BROKER_URL come from the environment."""
 
 import os
+import zlib
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -90,12 +91,16 @@ STORAGES = {
     "default": {"BACKEND": "corpora.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-STATIC_URL = "static/"
 # The API's page uses django-ninja's copy of Swagger UI. As an installed app, it would slow every
 # command's start by a sixth of a second.
-STATICFILES_DIRS = [_ASSETS / "static", distribution("django-ninja").locate_file("ninja/static")]
+_ninja = distribution("django-ninja")
+STATICFILES_DIRS = [_ASSETS / "static", _ninja.locate_file("ninja/static")]
+# Browsers keep these files without asking again, so their address changes whenever one does.
+_static = [path.read_bytes() for path in sorted((_ASSETS / "static").rglob("*.*"))]
+_versions = [_ninja.version.encode(), distribution("django-htmx").version.encode()]
+STATIC_URL = f"static/{zlib.crc32(b''.join(_static + _versions)):08x}/"
 WHITENOISE_USE_FINDERS = True
-WHITENOISE_MAX_AGE = 0
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
 NINJA_PAGINATION_MAX_LIMIT = 1000
 
 AUTH_USER_MODEL = "accounts.User"

@@ -1,5 +1,6 @@
 """A token's candidate analyses, as they are stored: one a line, best first."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -18,3 +19,7 @@ def pack(analyses: Iterable[tuple[int, str, int | None]]) -> str:
 def unpack(packed: str) -> list[Analysis]:
     rows = (line.split("\t") for line in packed.split("\n") if line)
     return [Analysis(int(tag), lemma, int(p) if p else None) for tag, lemma, p in rows]
+
+
+def tags_in(packed: Iterable[str]) -> set[int]:
+    return set(map(int, set(re.findall(r"^\d+", "\n".join(packed), re.MULTILINE))))

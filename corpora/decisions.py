@@ -44,7 +44,7 @@ def _tokens(ids: Sequence[int]) -> dict[int, Token]:
 
 def _successors(tag_ids: set[int | None]) -> dict[int | None, int]:
     """A screen or an old decision may name a tag that has been renamed or merged since."""
-    replaced = Tag.objects.filter(pk__in=tag_ids - {None}).exclude(successor=None)
+    replaced = Tag.objects.filter(pk__in=[pk for pk in tag_ids if pk]).exclude(successor=None)
     return dict(replaced.values_list("pk", "successor"))
 
 

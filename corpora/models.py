@@ -238,7 +238,8 @@ class Sentence(models.Model):
 
 class LiveTokens(models.Manager["Token"]):
     def get_queryset(self) -> models.QuerySet["Token"]:
-        return super().get_queryset().filter(state__lt=Token.State.RETIRED)
+        # Not `state__lt`: SQLite would search an index by that, in place of `state=0`.
+        return super().get_queryset().exclude(state=Token.State.RETIRED)
 
 
 class Token(models.Model):
@@ -285,7 +286,8 @@ class Token(models.Model):
             models.Index(
                 fields=["project", "state", "doubt"], condition=Q(state=0), name="token_doubt"
             ),
-            models.Index(fields=["project", "form", "state"], name="token_form"),
+            # With `project` first, SQLite would walk this one even to find tokens by id.
+            models.Index(fields=["form", "project", "state"], name="token_form"),
         ]
 
 
@@ -318,7 +320,9 @@ class Decision(models.Model):
     client_id = models.UUIDField(unique=True)
     # The page load that sent it: decisions from one tab never conflict with each other.
     tab = models.UUIDField()
-    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
+    undoes = models.ForeignKey(
+        "self", models.PROTECT, null=True, db_index=False, related_name="undone_by"
+    )
     batch = models.ForeignKey(Batch, models.PROTECT, null=True, related_name="decisions")
     token_version = models.PositiveIntegerField()
 
@@ -335,6 +339,12 @@ class Decision(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "created"], name="decision_time")]
+        constraints = [
+            # Partial, or SQLite would take `undoes=None` for the way to find a few rows.
+            models.UniqueConstraint(
+                fields=["undoes"], condition=Q(undoes__isnull=False), name="one_undo_a_decision"
+            )
+        ]
 
 
 class Edit(models.Model):

@@ -8,6 +8,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
+from django.templatetags.static import static
 
 from annotator.demo.project import NAME
 from tests.support import ROOT, SAMPLE, Server, needs, run, wait_for
@@ -71,6 +72,6 @@ def test_every_command_works_once_installed(tmp_path, package):
     tagsift("import", "p", gold, "--gold")
     assert tagsift("export", "p") == gold.read_bytes()
     with Server(home, "--demo", script=script) as server:
-        for path in ("/login/", "/static/review/main.js"):
+        for path in ("/login/", static("review/main.js")):
             assert urllib.request.urlopen(server.address + path).status == 200
         assert b"model-labelled" in wait_for(lambda: tagsift("export", NAME))

@@ -41,7 +41,7 @@ def owner_of_api_token(secret: str) -> User | None:
     token = tokens.select_related("user").first()
     if token and token.last_used != (today := timezone.localdate()):
         tokens.update(last_used=today)
-    return token and token.user
+    return token.user if token else None
 
 
 def admin_can_sign_in() -> bool:

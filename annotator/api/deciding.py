@@ -36,8 +36,8 @@ def search(
     project_id: int,
     q: str,
     order: Order = "text",
-    offset: Annotated[int, Query(ge=0)] = 0,  # type: ignore[misc]
-    limit: Annotated[int, Query(ge=0, le=MOST_HITS)] = 100,  # type: ignore[misc]
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=0, le=MOST_HITS)] = 100,
 ) -> Any:
     project = project_for_corrector(request, project_id)
     results = hits.find(project, q, order)
@@ -89,7 +89,7 @@ def undo(request: HttpRequest, project_id: int, batch_id: int) -> Any:
 def decisions(
     request: HttpRequest,
     project_id: int,
-    after: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0,  # type: ignore[misc]
+    after: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0,
 ) -> Any:
     """For managers. Every decision with an id above `after`, oldest first."""
     made = project_for_manager(request, project_id).decisions.filter(pk__gt=after)

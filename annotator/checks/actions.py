@@ -30,7 +30,7 @@ def recheck(project: Project, token_ids: Collection[int]) -> None:
 def after_decisions(project: Project, decisions: list[Decision], seen: Collection[int]) -> None:
     """Findings that the person has `seen`, and that a decision does not fix, are dismissed."""
     by_token = {decision.token_id: decision for decision in decisions}
-    blacklist = Blacklist(project, project.tags.filter(pk__in={d.tag_id for d in decisions}))
+    blacklist = Blacklist(project, project.tags.filter(pk__in={d.tag_id or 0 for d in decisions}))
     hits = {
         (decision.token_id, entry.pk): entry
         for decision in decisions

@@ -36,7 +36,9 @@ def _follow(project: Project, made: list[Decision], seen_findings: Collection[in
 def _flag_unusable_tags(made: list[Decision]) -> None:
     """A tag can go out of use while a screen still offers it. The decision stands, with a flag."""
     checked = [decision for decision in made if decision.token.state != Token.State.MACHINE]
-    unusable = Tag.objects.filter(pk__in={d.tag_id for d in checked}).exclude(status__in=IN_USE)
+    unusable = Tag.objects.filter(pk__in={d.tag_id or 0 for d in checked}).exclude(
+        status__in=IN_USE
+    )
     for tag in unusable:
         with_it = [decision.token_id for decision in checked if decision.tag_id == tag.pk]
         flagged = Flag.objects.filter(token__in=with_it, open=True).values_list("token", flat=True)

@@ -152,7 +152,7 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
     form = form_class(request.POST)
     if not form.is_valid():
         return JsonResponse({"error": problems(form)}, status=400)
-    values = form.cleaned_data | {"person_id": person.pk}
+    values: Json = form.cleaned_data | {"person_id": person.pk}
     made = Act(**{field.name: values[field.name] for field in fields(Act)})
     try:
         answer = perform(Sent(project, person, token, made, form)) or {}

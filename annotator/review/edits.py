@@ -1,6 +1,7 @@
 """Splitting and joining. Each act is one transaction, and safe to send twice."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
@@ -8,9 +9,8 @@ from annotator.review.actions import raise_flags
 from corpora import editing, ledger
 from corpora.decisions import Act
 from corpora.editing import CHANGED, Kind, Refused, Role
-from corpora.formats import open_bytes
 from corpora.formats.base import Cut
-from corpora.importing import stored_bytes
+from corpora.importing import source_of
 from corpora.models import Chunk, Edit, Project, Token
 from corpora.pretagging import taggable_chunks
 
@@ -29,9 +29,8 @@ def _check_markup(project: Project, kind: str, token: Token, other_id: int | Non
         right = _fresh(project, other_id)
     elif kind != Kind.SPLIT_WORD:
         left = editing.word_before(token) or token
-    upload = token.sentence.document.upload
-    source = open_bytes(upload.name, stored_bytes(upload), upload.settings)
-    if reason := source.objection(Cut(kind, left.locator, right.locator)):
+    source = source_of(token.sentence.document.upload)
+    if reason := source.objection(Cut(cast(Any, kind), left.locator, right.locator)):
         raise Refused(f"The uploaded file cannot follow: {reason}")
 
 

@@ -57,24 +57,20 @@ def conflict_json(token_id: int) -> Json:
 
 
 def _word(token: Any, blacklist: Blacklist) -> Json:
-    return state_json(token) | {
-        "id": token.id,
-        "form": token.form,
-        "space": token.space_after,
-        **{measure: getattr(token, measure) for measure in MEASURES},
-        # Another tagger's single score comes with no alternatives to choose from.
-        "scored": bool(token.doubt) and "\n" in token.candidates,
-        "noted": False,
-        "findings": [],
-        "reasons": [],
-        "candidates": [
-            {"tag": tag, "lemma": lemma, "percent": percent}
-            for tag, lemma, percent in candidates.unpack(token.candidates)
-        ],
-        "forbidden": [
-            e.pk for e in blacklist.about(token.form) if e.level == Entry.Level.FORBIDDEN
-        ],
-    }
+    """A page has thousands, so what few words have is added only where it applies."""
+    word = state_json(token)
+    word["id"], word["form"], word["space"] = token.id, token.form, token.space_after
+    word["doubts"] = token[-len(MEASURES) :]
+    word["candidates"] = token.candidates  # As stored; static/desk/store.js unpacks them.
+    entries = blacklist.about(token.form)
+    if forbidden := [entry.pk for entry in entries if entry.level == Entry.Level.FORBIDDEN]:
+        word["forbidden"] = forbidden
+    return word
+
+
+def _is_scored(word: Json) -> bool:
+    """Another tagger's single score comes with no alternatives to choose from."""
+    return bool(word["doubts"][0]) and "\n" in word["candidates"]
 
 
 def options_json(analyses: Iterable[precedents.Analysis]) -> list[Json]:
@@ -95,16 +91,22 @@ def _add_reasons(words: list[Json]) -> None:
         by_id[note.token_id]["noted"] = True
     findings = Finding.objects.filter(token__in=by_id, state=Finding.State.OPEN)
     for finding in findings.select_related("entry"):
-        by_id[finding.token_id]["findings"].append(finding.pk)
-        by_id[finding.token_id]["reasons"].append(finding.entry.message)
+        by_id[finding.token_id].setdefault("findings", []).append(finding.pk)
+        by_id[finding.token_id].setdefault("reasons", []).append(finding.entry.message)
     for flag in Flag.objects.filter(token__in=by_id, open=True).select_related("person"):
         question = f": {flag.note}" if flag.note else "."
-        by_id[flag.token_id]["reasons"].append(f"Flagged by {flag.person.username}{question}")
+        reason = f"Flagged by {flag.person.username}{question}"
+        by_id[flag.token_id].setdefault("reasons", []).append(reason)
 
 
 def _entry(entry: Entry, blacklist: Blacklist) -> Json:
     tag_ids = sorted(blacklist.tag_ids[entry.tag]) if entry.tag else None
     return {"id": entry.pk, "tags": tag_ids, "lemma": entry.lemma, "message": entry.message}
+
+
+def _tags_in(words: list[Json]) -> set[int | None]:
+    named = {option["tag"] for word in words for option in [word, *word.get("suggestions", ())]}
+    return named | candidates.tags_in(word["candidates"] for word in words)
 
 
 def _has_lemmas(project: Project) -> bool:
@@ -120,19 +122,15 @@ def sentences_json(project: Project, ids: Iterable[int], asked: Collection[int] 
     for token in tokens.order_by("position").values_list(*_COLUMNS, named=True):
         words[token.sentence_id].append(_word(token, blacklist))
     every_word = [word for sentence in words.values() for word in sentence]
-    entry_ids = {entry_id for word in every_word for entry_id in word["forbidden"]}
-    _add_suggestions(project, [w for w in every_word if w["id"] in asked and not w["scored"]])
+    entry_ids = {entry_id for word in every_word for entry_id in word.get("forbidden", ())}
+    _add_suggestions(project, [w for w in every_word if w["id"] in asked and not _is_scored(w)])
     _add_reasons(every_word)
     return {
         "sentences": [
             {"id": pk, "document": document, "model": model, "words": words[pk]}
             for pk, document, model in rows
         ],
-        "tags": tags_json(
-            option["tag"]
-            for word in every_word
-            for option in [word, *word["candidates"], *word.get("suggestions", ())]
-        ),
+        "tags": tags_json(_tags_in(every_word)),
         "entries": [
             _entry(entry, blacklist) for entry in blacklist.entries if entry.pk in entry_ids
         ],

@@ -61,9 +61,6 @@ class Queues:
             return self.project.tokens.filter(self._waiting_in(queue)).order_by("pk")
         return Token.objects.filter(self._waiting_in(queue)).order_by("state", "pk")
 
-    def doubtful(self) -> QuerySet[Token]:
-        return self.project.tokens.filter(self._doubtful)
-
     def _by_hand(self) -> int:
         """From the tallies, as there may be millions."""
         untagged = self.outlook.tally.untagged

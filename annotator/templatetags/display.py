@@ -61,6 +61,12 @@ def project_pages(user: User, project: Project) -> list[tuple[str, str]]:
 
 
 @register.filter
+def section(url_name: str) -> str:
+    """The page of the navigation that another page belongs to."""
+    return {"concordance": "words", "word": "words", "read": "documents"}.get(url_name, url_name)
+
+
+@register.filter
 def storage_key(project: Project) -> str:
     """Names the project in a browser's storage. Another database at this address reuses the ids."""
     return f"{project.pk}-{project.created.timestamp()}"

@@ -1,7 +1,7 @@
 """Searching a project under its threshold, and the hits as rows of a table."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from annotator.review.outlook import outlook
 from corpora import search
@@ -46,7 +46,7 @@ def sentences_of(hits: list[search.Hit]) -> set[int]:
 
 
 def _lines(hits: list[search.Hit], tags: dict[int, Tag]) -> Iterator[Line]:
-    places = {}
+    places: dict[int, tuple[int, tuple[Any, ...], list[str]]] = {}
     for rows in by_sentence(Token.objects.filter(sentence__in=sentences_of(hits)), *_COLUMNS):
         written = [row[1] + " " * row[2] for row in rows]
         places |= {row[0]: (i, row, written) for i, row in enumerate(rows)}
@@ -56,10 +56,13 @@ def _lines(hits: list[search.Hit], tags: dict[int, Tag]) -> Iterator[Line]:
         start, end = places[hit.tokens[0]][0], places[hit.tokens[-1]][0] + 1
         _, row, written = places[hit.target]
         pk, form, _, tag_id, lemma, state, doubt, version, document, _ = row
-        parts = ("".join(w).strip() for w in (written[:start], written[start:end], written[end:]))
+        left, match, right = (
+            "".join(words).strip() for words in (written[:start], written[start:end], written[end:])
+        )
         chance = doubt / CERTAIN if doubt and state == Token.State.MACHINE else None
         name = Token.State(state).name.lower()
-        yield Line(document, *parts, pk, form, lemma, tags.get(tag_id), name, chance, version)  # type: ignore[call-arg]
+        tag = tags.get(tag_id)
+        yield Line(document, left, match, right, pk, form, lemma, tag, name, chance, version)
 
 
 def lines(project: Project, results: search.Results, start: int, stop: int) -> Iterator[Line]:

@@ -8,12 +8,13 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from annotator.accounts.access import project_for_corrector
-from annotator.downloads import csv_download
+from annotator.downloads import attachment
 from annotator.forms import typed, whole_number
 from annotator.review.payload import tags_json
 from annotator.workbench import hits
 from annotator.workbench.desk import desk_json
 from corpora.formats.base import TAG_COLUMNS
+from corpora.formats.tables import csv_pieces
 from corpora.models import Project
 from corpora.search import QueryError, Results, literal
 from taggers.tags import fields
@@ -112,4 +113,4 @@ def download(request: HttpRequest, project_id: int) -> HttpResponseBase:
         results = hits.find(project, typed(request, "q"), order)
     except QueryError:
         return search(request, project_id)
-    return csv_download("search", _table(project, results))
+    return attachment("search.csv", csv_pieces(_table(project, results)))

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from annotator.accounts.access import project_for_corrector
 from annotator.forms import typed
-from annotator.review.queues import Queues
+from annotator.workbench import hits
 from corpora.models import Token
 from corpora.projects import visible_tokens
 from corpora.search import literal
@@ -22,8 +22,7 @@ RARE = 20
 @never_cache
 def words(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
-    counts = Queues(project).doubtful().values_list("form").annotate(n=Count("pk"))
-    rows = list(counts.order_by("-n", "form")[:WORDS_LISTED])
+    rows = hits.find(project, '[state="doubtful"]').commonest_forms(WORDS_LISTED)
     if "after" in request.GET and (rest := [f for f, _ in rows if f != typed(request, "after")]):
         return redirect(reverse("concordance", args=[project.pk], query={"form": rest[0]}))
     return render(request, "workbench/words.html", {"project": project, "rows": rows})
@@ -33,7 +32,9 @@ def words(request: HttpRequest, project_id: int) -> HttpResponse:
 def word(request: HttpRequest, project_id: int) -> HttpResponse:
     project, form = project_for_corrector(request, project_id), typed(request, "form")
     spellings = {form, form.lower(), form.capitalize(), form.upper()}
-    tokens = visible_tokens(project.pk).filter(form__in=spellings, state__lt=Token.State.RETIRED)
+    tokens = (
+        visible_tokens(project.pk).filter(form__in=spellings).exclude(state=Token.State.RETIRED)
+    )
     checked = Count("pk", filter=~Q(state=Token.State.MACHINE))
     rows = list(
         tokens.values("form", "tag", "lemma")

@@ -72,6 +72,14 @@ class Results:
         before = before[np.argsort(self._keys[before], kind="stable")]
         return np.concatenate([before, np.flatnonzero(self._keys == last)[:count]])
 
+    def commonest_forms(self, count: int) -> list[tuple[str, int]]:
+        """The forms of the targets, each with its number of hits."""
+        pairs = zip(self._copy.blocks, self._matches, strict=True)
+        forms = [block["form"].take(found.targets) for block, found in pairs]
+        hits = np.bincount(np.concatenate([np.empty(0, int), *forms]))
+        first = np.argsort(-hits, kind="stable")[: min(count, np.count_nonzero(hits))]
+        return [(self._copy.forms.words[form], int(hits[form])) for form in first.tolist()]
+
     def hits(self, start: int, stop: int) -> list[Hit]:
         start, stop = max(start, 0), min(stop, self.total)
         if start >= stop:

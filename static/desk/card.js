@@ -31,6 +31,7 @@ export class Card {
     this.search = new TagSearch({ onTake: (tag) => this.takeTag(tag), onPropose: () => this.#propose() });
     this.about = new About(store, (word) => this.#addSuggestions(word));
     $("lemma").addEventListener("input", ({ target }) => target.classList.add("typed"));
+    $("parts").addEventListener("input", () => this.#warn(""));
     $("proposing").addEventListener("htmx:afterSwap", () => $("proposing").querySelector("input").focus());
     document.addEventListener("tag-proposed", ({ detail: { elt, ...tag } }) => this.panel === "proposing" && this.takeTag(tag));
   }

@@ -17,6 +17,14 @@ export const seenOf = (word) => ({
   model_number: word.model,
 });
 
+// See annotator/review/payload.py.
+function unpack({ doubts: [doubt, tag_doubt, lemma_doubt, rival], candidates: packed, ...sent }, model) {
+  const rows = packed ? packed.split("\n").map((line) => line.split("\t")) : [];
+  const candidates = rows.map(([tag, lemma, percent]) => ({ tag: Number(tag), lemma, percent: percent ? Number(percent) : null }));
+  const usually = { findings: [], reasons: [], forbidden: [], noted: false };
+  return { ...usually, ...sent, doubt, tag_doubt, lemma_doubt, rival, candidates, model, scored: doubt > 0 && rows.length > 1 };
+}
+
 export class Store extends EventTarget {
   sizes = {};
   hasLemmas = true;
@@ -65,7 +73,7 @@ export class Store extends EventTarget {
     for (const sentence of sentences) {
       sentence.words = sentence.words.map((fresh) => {
         const old = this.words.get(fresh.id);
-        const word = old && (this.touched.has(old.id) || keeps(old)) ? old : { ...fresh, model: sentence.model };
+        const word = old && (this.touched.has(old.id) || keeps(old)) ? old : unpack(fresh, sentence.model);
         word.sentence = sentence;
         this.words.set(word.id, word);
         return word;

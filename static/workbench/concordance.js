@@ -18,6 +18,8 @@ class Concordance {
   #marks = new Marks(this.store);
   #rows = [];
   #row = null;
+  // The commonest tag of the rows.
+  #usual = null;
 
   commands = {
     up: () => this.#move(-1),
@@ -46,10 +48,22 @@ class Concordance {
   #draw() {
     const ticked = new Set(this.#ticked.map((row) => row.word));
     const whole = this.hits.filter((hit) => [hit.target, ...hit.tokens].every((id) => this.store.words.has(id)));
+    const tags = Map.groupBy(whole, (hit) => this.store.words.get(hit.target).tag);
+    this.#usual = [...tags.keys()].sort((a, b) => tags.get(b).length - tags.get(a).length)[0];
     this.#marks.clear();
     this.#rows = whole.map((hit) => this.#newRow(hit));
     for (const row of this.#rows) row.box.checked = ticked.has(row.word);
     $("rows").replaceChildren(...this.#rows.map((row) => row.node));
+  }
+
+  // A long tag does not fit a row, so an exception shows first what sets it apart.
+  #tagNode({ tag }) {
+    const label = tag ? this.store.label({ tag }) : "";
+    if (!tag || tag === this.#usual) return element("span", "tag usual", label);
+    const partsOf = (id) => this.store.tags.get(id)?.fields.flatMap((field) => field.parts) ?? [];
+    const [[first, ...rest], usual] = [partsOf(tag), partsOf(this.#usual)];
+    const apart = usual[0] === first && rest.filter((part) => !usual.includes(part));
+    return element("b", "tag", apart?.length ? `${first} … ${apart.join(" ")}` : label);
   }
 
   #newRow({ tokens, target }) {
@@ -74,7 +88,7 @@ class Concordance {
     marks.watch(word, analysis, ({ sign }) => {
       const lemma = word.lemma.toLowerCase() === word.form.toLowerCase() ? "" : word.lemma;
       analysis.title = this.store.label(word);
-      analysis.replaceChildren(element("span", "sign", sign), element("bdi", "lemma", lemma), element("span", "tag", ...marks.tagText(word)));
+      analysis.replaceChildren(element("span", "sign", sign), element("bdi", "lemma", lemma), this.#tagNode(word));
     });
     const node = element("tr", "", element("td", "", box), element("td", "", line), analysis);
     node.addEventListener("click", () => (this.#row = this.#rows.find((row) => row.node === node)));

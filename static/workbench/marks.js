@@ -2,6 +2,9 @@
 
 import { element } from "../desk/draw.js";
 
+// From this doubt on, a word is tinted as well.
+const LIKELY_WRONG = 3000;
+
 export class Marks {
   #drawn = new Map();
 
@@ -33,7 +36,7 @@ export class Marks {
   }
 
   // The first part of the tag, and then the rest of it.
-  tagText(word) {
+  #tagText(word) {
     const whole = word.tag ? this.store.label({ tag: word.tag }) : "";
     const first = this.store.tags.get(word.tag)?.fields[0].parts[0] ?? "";
     const end = whole.indexOf(first) + first.length;
@@ -43,7 +46,7 @@ export class Marks {
   interlinear(word) {
     const node = element("span", "word");
     return this.watch(word, node, ({ sign }) => {
-      const tag = element("span", "tag", ...this.tagText(word), element("span", "sign", sign));
+      const tag = element("span", "tag", ...this.#tagText(word), element("span", "sign", sign));
       tag.dir = "ltr";
       node.replaceChildren(element("span", "form", word.form), tag, element("bdi", "lemma", word.lemma));
     });
@@ -57,6 +60,7 @@ export class Marks {
         view.signature = signature;
         view.node.dataset.state = state.name;
         view.node.classList.toggle("noted", word.noted);
+        view.node.classList.toggle("likely-wrong", state.name === "doubtful" && word.doubt >= LIKELY_WRONG);
         view.node.ariaCurrent = word === focused ? "true" : null;
         view.draw(state);
       }

@@ -1,9 +1,13 @@
 """Every route, with every role."""
 
+from uuid import uuid4
+
 import pytest
+from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from annotator.accounts.actions import issue_api_token
 from annotator.accounts.models import User
 from annotator.jobs.models import Job
 from corpora.models import Project
@@ -12,25 +16,44 @@ from tests.building import member
 
 ROLES = ["anonymous", "outsider", "corrector", "manager", "admin"]
 LEAST_ROLE = {
-    "anonymous": "healthz login setup enter-demo set-password",
-    "outsider": "projects new-project password logout",
+    "anonymous": "healthz login setup enter-demo set-password api:openapi-json api:api-root",
+    "outsider": "projects new-project password logout api-tokens api-docs revoke-api-token"
+    " api:projects",
     "corrector": """project review review-items review-leave review-empty review-skipped review-draw
-        review-context review-tags review-propose review-act""",
-    "manager": """dashboard documents upload export export-file threshold models blacklist check-now
-        remove-entry tagset describe-tag judge-tag people change-member settings cancel-job
-        run-job-again dismiss-job""",
-    "admin": "retrain use-version accounts change-account",
+        review-context review-tags review-propose review-act token-about token read read-text
+        search search-download words word concordance batches documents
+        tagset tag-counts export-tagset tag
+        api:project api:tags api:documents api:search api:decide""",
+    "manager": """dashboard threshold models blacklist check-now remove-entry people change-member
+        settings cancel-job run-job-again dismiss-job undo-batch
+        change-documents delete-documents document-details files hand-to-model upload previews
+        preview-tags preview export export-options export-file
+        add-tag load-tags describe-tag judge-tag rename-tag merge-tag split-tag retire-tag
+        restore-tag start return-loan lexicon lexicon-upload lexicon-preview lexicon-download
+        lexicon-remove
+        api:jobs api:job api:upload api:export api:decisions api:undo""",
+    "admin": "retrain use-version accounts change-account api:retrain",
+}
+# What a call needs to get past validation. The others are sent without anything.
+BODIES = {
+    "api:decide": lambda ids: {
+        "data": {"decisions": [{"token": ids["token_id"], "version": 0, "tag": 0, "lemma": ""}]},
+        "content_type": "application/json",
+    },
+    "api:upload": lambda ids: {"data": {"kind": "text", "file": ContentFile(b"Hi.", "a.txt")}},
 }
 GUARDED = [(name, role) for role in ROLES[1:] for name in LEAST_ROLE[role].split()]
 
 
-def routes(patterns, outer=()):
+def routes(patterns, outer=(), space=""):
     for entry in patterns:
         parameters = (*outer, *entry.pattern.converters)
         if isinstance(entry, URLResolver):
-            yield from routes(entry.url_patterns, parameters)
+            yield from routes(
+                entry.url_patterns, parameters, f"{entry.namespace}:" if entry.namespace else space
+            )
         else:
-            yield entry.name, parameters
+            yield space + entry.name, parameters
 
 
 ROUTES = dict(routes(get_resolver().url_patterns))
@@ -49,6 +72,10 @@ def ids(project, tokens):
         "job_id": project.jobs.create(kind=Job.Kind.CHECK).pk,
         "member_id": colleague.memberships.get().pk,
         "user_id": colleague.pk,
+        "document_id": project.documents.get().pk,
+        "batch_id": project.batches.create(person=colleague, client_id=uuid4()).pk,
+        "file_id": project.lexicon_files.create(name="a", file=ContentFile(b"a\tN\n", "a")).pk,
+        "api_token_id": 0,
         "number": 1,
         "reach": 1,
         "kind": "skip",
@@ -56,11 +83,18 @@ def ids(project, tokens):
 
 
 def visit(user, name, ids):
-    client, address = Client(), reverse(name, kwargs={key: ids[key] for key in ROUTES[name]})
-    if user:
+    client = Client()
+    if user and name.startswith("api:"):
+        client = Client(headers={"Authorization": f"Bearer {issue_api_token(user, name)}"})
+    elif user:
         client.force_login(user)
-    response = client.get(address)
-    return client.post(address, {"person": user.pk}) if response.status_code == 405 else response
+        ids = ids | {"api_token_id": user.api_tokens.create(digest=uuid4().hex).pk}
+    address = reverse(name, kwargs={key: ids[key] for key in ROUTES[name]})
+    if name in BODIES:
+        return client.post(address, **BODIES[name](ids))
+    response = client.get(address, {"q": "a1"})
+    person = {"person": user.pk} if user else {}
+    return client.post(address, person) if response.status_code == 405 else response
 
 
 def test_no_route_is_left_out():
@@ -75,12 +109,14 @@ def test_a_route_is_open_to_its_role_and_no_lower(project, ids, name, least):
         "manager": member(project, "manager", "manager"),
         "admin": User.objects.create(username="admin", is_admin=True),
     }
-    if name != "logout":
+    if name.startswith("api:"):
+        assert visit(None, name, ids).status_code == 401
+    elif name != "logout":
         assert visit(None, name, ids).url.startswith("/login/")
     for role in ROLES[1 : ROLES.index(least)]:
         hidden = role == "outsider" and "project_id" in ROUTES[name]
         assert visit(users[role], name, ids).status_code == (404 if hidden else 403), role
-    assert visit(users[least], name, ids).status_code in (200, 204, 302, 400)
+    assert visit(users[least], name, ids).status_code in (200, 202, 204, 302, 400)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_checked_tokens_are_checked_too(project, tokens, add, alice):
     add(tag="VERB", note="Really?")
     assert alice.forms("findings") == ["dat", "a2"]
     words = [word for s in alice.load("findings")["sentences"] for word in s["words"]]
-    reasons = {word["form"]: word["reasons"] for word in words}
+    reasons = {word["form"]: word.get("reasons", []) for word in words}
     assert (reasons["a1"], reasons["a2"]) == ([], ["Suspect: any word as VERB. Really?"])
 
 

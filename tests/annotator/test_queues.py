@@ -1,8 +1,12 @@
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from annotator.review.ordering import RUN
-from annotator.review.queues import ITEMS_AHEAD
+from annotator.review.queues import ITEMS_AHEAD, Queues
+from corpora.candidates import unpack
+from corpora.decisions import STANDING
+from corpora.models import Decision
 from tests.building import Screen, add_tagged_text, at_once, member, prediction, retag, url
 
 
@@ -19,7 +23,7 @@ def test_only_tokens_above_the_threshold_come_most_doubtful_sentence_first(token
 def test_an_item_brings_its_whole_sentence_with_candidates(tokens, alice):
     sentence = next(s for s in alice.load()["sentences"] if s["id"] == tokens["a2"].sentence_id)
     assert [word["form"] for word in sentence["words"]] == ["a1", "a2", "a3"]
-    assert [option["percent"] for option in sentence["words"][1]["candidates"]] == [70, 15]
+    assert [option.percent for option in unpack(sentence["words"][1]["candidates"])] == [70, 15]
 
 
 def test_the_two_tag_rule_looks_at_the_second_tag(project, tokens, alice):
@@ -138,3 +142,11 @@ def test_a_sentences_less_doubtful_tokens_wait_for_their_turn(project, alice):
     others = [{f"w{number}": 0.5} for number in range(RUN)]
     add_tagged_text(project, [{"near": 0.6, "far": 0.2, "first": 0.9}, *others])
     assert alice.forms()[:3] == ["near", "first", "w0"]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's planner")
+def test_frequent_queries_use_the_index_that_is_meant_for_them(project, tokens):
+    assert "state=? AND doubt>?" in Queues(project).tokens("review").explain()
+    assert "rowid=?" in project.tokens.filter(pk__in=range(1, 51)).explain()
+    standing = Decision.objects.filter(STANDING, token__in=range(1, 51))
+    assert "(token_id=?)" in standing.explain()

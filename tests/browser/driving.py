@@ -7,8 +7,6 @@ from pathlib import Path
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.building import analysis
-
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 # Long enough for the first compilation and a training run on a busy machine.
@@ -42,8 +40,3 @@ def assert_accessible(page):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-
-
-def saved(page, token):
-    wait_until_saved(page)
-    return analysis(token)

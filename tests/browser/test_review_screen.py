@@ -4,7 +4,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from tests.browser.driving import press, saved, shoot, wait_until_saved, word
+from tests.browser.driving import press, shoot, wait_until_saved, word
+from tests.browser.stored import saved
 from tests.building import ADJ, NOUN, VERB, add_tagged_text, analysis
 
 

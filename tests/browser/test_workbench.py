@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import assert_accessible, press, saved, shoot, wait_until_saved, word
+from tests.browser.driving import assert_accessible, press, shoot, wait_until_saved, word
+from tests.browser.stored import saved
 from tests.building import (
     ADJ,
     NOUN,
