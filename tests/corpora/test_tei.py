@@ -121,6 +121,10 @@ def test_only_running_text_is_read():
     assert {"reading", "notes"} < set(tei(text).settings)
 
 
+def test_notes_are_read_if_their_words_are_marked():
+    assert sentences(tei("<p><w>a</w><note><w>b</w></note></p>").read()) == ["a", "b"]
+
+
 def test_text_between_marked_words_is_a_choice():
     text = "<head>Een kop</head><p><w>a</w> <w>b</w>.</p>"
     assert sentences(tei(text).read()) == ["Een|kop", "a|b|."]

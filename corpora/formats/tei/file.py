@@ -39,9 +39,20 @@ _CONVERTED = ("w", "pc", "s", "p", "body", "text", "TEI")
 class Tei(XmlFile):
     roots, label = ROOTS, "TEI"
 
+    @cached_property
+    def _notes(self) -> list[int]:
+        """Those in the text."""
+        tree = self.tree
+        notes = tree.named("note").tolist()
+        return [note for note in notes if "text" in map(tree.name, tree.ancestors(note))]
+
+    def _guess(self, key: str) -> str:
+        if key == "notes" and any(self.tree.first("w", within=note) for note in self._notes):
+            return "read"
+        return _OPTIONS[key][1][0][0]
+
     def _option(self, key: str) -> str:
-        options = _OPTIONS[key][1]
-        return chosen(self.settings, key, options, lambda: options[0][0])
+        return chosen(self.settings, key, _OPTIONS[key][1], lambda: self._guess(key))
 
     @cached_property
     def _walk(self) -> Walk:
@@ -64,11 +75,9 @@ class Tei(XmlFile):
         return [element for text in texts for element in range(text, tree.after[text])]
 
     def choices(self) -> list[Choice]:
-        tree = self.tree
-        notes = (tree.ancestors(note) for note in tree.named("note").tolist())
         applies = {
-            "reading": "choice" in tree.names,
-            "notes": any("text" in map(tree.name, ancestors) for ancestors in notes),
+            "reading": "choice" in self.tree.names,
+            "notes": bool(self._notes),
             "unmarked": self._walk.has_unmarked and bool(self.layout.words),
         }
         own = [

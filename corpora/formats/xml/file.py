@@ -72,9 +72,11 @@ class XmlFile(TextFile):
 
     def choices(self) -> list[Choice]:
         (encoding,) = super().choices()
+        # XML that declares nothing else is UTF-8, even if it has only ASCII so far.
+        options = [option for option in encoding.options if option[0] != "ascii"]
         if self._is_declared:
-            encoding = encoding._replace(options=[(self.encoding, "As the file declares")])
-        return [encoding]
+            options = [(self.encoding, "As the file declares")]
+        return [encoding._replace(options=options)]
 
     @abstractmethod
     def describe(self, document: int) -> tuple[str, dict[str, str]]:
