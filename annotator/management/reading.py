@@ -23,7 +23,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         default=[],
         type=pair,
         metavar="KEY=VALUE",
-        help="a setting of the format, such as preset=frog; repeat for more",
+        help="a setting of the format, such as column2=lemma; repeat for more",
     )
 
 

@@ -15,6 +15,8 @@ from tests.building import (
     assert_tallies_match_a_recount,
     conllu,
     exported,
+    prediction,
+    retag,
     store,
     url,
     work,
@@ -119,6 +121,15 @@ def test_a_check_that_is_running_survives_a_deletion(project, monkeypatch):
     assert (check.state, check.attempt) == (Job.State.DONE, 1)
     assert not project.tokens.exists()
     assert not project.findings.exists()
+
+
+def test_predictions_for_a_document_deleted_meanwhile_are_dropped(project, tokens):
+    def predict_while_it_goes(form):
+        delete(project, "file.conllu")
+        return prediction(project, form, 0.9)
+
+    retag(project, predict_while_it_goes)
+    assert not ledger.totals(project.pk).numbers.any()
 
 
 def test_a_model_is_trained_without_deleted_gold_if_any_is_left(project):

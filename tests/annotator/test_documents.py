@@ -108,3 +108,13 @@ def test_without_a_model_the_page_says_how_to_start(project, documents, manager)
     assert url("start", project) in page
     assert "3 words have no score" in page
     assert f"{url('review', project)}?queue=hand" in page
+
+
+def test_another_taggers_output_is_handed_to_the_model_once_there_is_one(project, tokens, manager):
+    project.uploads.update(keeps_tags=True)
+    address = url("hand-to-model", project, project.uploads.get().pk)
+    for model, kept in [(None, True), (project.model, False)]:
+        Project.objects.update(model=model)
+        assert (address in manager.get(url("files", project)).text) != kept
+        manager.post(address)
+        assert project.uploads.get().keeps_tags == kept

@@ -72,7 +72,7 @@ class Visitor:
             self.waiting = [(item["queue"], words[item["token"]]) for item in data["items"]]
         queue, word = self.waiting.pop(0)
         act = {"client_id": uuid4().hex, "tab": self.tab, "queue": queue, "person": 1}
-        seen = {"seen_version": word["version"], "doubt": word["doubt"], "milliseconds": 1000}
+        seen = {"seen_version": word["version"], "doubt": word["doubts"][0], "milliseconds": 1000}
         form = act | seen | {"tag": word["tag"], "lemma": word["lemma"]}
         self.request(f"review/tokens/{word['id']}/decide/", form, name=f"saving a decision, {when}")
 
@@ -100,7 +100,7 @@ def measure(visitor, text):
         lambda: (visitor.upload("large.txt", text * COPIES), work_until_idle("during import"))
     )
     words = int(
-        re.search(r'large.txt.*?"n">([\d,]+)', visitor.request("documents/").text(), re.S)[
+        re.search(r'large.txt.*?"n wide">([\d,]+)', visitor.request("documents/").text(), re.S)[
             1
         ].replace(",", "")
     )

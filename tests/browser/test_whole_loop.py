@@ -87,6 +87,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
     gold, page, corrector = SHARED / "data/nl/train.conllu", new_page(), new_page()
     with Server(tmp_path / "home") as server:
         start_project(page, server)
+        go(page, "Documents")
         upload(page, "Gold data", gold)
         press(page, "Import 1 file")
         expect(page.get_by_role("progressbar", name="Training")).to_be_visible(timeout=JOB_MS)

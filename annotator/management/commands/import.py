@@ -124,10 +124,12 @@ class Command(TagsiftCommand):
         """All but the duplicates. One bad file stops them all, so the command can be repeated."""
         seen = duplicates.imported(project.pk)
         filled = set(columns_in_use(project) if project.pk else ())
+        unused = set(wishes["settings"] or ()) - {"encoding"}
         for name, data in _files(paths):
             upload = new_upload(project, name, data, gold=gold, **wishes)
             source, kind = formats.open_bytes(name, data, upload.settings), Kind.of(upload)
             passages = read_as(kind, source, project.tag_columns)
+            unused -= source.settings.keys()
             upload.words_digest = duplicates.words_digest(passages)
             if not upload.allow_duplicate and (duplicate := seen.repeated_by(upload)):
                 self._say(f"Skipped {duplicate}. --allow-duplicates imports it too.")
@@ -139,6 +141,9 @@ class Command(TagsiftCommand):
             elif has_tags(passages) and (not project.pk or expects_no_model(project)):
                 self._say(f"{name} has tags, which are used only with --gold or --keep-tags.")
             yield upload, data
+        if unused:
+            known = ", ".join(source.settings)
+            raise CommandError(f"no file has the setting {min(unused)!r}; {name} has {known}")
 
     def _report(self, project: Project, uploads: list[Upload]) -> None:
         imported = project.uploads.filter(pk__in=[upload.pk for upload in uploads])
