@@ -19,6 +19,7 @@ from corpora.reading import (
     in_chunk,
     ready_chunks,
 )
+from taggers.holding_out import is_fully_tagged
 from taggers.model import Model
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
@@ -86,6 +87,14 @@ def tagged_words(sentences: list[Sentence]) -> int:
     return sum(tag is not None for sentence in sentences for tag in sentence.tags)
 
 
+def calibration_words(model: Model, gold: list[Sentence], decided: list[Sentence]) -> int:
+    """The held-out words that vouch for a model's doubts on this project's running text.
+
+    Borrowed sentences do not, nor words that were picked out of their sentences for being hard.
+    """
+    return min(model.calibration_words, tagged_words([*gold, *filter(is_fully_tagged, decided)]))
+
+
 def new_version(
     project: Project, trained: Trained, gold: list[Sentence], decided: list[Sentence]
 ) -> ModelVersion:
@@ -96,7 +105,7 @@ def new_version(
         encoder=project.encoder,
         gold_words=tagged_words(gold),
         decided_words=tagged_words(decided),
-        calibration_words=trained.model.calibration_words,
+        calibration_words=calibration_words(trained.model, gold, decided),
         scores=trained.scores and asdict(trained.scores),
         held_out=trained.held_out,
     )

@@ -17,9 +17,9 @@ from annotator.training.schedule import decisions_between
 from corpora.models import Project, Token
 from corpora.pretagging import stored_measures
 from corpora.tally import EDGES, MEASURES, Tally
+from corpora.versions import calibration_words, tagged_words
 from taggers.arrays import Bools, Floats, Ints, bounds_of
 from taggers.evaluation import tag_is_right
-from taggers.holding_out import checked_words
 from taggers.model import Model
 from taggers.progress import Progress, ignore, within
 from taggers.sentence import Sentence
@@ -85,6 +85,7 @@ class Simulation:
 
     def _use(self, model: Model, predictions: Predictions) -> None:
         self._model, self.predictions = model, predictions
+        self._calibration_words = calibration_words(model, self._gold, self._checked())
         self._tally = self._tally_of(slice(None))
         self._by_doubt = np.argsort(-predictions.measures[:, 0], kind="stable")
 
@@ -102,7 +103,7 @@ class Simulation:
     def outlook(self) -> Outlook:
         words, weights, wrong = self._spot_errors(self.predictions)
         checks = spot_checks.Sample(weights, self.predictions.measures[words], wrong)
-        return reckon(self.project, self._tally, checks, self._model.calibration_words)
+        return reckon(self.project, self._tally, checks, self._calibration_words)
 
     def _next_in_queue(self) -> list[int]:
         outlook = self.outlook()
@@ -156,7 +157,7 @@ class Simulation:
     def questions(self) -> Iterator[int]:
         """The words to `answer`, one by one, until the queue is empty."""
         project, reviews, trained_at = self.project, 0, len(self.answers)
-        gold_words = sum(map(checked_words, self._gold))
+        gold_words = tagged_words(self._gold)
         while words := self._next_in_queue():
             yield from words
             reviews += len(words)

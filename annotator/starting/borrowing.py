@@ -77,7 +77,6 @@ def _copy_of_model(project: Project, source: Project, original: ModelVersion) ->
     copy = Model(model.analyser, model.calibration, gold_tokeniser(source), model.schooling)
     version = versions.new_version(project, Trained(copy, None, {}), [], [])
     version.verdict, version.encoder = ModelVersion.Verdict.BORROWED, original.encoder
-    version.calibration_words = 0
     return version
 
 

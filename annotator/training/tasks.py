@@ -75,9 +75,6 @@ def retrain(run: Run) -> None:
         progress=run.report,
     )
     version = versions.new_version(project, trained, gold, decided)
-    if borrowed:  # Another project's text says little about the doubts here.
-        own_words = version.gold_words + version.decided_words
-        version.calibration_words = min(version.calibration_words, own_words)
     if updated and project.model:
         version.base = project.model.base or project.model
     try:

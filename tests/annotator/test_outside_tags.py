@@ -1,5 +1,7 @@
 """Projects that start from another tagger's output."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from django.core.files.base import ContentFile
@@ -14,6 +16,7 @@ from corpora import candidates, versions
 from corpora.models import Decision, Token
 from corpora.outside import second_opinion
 from corpora.prediction import Prediction
+from taggers.sentence import Sentence
 from tests.building import (
     NOUN,
     VERB,
@@ -77,6 +80,12 @@ def test_their_errors_are_not_held_against_the_projects_own_model(project, score
     retag(project, lambda form: made)
     assert outlook(project).likely_errors - theirs == pytest.approx(10, abs=1)
     assert outlook(project).outside_words == 999
+
+
+def test_words_picked_out_of_their_sentences_do_not_vouch_for_a_models_doubts():
+    whole, picked = Sentence(["a"], [NOUN], [None]), Sentence(["a", "b"], [NOUN, None], [None] * 2)
+    model = SimpleNamespace(calibration_words=5000)
+    assert versions.calibration_words(model, [whole] * 10, [whole] * 5 + [picked] * 2000) == 15
 
 
 def test_answers_picked_by_their_scores_do_not_calibrate_the_model(project, scored, alice):

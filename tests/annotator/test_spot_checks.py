@@ -3,6 +3,7 @@ import pytest
 
 from annotator.review import spot_checks
 from annotator.review.outlook import outlook
+from corpora.models import Token
 from corpora.versions import decided_sentences
 from tests.building import NOUN, VERB, add_tagged_text
 
@@ -79,3 +80,12 @@ def test_errors_among_sure_tokens_lower_the_threshold(project, text, alice):
             alice.decide(token, VERB, queue="spot")
     after = outlook(project)
     assert after.to_review == after.tally.unchecked
+
+
+def test_a_check_on_a_word_that_was_split_or_flagged_since_no_longer_counts(project, text, alice):
+    split, flagged, kept = draw(project, alice)[:3]
+    for token in (split, flagged, kept):
+        alice.decide(token, queue="spot")
+    Token.objects.filter(pk=split.pk).update(state=Token.State.RETIRED)
+    alice.send("flag", flagged)
+    assert [check.token for check in spot_checks.answered(project)] == [kept]

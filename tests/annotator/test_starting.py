@@ -94,10 +94,15 @@ def test_training_comes_less_often_as_the_data_grows(setting, words, decisions):
 
 
 @pytest.fixture
-def source(manager):
+def gold():
+    return conllu("The/the/DET/DT/_ dog/dog/NOUN/NN/Number=Sing ran/run/ADV/RB/_ ././PUNCT/./_")
+
+
+@pytest.fixture
+def source(manager, gold):
     source = create_project(Project(name="Source"))
     source.memberships.create(user=manager.user, role="manager")
-    store(source, GOLD[1].read_bytes(), gold=True)
+    store(source, gold, gold=True)
     source.lexicon.create(form="zorb", tag=source.tags.filter(value__startswith="ADV")[0])
     source.tags.filter(value__startswith="DET").update(description="a word", guideline="So.")
     work()
@@ -118,27 +123,33 @@ def accuracy(project):
     return sum(map(str.__eq__, tags, gold)) / len(gold)
 
 
-def test_a_borrowed_model_tags_at_once_and_outlives_its_source(project, source, manager, alice):
+@pytest.mark.parametrize("gold", [GOLD[1].read_bytes()], ids=["sample"])
+def test_a_borrowed_model_tags_at_once_and_outlives_its_source(
+    project, source, manager, alice, monkeypatch
+):
+    monkeypatch.setattr("annotator.review.outlook.ENOUGH_CALIBRATION_WORDS", 100)
+    assert outlook(source).estimated
     store(project, GOLD[0].read_bytes())
-    before, tokeniser = exported(project), gold_tokeniser(source)
+    before = exported(project)
     borrow(project, manager, source)
     columns = ("value", "description", "guideline")
     assert set(project.tags.values_list(*columns)) == set(source.tags.values_list(*columns))
     assert project.lexicon.get().tag.value == source.lexicon.get().tag.value
-    assert gold_tokeniser(project).contents().keys() == tokeniser.contents().keys()
     assert (project.model.verdict, (first := accuracy(project)) > 0.7) == ("borrowed", True)
-    assert outlook(project).to_review == project.tokens.count()
+    assert (outlook(project).estimated, outlook(project).to_review) == (
+        False,
+        project.tokens.count(),
+    )
     assert "another project’s text" in manager.get(url("threshold", project)).text
 
     source.model.file.delete()
     Project.objects.filter(pk=source.pk).delete()
     versions._load.cache_clear()
     answer(alice, project.tokens.order_by("pk")[:20], "review")
-    assert rounds(project).number == 2
     request_job(project.pk, "train")
-    assert (rounds(project).number, project.model.base) == (3, None)
+    assert (rounds(project).number, project.model.base) == (2, None)
     assert accuracy(project) > first - 0.02
-    assert project.model.calibration_words == 20
+    assert not outlook(project).estimated
     assert exported(project).count(b"\n") == before.count(b"\n")
     assert_tallies_match_a_recount(project)
 
@@ -164,6 +175,18 @@ def test_a_tag_that_is_spelt_otherwise_here_keeps_this_projects_spelling(project
     borrowing._bring_tags(project, source)
     assert project.tags.get(value="X\tN|soort\t_").successor == own
     assert project.tags.get(pk=own.pk).description == "noun"
+
+
+CLITIC = conllu("do/do/ADV/_/_/_/_/_/SpaceAfter=No n't/not/DET go/go/ADV")
+
+
+@pytest.mark.parametrize("gold", [CLITIC * 10], ids=["clitic"])
+def test_text_is_split_as_the_source_splits_it(project, source, manager):
+    store(project, "don't stay", "before.txt")
+    borrow(project, manager, source)
+    store(project, "don't run", "after.txt")
+    forms = project.tokens.order_by("pk").values_list("form", flat=True)
+    assert list(forms) == ["don't", "stay", "do", "n't", "run"]
 
 
 def test_only_a_manager_of_the_source_may_borrow(project, source, manager):

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -169,6 +170,23 @@ def test_updates_do_not_put_off_the_scheduled_training(project, tokens, alice):
     assert not project.jobs.get(kind="train", state="queued").quick
 
 
+def test_a_project_that_only_ever_had_updates_is_trained_afresh_on_schedule(project, tokens, alice):
+    yesterday = timezone.now() - timedelta(hours=25)
+    project.jobs.create(kind="train", state="done", quick=True, created=yesterday)
+    alice.decide(tokens["a2"])
+    tick()
+    assert not project.jobs.get(kind="train", state="queued").quick
+
+
+def test_batches_count_as_work_but_say_nothing_of_pace(project, tokens, alice, manager):
+    alice.decide(tokens["a1"])
+    alice.decide(tokens["a2"], VERB)
+    batch = project.batches.create(person=alice.user, client_id=uuid4())
+    project.decisions.filter(token=tokens["a2"]).update(batch=batch, how="batch", milliseconds=1)
+    (row,) = manager.get(url("dashboard", project)).context["people"]
+    assert (row["decisions"], row["corrected"], row["per_hour"]) == (2, 1, 1800)
+
+
 def test_asking_for_a_full_training_overrules_a_waiting_update(project, admin):
     request_job(project.pk, "train", quick=True)
     admin.post(url("retrain", project))
@@ -264,7 +282,7 @@ def set_encoder(client, project, name):
 def test_an_admin_chooses_an_encoder_and_a_manager_cannot(project, admin, manager, tmp_path):
     folder = make_encoder(tmp_path)
     store(project, conllu("cats/cat/NOUN sleep/sleep/VERB"), gold=True)
-    store(project, "cats sleep", "a.txt")
+    store(project, "Cats sleep", "a.txt")
     set_encoder(manager, project, folder)
     assert (project.encoder, project.model.encoder) == ("", "")
     set_encoder(admin, project, folder)
@@ -291,7 +309,7 @@ def test_training_without_gold_fails_with_its_cause(project, admin):
 
 def test_gold_without_lemmas_gives_a_project_without_lemmas(project, alice):
     store(project, conllu("cats/_/NOUN sleep/_/VERB"), gold=True)
-    store(project, "cats sleep", "a.txt")
+    store(project, "Cats sleep", "a.txt")
     work()
     tagged = project.tokens.filter(state=Token.State.MACHINE).order_by("pk")
     assert [analysis(token)[:2] for token in tagged] == [("NOUN\t\t", ""), ("VERB\t\t", "")]
