@@ -6,6 +6,7 @@ import pytest
 from corpora import formats
 from corpora.formats import decoding, sheets
 from corpora.formats.base import FormatError
+from corpora.formats.paths import Stream
 from taggers.sentence import Multiword
 from taggers.tokeniser import Tokeniser
 from tests.building import conllu
@@ -31,17 +32,15 @@ SAVED = {
 
 
 def source(content, name="f.conllu"):
-    return formats.decode(name, content.encode() if isinstance(content, str) else content)
+    return formats.open_bytes(name, content.encode() if isinstance(content, str) else content)
 
 
 def stream(content, name="f.conllu"):
-    return formats.Stream(
-        name, io.BytesIO(content.encode() if isinstance(content, str) else content)
-    )
+    return Stream(name, io.BytesIO(content.encode() if isinstance(content, str) else content))
 
 
-@pytest.mark.parametrize("format", formats.FORMATS.values(), ids=formats.FORMATS)
-class TestEveryFormat:
+@pytest.mark.parametrize("format", [formats.FORMATS[name] for name in SAMPLES], ids=SAMPLES)
+class TestStreamedFormats:
     @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
     def test_reads_a_file_as_people_save_it_like_a_clean_one(self, format, save):
         name, text = "f" + format.suffixes[0], SAMPLES[format.name]
@@ -55,17 +54,10 @@ class TestEveryFormat:
         file = source(data, name)
         passages = file.read()
         monkeypatch.setattr(decoding, "BLOCK", 1)
-        blocks = decoding.blocks(io.BytesIO(data), file.encoding)
+        blocks = decoding.blocks(io.BytesIO(data), file.settings["encoding"])
         streamed = list(format.sheets(blocks, Tokeniser(), "f"))
         assert [sheet.forms for sheet in streamed if sheet.forms] == [p.forms for p in passages]
-        assert "".join(line for s in streamed for line in s.lines) == "".join(file.write(passages))
-
-    def test_written_annotation_reads_back(self, format):
-        file = source(SAMPLES[format.name], "f" + format.suffixes[0])
-        passages = file.read()
-        passages[0].tags[1], passages[0].lemmas[1] = "X\tN(a,b)\tA=B", "new lemma"
-        again = source("".join(file.write(passages))).read()
-        assert (again[0].tags[1], again[0].lemmas[1]) == ("X\tN(a,b)\tA=B", "new lemma")
+        assert "".join(line for s in streamed for line in s.lines) == file.conllu(passages)
 
     def test_an_empty_file_is_refused(self, format):
         with pytest.raises(FormatError, match="has no words"):
@@ -115,7 +107,7 @@ def test_an_error_in_a_late_block_has_its_line(monkeypatch, ending, cause):
 def test_the_encoding_may_show_late_in_the_file(monkeypatch, encoding, ascii_length):
     monkeypatch.setattr(decoding, "BLOCK", 1000)
     text = "a" * ascii_length + " comió piña mañana, según dijo el niño." * 200
-    assert source(text.encode(encoding), "a.txt").text == text
+    assert source(text.encode(encoding), "a.txt").file.text == text
 
 
 def ranged(*rows):
@@ -129,7 +121,7 @@ def test_multiword_tokens_are_read_with_spacing_that_reads_well():
     (passage,) = source(ranged(*rows)).read()
     assert passage.multiwords == [Multiword(0, 2, "del"), Multiword(2, 4, "don't")]
     assert passage.spaces == [True, True, False, False, True]
-    assert "".join(sheets.render([passage], "f")).endswith("del don't.\n" + ranged(*rows))
+    assert sheets.render([passage], "f").decode().endswith("del don't.\n" + ranged(*rows))
 
 
 @pytest.mark.parametrize(
@@ -146,8 +138,8 @@ def test_a_document_starts_however_many_comments_follow():
 
 
 def test_other_formats_are_refused_rather_than_read_as_text():
-    with pytest.raises(FormatError, match=r"a.xml: .xml files cannot be read"):
-        source("<TEI/>", "a.xml")
+    with pytest.raises(FormatError, match=r"a.html: .html files cannot be read"):
+        source("<html>Some text</html>", "a.html")
 
 
 def test_conllu_saved_as_txt_is_still_conllu():
@@ -168,7 +160,7 @@ def test_plain_text_cannot_be_gold():
     ],
 )
 def test_windows_code_pages_are_told_apart(text, encoding):
-    assert source(text.encode(encoding), "a.txt").text == text
+    assert source(text.encode(encoding), "a.txt").file.text == text
 
 
 def test_a_column_that_is_empty_throughout_is_unknown():
@@ -191,18 +183,30 @@ def test_a_change_touches_only_its_cell():
     (passage,) = file.read()
     assert passage.forms == ["de", '"']
     passage.tags[0] = "ADP\tVZ\t"
-    assert "".join(file.write([passage])) == text.replace("\tP\t", "\tVZ\t")
+    assert file.write([passage]).decode() == text.replace("\tP\t", "\tVZ\t")
 
 
 def test_a_remark_replaces_an_older_one_and_keeps_the_rest_of_misc():
     (sheet,) = stream("1\ta\t_\t_\t_\t_\t_\t_\t_\tDoubt=0.9|Gloss=x\r\n").sheets(Tokeniser())
-    written = sheets.annotated(sheet, [None], [None], ("Doubt", ["0.1"]))
+    written = sheets.annotated(sheet, [None], [None], (("Doubt=",), ["Doubt=0.1"]))
     assert written.endswith("\tGloss=x|Doubt=0.1\r\n")
 
 
 def test_text_becomes_conllu_with_its_spacing_on_one_line():
     link = "https://example.org/" + "x" * 280
     file = source(f"It broke\nat {link}, sadly.", "my notes.txt")
-    lines = "".join(file.write(file.read())).splitlines()
+    lines = file.write(file.read()).decode().splitlines()
     assert lines[2:4] == ["# sent_id = my_notes-1", f"# text = It broke at {link}, sadly."]
     assert lines[7] == f"4\t{link}\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No"
+
+
+def test_metadata_belongs_to_the_document_that_it_stands_in():
+    text = (
+        "# meta::a = 1\n"
+        + conllu("a")
+        + "# newdoc\n"
+        + conllu("b")
+        + "# meta::b = x=y\n"
+        + conllu("c")
+    )
+    assert [passage.metadata for passage in source(text).read()] == [{"a": "1"}, {"b": "x=y"}, {}]

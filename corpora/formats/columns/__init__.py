@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
+from operator import not_
 
 from corpora.formats import decoding, tables
 from corpora.formats.base import Feature, File, Format, Passage, Settings
@@ -16,7 +17,7 @@ _CSV = "csv"
 _RECOGNISED_LINES = 300
 # Text in which fewer rows than this look like a word with its annotation is prose.
 _USUAL = 0.75
-_TAG = re.compile(r"[^a-z]*[A-Z][^a-z]*|[A-Z]+[(|.].*")
+_TAG = re.compile(r"[^a-z_/]*[A-Z][^a-z_/]*|[A-Z]+[(|.].*")
 _LACKS_STRUCTURE = (
     *(Feature.SPACING, Feature.MULTIWORDS, Feature.PARAGRAPHS),
     *(Feature.DOCUMENTS, Feature.METADATA, Feature.REMARKS),
@@ -28,7 +29,19 @@ def _mostly(test: Callable[[Cells], object], rows: list[Cells]) -> bool:
 
 
 def _is_annotated(row: Cells) -> bool:
-    return len(row) > 1 and bool(row[0].strip()) and all(cell.count(" ") < 3 for cell in row[:3])
+    cells = [cell for cell in map(str.strip, row) if cell]
+    return len(cells) > 1 and all(cell.count(" ") < 3 for cell in cells[:3])
+
+
+def _is_aligned(rows: list[Cells]) -> bool:
+    """Whether TnT has put one tab after long words and more after short ones."""
+    gaps = {len(list(takewhile(not_, row[1:]))) for row in rows}
+    compact = [[*filter(None, row)] for row in rows]
+    return (
+        len(gaps) > 1
+        and _mostly(_is_annotated, compact)
+        and layout.preset_of(compact) == layout.TNT
+    )
 
 
 def _has_csv_header(lines: list[str], text: str) -> bool:
@@ -39,9 +52,14 @@ def _has_csv_header(lines: list[str], text: str) -> bool:
         return False
     header = roles.find_header(rows)
     # With tabs, only quotation marks around the header's names show that cells are quoted.
-    if header is None or len(rows[header]) < 2 or (delimiter == "\t" and lines[header][0] != '"'):
+    if (
+        header is None
+        or len(rows[header]) < 2
+        or (delimiter == "\t" and not lines[header].lstrip().startswith('"'))
+    ):
         return False
-    return _mostly(_is_annotated, layout.word_rows(rows[header:]))
+    words = layout.word_rows(rows[header:])
+    return _mostly(lambda row: len(row) > 1 and _is_annotated([*row, "_"]), words)
 
 
 @lru_cache(maxsize=1)
@@ -54,10 +72,7 @@ def _kind_of(text: str) -> str | None:
     header = roles.find_header(rows)
     words = layout.word_rows(rows[header or 0 :])
     if _mostly(_is_annotated, words) or (header is not None and len(rows[header]) > 1):
-        aligned = header is None and len({len(row) for row in words}) > 1
-        if aligned and all(len([*filter(None, row)]) == 2 for row in words):
-            return layout.TNT
-        return layout.preset_of(rows)
+        return layout.TNT if header is None and _is_aligned(words) else layout.preset_of(rows)
     if layout.has_structure(rows) and _mostly(lambda row: not {" ", "<"} & set(row[0]), words):
         return layout.VERTICAL
     spaced = [tables.spaced_cells(row[0]) for row in words]

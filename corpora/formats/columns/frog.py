@@ -111,6 +111,8 @@ def collapsed(
         ours, theirs = (
             [fields(t or "\t\t") for t in x] for x in (new.tags[at], _part_tags(tags[row]))
         )
+        for word in ours:  # Only a closing bracket shows where a tag of the unit ends.
+            word[1] += "()" * (word[1] not in ("", NOTHING) and not word[1].endswith(")"))
         tag = SEPARATOR.join(map(_joined, zip(*ours, strict=True), zip(*theirs, strict=True)))
         lemma = _joined(new.lemmas[at], _parts(lemmas[row], len(words)))
         new.forms[at], new.tags[at], new.lemmas[at] = [forms[row]], [tag], [lemma or None]
