@@ -110,6 +110,20 @@ def test_the_model_takes_over_only_when_clearly_better(
     assert ("Your model, since version 1" in manager.get(url("start", project)).text) is wins
 
 
+def test_a_file_whose_own_checks_favour_the_other_tagger_is_left_to_it(
+    project, scored, alice, monkeypatch
+):
+    check(project, alice, 60, wrong=20)
+    other = store(project, conllu("good"), "good.conllu")
+    project.uploads.update(keeps_tags=True)
+    moved = project.spot_checks.exclude(answer=None).latest("pk").token
+    Token.objects.filter(pk=moved.pk).update(sentence=other.documents.get().sentences.get())
+    errors = (np.arange(60) == 0).astype(float)
+    monkeypatch.setattr(takeover, "errors_on", lambda *arguments, counts: errors)
+    wins = {contest.upload: contest.model_wins for contest in takeover.compare(project, None)}
+    assert wins == {scored: True, other: False}
+
+
 def test_errors_among_words_that_are_reviewed_by_now_win_the_model_nothing(
     project, scored, alice, monkeypatch
 ):

@@ -1,7 +1,9 @@
 """The ways to start, and the lexicon, as a manager meets them. Jobs are run by the test."""
 
+from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
+from annotator.documents.actions import upload_file
 from annotator.tasks import tick
 from corpora.models import Project
 from corpora.projects import create_project
@@ -63,6 +65,22 @@ def test_tagging_by_hand_leads_to_a_first_model(open_screen, project, manager, a
     work()
     page.get_by_role("link", name="Start", exact=True).click()
     expect(page.locator(".steps")).to_contain_text("A model has learned from 50 words")
+
+
+def test_another_taggers_output_is_reviewed_by_its_scores(open_screen, project, manager):
+    rows = [("De", "de", "LID(bep)", "0.999000"), ("was", "zijn", "WW(pv)", "0.600000")]
+    frog = "".join(
+        f"{i}\t{x}\t{lemma}\t\t{tag}\t{score}" + "\t" * 8 + "\n"
+        for i, (x, lemma, tag, score) in enumerate(rows, 1)
+    )
+    upload_file(project, "frog.tsv", ContentFile(frog.encode()), gold=False, keeps_tags=True)
+    work()
+    page = open_screen(manager, url("start", project))
+    expect(page.get_by_role("row").nth(1)).to_contain_text("The other tagger")
+    assert_accessible(page)
+    shoot(page, "start-outside")
+    page.get_by_role("link", name="Review 50 words").click()
+    expect(page.locator("[data-size=review]")).to_have_text("2")
 
 
 def test_a_lexicon_is_previewed_loaded_searched_and_removed(open_screen, project, manager):
