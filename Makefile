@@ -11,7 +11,7 @@ encoder: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[encoder]'
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	DATABASE_URL=sqlite://:memory: $(BIN)/tagsift makemigrations --check --dry-run
 
 bench: .venv/installed-bench
-	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers, workbench or scale" >&2; exit 2; }
+	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers, workbench, starting or scale" >&2; exit 2; }
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.$(NAME) $(ARGS)
 
 $(BIN)/pip:

@@ -11,7 +11,7 @@ from annotator.dashboard.history import take_snapshot
 from annotator.documents import tasks as documents
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
 from annotator.jobs.models import QUEUES, Job
-from annotator.jobs.running import Run, claim, execute
+from annotator.jobs.running import Run, claim, execute, keep_search_fresh
 from annotator.progress_bar import progress_bar
 from annotator.starting import tasks as starting
 from annotator.tagsets import tasks as tagsets
@@ -33,21 +33,13 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
 }
 
 
-def _refresh_search(project: Project) -> None:
-    """Spares the next search the wait. The copy is disposable, so a failure stops no worker."""
-    try:
-        search.refresh(project)
-    except Exception:
-        logger.exception("The search copy of project %s could not be refreshed", project.pk)
-
-
 def run_next(jobs: QuerySet[Job], *, on_terminal: bool = False) -> bool:
     """Run the first job in line among `jobs`. Returns whether there was one."""
     job = (claimable() & jobs).first()
     if job and (run := claim(job)):
         with progress_bar(job.get_kind_display(), hidden=not on_terminal) as run.show:
             execute(run, HANDLERS[job.kind])
-        _refresh_search(run.project)
+        keep_search_fresh(run.project)
     return job is not None
 
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from annotator.jobs.actions import end_job, worker_name
 from annotator.jobs.models import Job
-from corpora import ledger
+from corpora import ledger, search
 from corpora.database import checkpoint, let_others_write
 from corpora.formats.base import FormatError
 from corpora.models import Project
@@ -96,6 +96,14 @@ class Run:
     def end(self, state: Job.State = Job.State.DONE, error: str = "") -> None:
         """Call this inside the last step where a second run would repeat its effect."""
         end_job(self.mine, self.project.pk, state, error)
+
+
+def keep_search_fresh(project: Project) -> None:
+    """Spares the next search the wait. The copy is disposable, so a failure stops no worker."""
+    try:
+        search.refresh(project)
+    except Exception:
+        logger.exception("The search copy of project %s could not be refreshed", project.pk)
 
 
 def claim(job: Job) -> Run | None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
-from annotator.jobs.running import Run, Unfinished
+from annotator.jobs.running import Run, Unfinished, keep_search_fresh
 from annotator.review.rescoring import rescore_spot_checks
 from annotator.tagsets.history import history_of
 from corpora import outside, pretagging
@@ -47,6 +47,7 @@ def tag_documents(run: Run) -> None:
         predictions = pretagging.predict(model, tokens, accepted, history)
         apply = partial(_apply, version=version, predictions=predictions)
         run.in_steps(chunks, apply, (done / total, (done + len(chunks)) / total))
+        keep_search_fresh(project)
         if time.monotonic() > deadline:
             raise Unfinished
     if project.blacklist.exists():

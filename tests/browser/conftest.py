@@ -2,10 +2,13 @@ import os
 
 import pytest
 from django.conf import settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import CHROMIUM, launch
 from tests.building import url
+
+# Other tests may be training on every core meanwhile.
+expect.set_options(timeout=20_000)
 
 
 @pytest.hookimpl(wrapper=True)
