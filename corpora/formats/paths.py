@@ -3,7 +3,7 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -33,7 +33,7 @@ class Stream:
         """The file must be able to seek."""
         self._name, self._file, self._settings = name, file, settings or {}
         self._size = file.seek(0, io.SEEK_END)
-        self._share = lambda: file.tell() / max(self._size, 1)
+        self._share: Callable[[], float] = lambda: file.tell() / max(self._size, 1)
         with naming(name):
             self._format, self._found = known.of_file(name, file, self._settings)
         self._is_plain = set(self._settings) <= _COMMON_SETTINGS

@@ -53,9 +53,9 @@ def stretches(
 
 def _words(passages: Iterable[Passage]) -> Iterator[Word]:
     for number, p in enumerate(passages):
-        remarks = p.remarks or [None] * len(p.forms)
-        words = zip(p.forms, p.tags, p.lemmas, p.spaces, p.locators, remarks, strict=True)
-        yield from (Word(*word, number, position) for position, word in enumerate(words))
+        words = zip(p.forms, p.tags, p.lemmas, p.spaces, p.locators, strict=True)
+        for i, word in enumerate(words):
+            yield Word(*word, p.remarks[i] if p.remarks else None, number, i)
 
 
 def runs(locators: Sequence[int], passages: Iterable[Passage]) -> list[Run]:

@@ -7,7 +7,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 from corpora.formats import archive, decoding
@@ -71,7 +72,8 @@ class Tabbed(decoding.Text, Table):
     """Nothing is quoted: `"` is a word."""
 
     def rows(self) -> Iterator[Cells]:
-        return (line.rstrip("\r\n").split("\t") for line in decoding.lines(self.blocks()))
+        lines = map(str.rstrip, decoding.lines(self.blocks()), repeat("\r\n"))
+        return map(str.split, lines, repeat("\t"))
 
     def may_hold(self, character: str) -> bool:
         starts = [character, f'"{character}']
@@ -165,17 +167,17 @@ class Quoted(Tabbed):
 
     def numbered(self) -> Iterator[tuple[int, Cells]]:
         reader = csv.reader(decoding.lines(self.blocks()), delimiter=self._delimiter, strict=True)
-        line, has_escapes = 1, b"'" in self.data
+        line = 1
         try:
             for row in reader:
-                yield line, [*map(_from_text, row)] if has_escapes and "'" in "".join(row) else row
+                yield line, [*map(_from_text, row)] if "'" in "".join(row) else row
                 line = reader.line_num + 1
         except csv.Error:
             cause = 'a quotation mark is not closed; in CSV, the word " is written as """"'
             raise FormatError(cause, line) from None
 
     def rows(self) -> Iterator[Cells]:
-        return (row for _, row in self.numbered())
+        return map(itemgetter(1), self.numbered())
 
     def line(self, row: int) -> int:
         return next(islice(self.numbered(), row, None))[0]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 
 from corpora.formats.base import TAG_COLUMNS, Passage, clean, one_line
 from taggers.tags import NOTHING, SEPARATOR, fields
@@ -64,9 +66,9 @@ def bracketed(value: str) -> str:
 
 def keep_columns(passages: list[Passage], columns: Collection[str] = TAG_COLUMNS) -> None:
     """Mark as unknown each tag column that is not wanted, or is empty throughout the file."""
-    distinct = {tag for passage in passages for tag in passage.tags if tag}
-    offers = [word for passage in passages for word in passage.candidates or ()]
-    distinct |= {tag for word in offers for tag, _, _ in word if tag}
+    offers = chain.from_iterable(chain.from_iterable(p.candidates or () for p in passages))
+    tags = chain(chain.from_iterable(p.tags for p in passages), map(attrgetter("tag"), offers))
+    distinct = set(filter(None, set(tags)))
     values = {tag: [clean(field) or NOTHING for field in fields(tag)] for tag in distinct}
     kept = [
         name in columns and any(row[i] != NOTHING for row in values.values())

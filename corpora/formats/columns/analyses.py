@@ -1,11 +1,15 @@
 """The ends of rows that list several analyses: TreeTagger's with `-prob`, and TnT's with `-z`."""
 
+import re
 from typing import NamedTuple
+from unicodedata import is_normalized
 
-from corpora.formats.base import one_line
+from corpora.formats.base import Candidate, one_line
 from corpora.formats.columns.roles import NO_LEMMA, PROBABILITY
 from corpora.formats.tables import Cells
-from corpora.formats.tag_fields import same_field
+from corpora.formats.tag_fields import as_tag, same_field
+
+_USUAL = re.compile(r"(?:^|\t)(\S+) (\S+) (0\.\d+|1\.0+)(?=\t|$)")
 
 
 class Analysis(NamedTuple):
@@ -15,8 +19,8 @@ class Analysis(NamedTuple):
     cells: Cells
 
 
-def have_lemmas(rows: list[Cells]) -> bool:
-    return any(len(cell.split()) > 2 for cells in rows for cell in cells)
+def have_lemmas(tails: list[str]) -> bool:
+    return any(len(cell.split()) > 2 for tail in tails for cell in tail.split("\t"))
 
 
 def parse(cells: Cells, with_lemmas: bool) -> list[Analysis]:
@@ -31,6 +35,18 @@ def parse(cells: Cells, with_lemmas: bool) -> list[Analysis]:
         score, lemma = _number(rest.pop()) if scored else None, " ".join(rest)
         found.append(Analysis(tag, None if lemma in NO_LEMMA else lemma, score, [cell]))
     return found
+
+
+def candidates(column: str, with_lemmas: bool, tail: str) -> list[Candidate]:
+    """`tail` is the cells with tabs between them."""
+    found = _USUAL.findall(tail) if with_lemmas and is_normalized("NFC", tail) else []
+    if len(found) == tail.count("\t") + 1:  # Nearly every row, which needs no closer look.
+        return [
+            Candidate(as_tag(tag, column), None if lemma in NO_LEMMA else lemma, float(score))
+            for tag, lemma, score in found
+        ]
+    parsed = parse(tail.split("\t"), with_lemmas)
+    return [Candidate(as_tag(a.tag, column), a.lemma, a.score) for a in parsed]
 
 
 def _number(text: str) -> float:

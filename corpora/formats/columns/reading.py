@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import compress, islice, pairwise, repeat
-from operator import itemgetter
+from functools import cache, cached_property, partial
+from itertools import compress, count, islice, pairwise, repeat
+from operator import itemgetter, ne
 
 from corpora.formats import sentences
 from corpora.formats.base import Candidate, FormatError, Passage, one_line
@@ -14,10 +14,11 @@ from corpora.formats.columns.layout import VERTICAL, Layout
 from corpora.formats.columns.markup import BLANK, COMMENT, Mark
 from corpora.formats.columns.roles import NO_LEMMA, TAG_ROLES
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
-from corpora.formats.tag_fields import as_tag, column_for
+from corpora.formats.tag_fields import column_for
 from taggers.tags import NOTHING, SEPARATOR
 
-_BATCH_ROWS = 5000
+# Few enough to stay in the processor's cache while each column is taken from them.
+_BATCH_ROWS = 500
 _NO_SPACE = ("no", "n", "false", "0", "spaceafter=no")
 # A row may stop before the other columns, as editors trim empty cells.
 _REQUIRED = ("form", "lemma", "upos", "xpos")
@@ -34,8 +35,8 @@ def cleaner(layout: Layout) -> Callable[[str], str]:
 
 def _changes(values: Sequence[str]) -> list[int]:
     """Where a value differs from the last one. Empty cells continue what stands above them."""
-    filled = list(compress(range(len(values)), values))
-    return filled[:1] + [b for a, b in pairwise(filled) if values[a] != values[b]]
+    filled = list(filter(None, values))
+    return list(compress(compress(count(), values), map(ne, filled, ["", *filled])))
 
 
 def _score(cell: str) -> float | None:
@@ -57,7 +58,7 @@ class Words:
         self.rows: list[int] = []  # of each word
         self.marks: dict[int, Mark] = {}  # by row
         self._values: dict[int, list[str]] = defaultdict(list)  # by column
-        self._tails: list[Cells] = []
+        self._tails: list[str] = []
         places = layout.places
         self._read = [i for role, i in places.items() if role not in _UNREAD]
         self._read += layout.metadata().values()
@@ -100,7 +101,7 @@ class Words:
             is_score = column == self.layout.places.get("score")
             self._values[column] += map(str.strip if is_score else self._clean, cells)
         if (tail := self.layout.places.get("analyses")) is not None:
-            self._tails += (row[tail:] for row in words)
+            self._tails += map("\t".join, map(itemgetter(slice(tail, None)), words))
 
     def _mark(self, row: Cells, index: int) -> Mark | None:
         """What the row is if it is no word, which is checked."""
@@ -132,12 +133,12 @@ class Words:
 
     @cached_property
     def _offers(self) -> list[list[Candidate]]:
-        parse = cache(lambda cells: analyses.parse(list(cells), self.with_lemmas))
-        parsed = [parse(tuple(cells)) for cells in self._tails]
-        column = column_for(a.tag for word in parsed for a in word)
-        return [
-            [Candidate(as_tag(a.tag, column), a.lemma, a.score) for a in word] for word in parsed
-        ]
+        """Words whose rows end alike share their list."""
+        with_lemmas, sample = self.with_lemmas, self._tails[:SAMPLE_ROWS]
+        column = column_for(
+            a.tag for tail in sample for a in analyses.parse(tail.split("\t"), with_lemmas)
+        )
+        return list(map(cache(partial(analyses.candidates, column, with_lemmas)), self._tails))
 
     @cached_property
     def tags(self) -> list[str | None]:
@@ -156,19 +157,23 @@ class Words:
         pairs = zip(cells, self.forms, strict=True)
         return [None if cell in unknown and cell != form else cell for cell, form in pairs]
 
-    def _scores(self) -> Iterator[float | None]:
-        for row, cell in zip(self.rows, self.column("score"), strict=True):
+    def _scores(self) -> list[float | None]:
+        cells, scores = self.column("score"), {}
+        for cell in dict.fromkeys(cells):
             try:
-                yield _score(cell)
+                scores[cell] = _score(cell)
             except ValueError:
                 cause = f"a confidence is a number from 0 to 1, not {cell[:20]!r}"
-                raise FormatError(cause, self.table.line(row)) from None
+                raise FormatError(cause, self.table.line(self.rows[cells.index(cell)])) from None
+        return list(map(scores.__getitem__, cells))
 
     def candidates(self) -> list[list[Candidate]]:
         if not self.column("score"):
             return self._offers
         scored = zip(self.tags, self.lemmas, self._scores(), strict=True)
-        return [[] if word[2] is None else [Candidate._make(word)] for word in scored]
+        # This is what `Candidate._make` does, without its call in Python.
+        made = map(tuple.__new__, repeat(Candidate), scored)
+        return [[] if word[2] is None else [word] for word in made]
 
     def placed_marks(self) -> Iterator[tuple[int, Mark]]:
         """Each mark with the index of the word after it."""
@@ -189,7 +194,7 @@ class Words:
             for word, mark in self.placed_marks()
             if mark.name in markup.BLOCKS or (blanks and mark is BLANK)
         }
-        marked.update(i for i, number in enumerate(self.column("number")) if number == "1")
+        marked.update(compress(count(), map("1".__eq__, self.column("number"))))
         return marked.union(
             *(_changes(self.column(r)) for r in ("sentence", "paragraph", "document"))
         )
@@ -199,7 +204,7 @@ class Words:
         return sentences.bounds(self.forms, self.tags, marked, rule)
 
     def spaces(self) -> list[bool]:
-        spaces = [cell.lower() not in _NO_SPACE for cell in self.column("space")]
+        spaces = list(map(cache(lambda cell: cell.lower() not in _NO_SPACE), self.column("space")))
         spaces = spaces or [True] * len(self.forms)
         for word, mark in self.placed_marks():
             if word and mark.is_glue():
