@@ -45,7 +45,7 @@ _BOUNDARY = re.compile(r"#\s*new(doc|par)\b(?:\s+id\s*=(.*))?")
 _METADATA = re.compile(r"#\s*meta::([^=]+)=(.*)")
 _FIRST_LINE = re.compile(r"(?:1|1-\d+|0\.1)(?:\t[^\t]*){9}")
 # Frog too writes ten columns, with a confidence where CoNLL-U has features.
-_FROG_TAG = re.compile(r"\)\t[01][.,]\d+\t")
+_FROG_TAG = re.compile(r"\)\t\d[.,]\d")
 _CELL = r"\t[^\t\n]*"
 _PLAIN_MISC = rf"(?:_|{NO_SPACE})?[ \t]*(?:\n|$)"
 _EXTRAS = {

@@ -159,14 +159,19 @@ class Quoted(Tabbed):
         start = next(self.blocks())
         self._name = chosen(settings, "delimiter", self._OPTIONS, lambda: likely_delimiter(start))
         self._delimiter = DELIMITERS[self._name]
-        self._cell = re.compile(r'{0}("(?:[^"]|"")*"|[^{0}]*)'.format(re.escape(self._delimiter)))
+        self._cell = re.compile(r'{0}( *"(?:[^"]|"")*"|[^{0}]*)'.format(re.escape(self._delimiter)))
 
     def choices(self) -> list[Choice]:
         own = Choice("delimiter", "Between columns", self._name, self._OPTIONS)
         return [*super().choices(), own]
 
     def numbered(self) -> Iterator[tuple[int, Cells]]:
-        reader = csv.reader(decoding.lines(self.blocks()), delimiter=self._delimiter, strict=True)
+        reader = csv.reader(
+            decoding.lines(self.blocks()),
+            delimiter=self._delimiter,
+            strict=True,
+            skipinitialspace=True,
+        )
         line = 1
         try:
             for row in reader:

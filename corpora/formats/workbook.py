@@ -5,7 +5,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 import openpyxl
@@ -21,6 +21,7 @@ from corpora.formats.tables import Cells, Row, Table
 MAX_UNPACKED_MB = 500
 MAX_ROWS = 2**20  # Excel's own limit
 MAX_COLUMNS = 200
+_COMPARED_ROWS = 200
 _TEXT_FORMAT = "@"
 
 
@@ -102,7 +103,12 @@ class Workbook(Table):
 
     def _longest_sheet(self) -> str:
         """A cover or a page of notes is shorter than the words."""
-        return max(self._sheets, key=lambda title: self._sheets[title].max_row or MAX_ROWS)
+
+        def length(title: str) -> int:
+            self._sheets[title].reset_dimensions()
+            return sum(map(any, islice(self._sheets[title].values, _COMPARED_ROWS)))
+
+        return max(self._sheets, key=length)
 
     def choices(self) -> list[Choice]:
         return [Choice("sheet", "Sheet", self._title, self._options)]

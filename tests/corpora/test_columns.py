@@ -109,6 +109,20 @@ def test_tables_as_people_save_them(name, rows):
     assert source.write(source.read()) == source.file.data
 
 
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_columns_without_a_header_in_any_container(name):
+    assert words(opened(CONTAINERS[name](ROWS[1:]), name)) == WORDS
+
+
+@pytest.mark.parametrize("title", [["My corpus"], ["My corpus", "", ""]])
+def test_a_title_above_columns_without_a_header_is_no_word(title):
+    assert words(opened(as_tsv([title, [], *ROWS[1:]]))) == WORDS
+
+
+def test_a_space_may_follow_each_comma():
+    assert words(opened('word, pos\nhuis, "N(a,b)"\n', "a.csv"))[0][1] == [xpos("N(a,b)")]
+
+
 @pytest.mark.parametrize(
     ("text", "name", "roles"),
     [
@@ -165,8 +179,9 @@ def test_any_header_can_be_named_and_guesses_yield():
         ("f.tsv", FROG.replace("0.800000", "80"), {}, "line 3: a confidence is a number from 0"),
         ("f.tsv", "a\t" * 300, {}, "at most 200 columns"),
         ("f.tsv", as_tsv(ROWS[:1]), {}, "f.tsv: the file has no words"),
+        ("f.csv", "", {}, "f.csv: the file has no words"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_an_error_names_file_line_and_cause(name, text, settings, message):
     with pytest.raises(FormatError, match=message):

@@ -18,6 +18,7 @@ _RECOGNISED_LINES = 300
 # Text in which fewer rows than this look like a word with its annotation is prose.
 _USUAL = 0.75
 _TAG = re.compile(r"[^a-z_/]*[A-Z][^a-z_/]*|[A-Z]+[(|.].*")
+_QUOTED = re.compile(r'(?:""|\s)*"[^"\t]+"\t"[^"\t]+"')
 _LACKS_STRUCTURE = (
     *(Feature.SPACING, Feature.MULTIWORDS, Feature.PARAGRAPHS),
     *(Feature.DOCUMENTS, Feature.METADATA, Feature.REMARKS),
@@ -44,29 +45,28 @@ def _is_aligned(rows: list[Cells]) -> bool:
     )
 
 
-def _has_csv_header(lines: list[str], text: str) -> bool:
-    delimiter = tables.DELIMITERS[tables.likely_delimiter(text)]
+def _is_csv(lines: list[str]) -> bool:
+    delimiter = tables.DELIMITERS[tables.likely_delimiter("".join(lines))]
     try:
-        rows = list(csv.reader(lines, delimiter=delimiter))
+        rows = [row[: layout.MAX_COLUMNS] for row in csv.reader(lines, delimiter=delimiter)]
     except csv.Error:
         return False
     header = roles.find_header(rows)
-    # With tabs, only quotation marks around the header's names show that cells are quoted.
-    if (
-        header is None
-        or len(rows[header]) < 2
-        or (delimiter == "\t" and not lines[header].lstrip().startswith('"'))
-    ):
-        return False
-    words = layout.word_rows(rows[header:])
-    return _mostly(lambda row: len(row) > 1 and _is_annotated([*row, "_"]), words)
+    words = layout.word_rows(rows[header or 0 :])
+    if delimiter == "\t":  # Only quotation marks around whole rows show that cells are quoted.
+        return bool(_QUOTED.match(next(filter(str.strip, lines[header or 0 :]), "")))
+    if header is not None:
+        return _mostly(lambda row: len(row) > 1 and _is_annotated([*row, "_"]), words)
+    is_table = len(words) > 2 and len({len(row) for row in words}) == 1
+    is_terse = _mostly(lambda row: _is_annotated(row) and " " not in "".join(row), words)
+    return is_table and is_terse and layout.preset_of(rows) != layout.ANY
 
 
 @lru_cache(maxsize=1)
 def _kind_of(text: str) -> str | None:
     """The preset of a text with tabs, or CSV, or None if it is not plainly a table of words."""
     lines = list(islice(decoding.lines([text]), _RECOGNISED_LINES))
-    if _has_csv_header(lines, "".join(lines)):
+    if _is_csv(lines):
         return _CSV
     rows = [line.rstrip("\r\n").split("\t")[: layout.MAX_COLUMNS] for line in lines]
     header = roles.find_header(rows)

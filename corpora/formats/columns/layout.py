@@ -38,7 +38,7 @@ def word_rows(rows: Sequence[Cells]) -> list[Cells]:
 
 
 def _columns(rows: Sequence[Cells], least: int = 1) -> list[list[str]]:
-    width = max([least, *map(len, rows)])
+    width = max([1, least, *map(len, rows)])
     if width > MAX_COLUMNS:
         raise FormatError(f"a row may have at most {MAX_COLUMNS} columns")
     return [[row[i].strip() if i < len(row) else "" for row in rows] for i in range(width)]
@@ -119,6 +119,13 @@ class Layout:
         return {self.name_of(i).removeprefix(roles.METADATA_PREFIX): i for i in columns}
 
 
+def _has_title(rows: Sequence[Cells]) -> bool:
+    """Whether a few words and an empty row stand above columns without a header."""
+    title, gap, first = ([*filter(str.strip, row)] for row in [*rows[:3], [], [], []][:3])
+    is_prose = len(title) == 1 and " " in title[0].strip() and not mark_of(title, is_list=False)
+    return is_prose and not gap and len(first) > 1
+
+
 def _header_choice(sample: Sequence[Cells], settings: Settings) -> Choice:
     options = [(_NO_HEADER, "There is none")] + [
         (str(number), f"Row {number}: {', '.join(filter(None, map(one_line, row)))[:60]}")
@@ -128,6 +135,8 @@ def _header_choice(sample: Sequence[Cells], settings: Settings) -> Choice:
 
     def guess() -> str:
         found = roles.find_header(sample)
+        if found is None and _has_title(sample):
+            found = 0
         return _NO_HEADER if found is None else str(found + 1)
 
     return Choice(
@@ -144,9 +153,13 @@ def layout_of(sample: Sequence[Cells], settings: Settings, preset: str | None) -
         choices.append(Choice("preset", "Layout", preset, options, leads=True))
     choices.append(found := _header_choice(sample, settings))
     header_row = None if found.value == _NO_HEADER else int(found.value) - 1
-    header = [] if header_row is None else sample[header_row]
+    header = (
+        [] if header_row is None or (not header_row and _has_title(sample)) else sample[header_row]
+    )
     rows = [
-        row for row in word_rows(sample[0 if header_row is None else header_row :]) if row != header
+        row
+        for row in word_rows(sample[0 if header_row is None else header_row + 1 :])
+        if row != header
     ]
     columns, options = _columns(rows, len(header)), list(roles.ROLES.items())
     keys = [f"column{number}" for number in range(1, len(columns) + 1)]
