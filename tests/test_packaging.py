@@ -7,7 +7,6 @@ import sysconfig
 import urllib.request
 from pathlib import Path
 
-import pytest
 from django.templatetags.static import static
 
 from annotator.demo.project import NAME
@@ -39,27 +38,30 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=needs("git"))])
-def test_every_command_works_once_installed(tmp_path, package):
-    python, script, home = (
-        tmp_path / "env/bin/python",
-        tmp_path / "env/bin/tagsift",
-        tmp_path / "home",
-    )
-    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    call(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-deps",
-        package(tmp_path / "source"),
-    )
+def install(folder, package):
+    """Returns the new environment's folder of packages."""
+    python = folder / "bin/python"
+    call(sys.executable, "-m", "venv", "--without-pip", folder)
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    call(*pip, "install", "--no-deps", "--no-compile", package(folder / "source"))
+    return Path(call(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+
+
+@needs("git")
+def test_a_wheel_and_a_git_url_install_the_same_and_every_command_works(tmp_path):
+    packages, from_git = install(tmp_path / "env", wheel), install(tmp_path / "git", git_url)
+    files = [
+        {
+            p.relative_to(root): p.read_bytes()
+            for p in root.glob("*/**/*.*")
+            if "-info" not in str(p)
+        }
+        for root in (packages, from_git)
+    ]
+    assert files[0] == files[1]
+    script, home = tmp_path / "env/bin/tagsift", tmp_path / "home"
     # Borrow the dependencies. A folder named in a .pth file does not bring its own .pth files,
     # so the checkout stays out of reach.
-    packages = Path(call(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
 
     def tagsift(*arguments):

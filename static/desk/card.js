@@ -32,7 +32,8 @@ export class Card {
     this.about = new About(store, (word) => this.#addSuggestions(word));
     $("lemma").addEventListener("input", ({ target }) => target.classList.add("typed"));
     $("parts").addEventListener("input", () => this.#warn(""));
-    $("proposing").addEventListener("htmx:afterSwap", () => $("proposing").querySelector("input").focus());
+    // Before it has settled, Enter would send the form as a whole page.
+    $("proposing").addEventListener("htmx:afterSettle", () => $("proposing").querySelector("input").focus());
     document.addEventListener("tag-proposed", ({ detail: { elt, ...tag } }) => this.panel === "proposing" && this.takeTag(tag));
   }
 

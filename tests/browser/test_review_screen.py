@@ -39,6 +39,7 @@ def test_a_typed_lemma_is_text_and_goes_with_the_tag_picked_next(page, tokens):
 
 
 def test_a_missing_tag_can_be_proposed(page, tokens):
+    page.evaluate("htmx.config.defaultSettleDelay = 300")  # As on a busy machine.
     page.keyboard.type("/zzz\n")
     expect(page.get_by_label("UPOS")).to_be_focused()
     page.keyboard.type("X")

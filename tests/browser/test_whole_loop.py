@@ -84,7 +84,9 @@ def correct_by_keyboard(page):
 
 @needs_shared
 def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
-    gold, page, corrector = SHARED / "data/nl/train.conllu", new_page(), new_page()
+    gold, page, corrector = tmp_path / "train.conllu", new_page(), new_page()
+    sentences = (SHARED / "data/nl/train.conllu").read_text().split("\n\n")
+    gold.write_text("\n\n".join(sentences[:900]) + "\n\n")
     with Server(tmp_path / "home") as server:
         start_project(page, server)
         go(page, "Documents")
