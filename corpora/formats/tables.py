@@ -4,12 +4,12 @@ import csv
 import io
 import re
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, repeat, zip_longest
-from operator import itemgetter
-from typing import NamedTuple
+from itertools import chain, compress, count, islice, repeat, zip_longest
+from operator import contains
+from typing import Any, NamedTuple
 
 from corpora.formats import archive, decoding
 from corpora.formats.base import Choice, Feature, FormatError, Settings, chosen, later
@@ -21,7 +21,7 @@ SAMPLE_ROWS = 2000
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe stands before it.
 _FORMULA = re.compile(r"'*[=+\-@](?!\d+(?:[.,]\d+)?\Z).", re.DOTALL)
-_BATCH_ROWS = 1000
+_BATCH_ROWS = 250
 
 
 class Row(NamedTuple):
@@ -165,24 +165,35 @@ class Quoted(Tabbed):
         own = Choice("delimiter", "Between columns", self._name, self._OPTIONS)
         return [*super().choices(), own]
 
+    def _reader(self) -> Any:
+        lines = decoding.lines(self.blocks())
+        return csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+
     def numbered(self) -> Iterator[tuple[int, Cells]]:
-        reader = csv.reader(
-            decoding.lines(self.blocks()),
-            delimiter=self._delimiter,
-            strict=True,
-            skipinitialspace=True,
-        )
-        line = 1
+        reader, line = self._reader(), 1
         try:
             for row in reader:
-                yield line, [*map(_from_text, row)] if "'" in "".join(row) else row
+                yield line, [*map(_from_text, row)]
                 line = reader.line_num + 1
         except csv.Error:
             cause = 'a quotation mark is not closed; in CSV, the word " is written as """"'
             raise FormatError(cause, line) from None
 
+    def _batches(self) -> Iterator[list[Cells]]:
+        """What `numbered` gives without the lines, but quicker."""
+        reader = self._reader()
+        try:
+            while batch := list(islice(reader, _BATCH_ROWS)):
+                quoted = map(contains, map("".join, batch), repeat("'"))
+                for index in list(compress(count(), quoted)):
+                    batch[index] = [*map(_from_text, batch[index])]
+                yield batch
+        except csv.Error:
+            deque(self.numbered(), maxlen=0)  # It knows the line of the error.
+            raise
+
     def rows(self) -> Iterator[Cells]:
-        return map(itemgetter(1), self.numbered())
+        return chain.from_iterable(self._batches())
 
     def line(self, row: int) -> int:
         return next(islice(self.numbered(), row, None))[0]

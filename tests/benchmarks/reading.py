@@ -51,7 +51,8 @@ def files() -> Iterator[tuple[str, bytes]]:
     conllu, passages, fewer = treebanks()
     frog = (SHARED / "formats" / "frog" / "nl-train.tagger-only.tsv").read_bytes()
     yield "conllu", conllu
-    yield "frog", frog * (WORDS // frog.count(b"\t\n") + 1)
+    # Not repeated up to a million words: equal rows would be read faster than real ones.
+    yield "frog", frog + (SHARED / "formats" / "frog" / "nl-test.tagger-only.tsv").read_bytes()
     yield "treetagger -prob", with_probabilities(passages)
     yield "docx", word_document(*(passage.text() for passage in fewer))
     for name, format in FORMATS.items():
@@ -100,7 +101,8 @@ def measure_peers(report: Report) -> None:
 
 
 def measure(report: Report) -> None:
-    open_bytes("a.txt", b"This loads the compiled code.").read()
+    for name in ("a.txt", "a.tsv"):
+        open_bytes(name, b"This loads the compiled code.").read()
     for label, data in files():
         measure_format(report, label, data)
     measure_peers(report)

@@ -18,7 +18,7 @@ from corpora.formats.tag_fields import column_for
 from taggers.tags import NOTHING, SEPARATOR
 
 # Few enough to stay in the processor's cache while each column is taken from them.
-_BATCH_ROWS = 500
+_BATCH_ROWS = 250
 _NO_SPACE = ("no", "n", "false", "0", "spaceafter=no")
 # A row may stop before the other columns, as editors trim empty cells.
 _REQUIRED = ("form", "lemma", "upos", "xpos")
@@ -97,9 +97,12 @@ class Words:
         words = list(compress(batch, is_word))
         self.rows += compress(range(first, first + len(batch)), is_word)
         for column in self._read:
-            cells = map(itemgetter(column), words)
-            is_score = column == self.layout.places.get("score")
-            self._values[column] += map(str.strip if is_score else self._clean, cells)
+            cells = list(map(itemgetter(column), words))
+            # A document's name and metadata are long, and seldom change.
+            is_constant = cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells)
+            self._values[column] += (
+                [self._clean(cells[0])] * len(cells) if is_constant else map(self._clean, cells)
+            )
         if (tail := self.layout.places.get("analyses")) is not None:
             self._tails += map("\t".join, map(itemgetter(slice(tail, None)), words))
 
@@ -170,10 +173,9 @@ class Words:
     def candidates(self) -> list[list[Candidate]]:
         if not self.column("score"):
             return self._offers
-        scored = zip(self.tags, self.lemmas, self._scores(), strict=True)
-        # This is what `Candidate._make` does, without its call in Python.
-        made = map(tuple.__new__, repeat(Candidate), scored)
-        return [[] if word[2] is None else [word] for word in made]
+        # Equal words share their list.
+        offer = cache(lambda *word: [] if word[2] is None else [tuple.__new__(Candidate, word)])
+        return list(map(offer, self.tags, self.lemmas, self._scores()))
 
     def placed_marks(self) -> Iterator[tuple[int, Mark]]:
         """Each mark with the index of the word after it."""
