@@ -97,12 +97,7 @@ class Words:
         words = list(compress(batch, is_word))
         self.rows += compress(range(first, first + len(batch)), is_word)
         for column in self._read:
-            cells = list(map(itemgetter(column), words))
-            # A document's name and metadata are long, and seldom change.
-            is_constant = cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells)
-            self._values[column] += (
-                [self._clean(cells[0])] * len(cells) if is_constant else map(self._clean, cells)
-            )
+            self._values[column] += map(self._clean, map(itemgetter(column), words))
         if (tail := self.layout.places.get("analyses")) is not None:
             self._tails += map("\t".join, map(itemgetter(slice(tail, None)), words))
 
