@@ -1,12 +1,7 @@
-"""Times the search engine on a million words: warm, after a restart, and after changes.
-
-Run it with `make bench NAME=searching`. It needs ../shared. With `ARGS=FOLDER` the project is
-built in that data folder once, and kept.
-"""
+"""Times the search engine on a million words: warm, after a restart, and after changes."""
 
 import random
 import re
-import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +12,6 @@ from pathlib import Path
 
 import django
 
-from tests.benchmarks.report import Report
 from tests.support import SHARED, environment, run
 
 COPIES = 5
@@ -92,16 +86,3 @@ def measure(home, report):
         for when, milliseconds in step(home, "time_query", query, order).items():
             label = f"{name}, {when} (ms)"
             report.check(label, milliseconds, ".0f", most=GOAL_MS, required=False)
-
-
-def main():
-    report = Report("searching")
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(sys.argv[1] if sys.argv[1:] else folder).absolute()
-        build(home)
-        measure(home, report)
-    return report.finish()
-
-
-if __name__ == "__main__":
-    sys.exit(main())

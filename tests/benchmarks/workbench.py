@@ -4,12 +4,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import browsing, reading, searching
+from tests.benchmarks import browsing, reading, searching, xml_files
 from tests.benchmarks.report import Report
 from tests.support import SHARED
 
 ON_A_PROJECT = {"searching": searching.measure, "browsing": browsing.measure}
-PARTS = ["reading", *ON_A_PROJECT]
+ON_FILES = {"reading": reading.measure, "xml": xml_files.measure}
+PARTS = [*ON_FILES, *ON_A_PROJECT]
 
 
 def main(parts: list[str]) -> int:
@@ -20,8 +21,8 @@ def main(parts: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder) / "home"
         for part in parts or PARTS:
-            if part == "reading":
-                reading.measure(report)
+            if part in ON_FILES:
+                ON_FILES[part](report)
             else:
                 searching.build(home)
                 ON_A_PROJECT[part](home, report)

@@ -1,11 +1,9 @@
 """TEI and FoLiA files of 100,000 words: `make bench NAME=xml_files`."""
 
 import re
-import sys
 
 from corpora.formats import Cut, open_bytes
 from tests.benchmarks.measuring import timed
-from tests.benchmarks.report import Report
 from tests.support import SHARED
 
 WORDS = 100_000
@@ -52,10 +50,3 @@ def measure_file(report, label, data):
 def measure(report):
     for label, sample in SAMPLES.items():
         measure_file(report, label, enlarged(*sample))
-
-
-if __name__ == "__main__":
-    if not SHARED.is_dir():
-        sys.exit(f"xml_files: needs {SHARED}")
-    measure(report := Report("xml_files"))
-    sys.exit(report.finish())

@@ -1,11 +1,12 @@
 """From rows to passages. A word's locator is its index among the file's words."""
 
+import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import compress, count, islice, pairwise, repeat
-from operator import itemgetter, ne
+from itertools import chain, compress, count, islice, pairwise, repeat
+from operator import is_not, itemgetter
 
 from corpora.formats import sentences
 from corpora.formats.base import Candidate, FormatError, Passage, one_line
@@ -15,7 +16,7 @@ from corpora.formats.columns.markup import BLANK, COMMENT, Mark
 from corpora.formats.columns.roles import NO_LEMMA, TAG_ROLES
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
 from corpora.formats.tag_fields import column_for
-from taggers.tags import NOTHING, SEPARATOR
+from taggers.tags import NOTHING, SEPARATOR, fields
 
 # Few enough to stay in the processor's cache while each column is taken from them.
 _BATCH_ROWS = 250
@@ -33,10 +34,19 @@ def cleaner(layout: Layout) -> Callable[[str], str]:
     return cache(one_line)
 
 
+def _joined(clean: Callable[[str], str], *cells: str) -> str | None:
+    values = list(map(clean, cells))
+    return SEPARATOR.join(values) if any(values) else None
+
+
 def _changes(values: Sequence[str]) -> list[int]:
     """Where a value differs from the last one. Empty cells continue what stands above them."""
-    filled = list(filter(None, values))
-    return list(compress(compress(count(), values), map(ne, filled, ["", *filled])))
+    changes, last = [], ""
+    for place in compress(count(), map(is_not, values, chain([""], values))):
+        if values[place] not in ("", last):
+            changes.append(place)
+            last = values[place]
+    return changes
 
 
 def _score(cell: str) -> float | None:
@@ -62,6 +72,10 @@ class Words:
         places = layout.places
         self._read = [i for role, i in places.items() if role not in _UNREAD]
         self._read += layout.metadata().values()
+        # Few combinations of these cells occur, so a word's are cleaned and kept as one.
+        self._tag_places = [places.get(role) for role in TAG_ROLES]
+        self._tags: list[str | None] = []
+        self._join = cache(partial(_joined, cleaner(layout)))
         self._required = max(places[role] for role in _REQUIRED if role in places) + 1
         self._clean, self._source = cleaner(layout), iter(rows)
         first = 0 if layout.header_row is None else layout.header_row + 1
@@ -74,11 +88,14 @@ class Words:
         self.forms = self.column("form")
 
     def column(self, role: str) -> list[str]:
+        if role in TAG_ROLES and role in self.layout.places:
+            field = cache(lambda tag: fields(tag)[TAG_ROLES.index(role)] if tag else "")
+            return list(map(field, self._tags))
         return self._values[self.layout.places[role]] if role in self.layout.places else []
 
     def _add(self, batch: list[Cells], first: int) -> None:
         header, form, width = self.layout.header, self.layout.places["form"], max(self._read) + 1
-        most = len(header) or float("inf")
+        most = len(header) or sys.maxsize
         # Nearly every row is a word as this test expects it, and needs no closer look.
         doubtful = [
             i
@@ -96,10 +113,21 @@ class Words:
                 batch[i] = batch[i] + [""] * (width - len(batch[i]))
         words = list(compress(batch, is_word))
         self.rows += compress(range(first, first + len(batch)), is_word)
-        for column in self._read:
-            self._values[column] += map(self._clean, map(itemgetter(column), words))
+        if words:
+            self._add_cells(list(islice(zip(*words, strict=False), width)))
         if (tail := self.layout.places.get("analyses")) is not None:
             self._tails += map("\t".join, map(itemgetter(slice(tail, None)), words))
+
+    def _add_cells(self, columns: list[tuple[str, ...]]) -> None:
+        size = len(columns[0])
+        tag_cells = (repeat("", size) if i is None else columns[i] for i in self._tag_places)
+        self._tags += map(self._join, *tag_cells)
+        for column in set(self._read).difference(self._tag_places):
+            cells = columns[column]
+            if cells[0] == cells[-1] and cells.count(cells[0]) == size:  # Such as a name.
+                self._values[column] += repeat(self._clean(cells[0]), size)
+            else:
+                self._values[column] += map(self._clean, cells)
 
     def _mark(self, row: Cells, index: int) -> Mark | None:
         """What the row is if it is no word, which is checked."""
@@ -142,9 +170,7 @@ class Words:
     def tags(self) -> list[str | None]:
         if self._tails:
             return [word[0].tag if word else None for word in self._offers]
-        join = cache(lambda *values: SEPARATOR.join(values) if any(values) else None)
-        columns = [self.column(role) or repeat("", len(self.forms)) for role in TAG_ROLES]
-        return list(map(join, *columns))
+        return self._tags
 
     @cached_property
     def lemmas(self) -> list[str | None]:
@@ -183,6 +209,10 @@ class Words:
         """Whether columns say where sentences start, so that empty rows need not."""
         return any(self.column("sentence")) or any(self.column("number"))
 
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        return {role: _changes(self.column(role)) for role in ("sentence", "paragraph", "document")}
+
     def marked(self, *, blanks: bool = True) -> set[int]:
         """The words before which the file marks the start of a sentence."""
         blanks = blanks and not self.has_ids()
@@ -192,9 +222,7 @@ class Words:
             if mark.name in markup.BLOCKS or (blanks and mark is BLANK)
         }
         marked.update(compress(count(), map("1".__eq__, self.column("number"))))
-        return marked.union(
-            *(_changes(self.column(r)) for r in ("sentence", "paragraph", "document"))
-        )
+        return marked.union(*self._starts.values())
 
     def bounds(self, rule: str) -> list[int]:
         marked = self.marked(blanks=rule != sentences.PUNCTUATION)
@@ -212,7 +240,7 @@ class Words:
         opened = (
             w for w, m in self.placed_marks() if m.name == markup.PARAGRAPH and m.kind != "close"
         )
-        return {*opened, *_changes(self.column("paragraph"))}
+        return {*opened, *self._starts["paragraph"]}
 
     def documents(self) -> dict[int, tuple[str, dict[str, str]]]:
         """The name and metadata of the document that each of these words starts."""
@@ -225,7 +253,7 @@ class Words:
             for word, values in found.items()
         }
         names, keys = self.column("document"), self.layout.metadata()
-        for word in _changes(names):
+        for word in self._starts["document"]:
             documents[word] = names[word], {key: self._values[i][word] for key, i in keys.items()}
         if keys and self.forms and 0 not in documents:
             documents[0] = "", {key: self._values[i][0] for key, i in keys.items()}
