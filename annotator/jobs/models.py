@@ -78,8 +78,9 @@ class Job(models.Model):
 
 # Stopping one of these leaves work half done, until it is run again.
 LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET)
-# Training has a worker of its own, so that it never holds up an import or tagging.
+# These cannot give way, so they have a worker of their own and never hold up an import or tagging.
+_LONG = [Job.Kind.TRAIN, Job.Kind.FETCH]
 QUEUES: dict[str, list[Job.Kind]] = {
-    "documents": [kind for kind in Job.Kind if kind != Job.Kind.TRAIN],
-    "training": [Job.Kind.TRAIN],
+    "documents": [kind for kind in Job.Kind if kind not in _LONG],
+    "training": _LONG,
 }

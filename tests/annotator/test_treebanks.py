@@ -4,6 +4,7 @@ import pytest
 
 from annotator.jobs import running
 from annotator.jobs.actions import cancel_job
+from annotator.jobs.models import QUEUES, Job
 from annotator.starting import tasks, treebanks
 from tests.building import conllu, url, work
 from tests.treebank_server import archive, serving
@@ -151,3 +152,8 @@ def test_a_second_request_waits_for_the_first(project, manager):
     manager.post(url("start", project), {"treebank": NAME})
     assert "is under way" in manager.post(url("start", project), {"treebank": "Danish-DDT"}).text
     assert project.treebanks.get().name == NAME
+
+
+def test_a_download_holds_up_no_import_or_tagging():
+    kinds = next(kinds for kinds in QUEUES.values() if Job.Kind.FETCH in kinds)
+    assert {Job.Kind.READ, Job.Kind.IMPORT, Job.Kind.TAG}.isdisjoint(kinds)
