@@ -84,7 +84,8 @@ def _heading(cell: str) -> str:
 def _is_header(cells: list[str]) -> bool:
     """`word NN word` is an entry, and so is `form tag form`."""
     roles = [role for role in map(_heading, cells) if role != "ignore"]
-    return "form" in roles and len(roles) == len(set(roles)) > 1
+    named = "form" in roles or ("lemma" in roles and len(roles) < len(cells))
+    return named and len(roles) == len(set(roles)) > 1
 
 
 def _likeness(forms: Sequence[str], cells: Sequence[str]) -> float:
@@ -153,7 +154,10 @@ class Lexicon:
 
     def _guess_roles(self, columns: list[list[str]]) -> list[str]:
         if self._header:
-            return [*map(_heading, self._header), *["ignore"] * len(columns)]
+            roles = [*map(_heading, self._header), *["ignore"] * len(columns)]
+            if "form" not in roles:  # It is headed in another language.
+                roles[roles.index("ignore")] = "form"
+            return roles
         roles = ["ignore"] * len(columns)
         worded = [i for i, cells in enumerate(columns) if not all(map(_NUMBER.fullmatch, cells))]
         form, *others = worded or [0]

@@ -40,8 +40,9 @@ def read(content, name="a.txt", **settings):
         ("a.txt", "cafés\tN(mv,x) café\nsaw\tVBD see\tNN saw\nruns\tVBZ run\n"),
         ("a.txt", "cafés N(mv,x) café\nsaw VBD see NN saw\nruns VBZ run\n"),
         ("a.txt", "cafés café N(mv,x)\nsaw see VBD saw NN\nruns run VBZ\n"),
+        ("a.csv", "vorm;tag;lemma\n" + lines("{};{};{}\n")),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_every_layout_gives_the_same_entries(name, content):
     assert (read(content, name).rows, read(content, name).unusable) == (ROWS, [])
