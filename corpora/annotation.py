@@ -12,8 +12,10 @@ from django.db import connection
 from django.db.models.functions import Coalesce
 
 from corpora import formats
-from corpora.formats import Passage, Remark, Source
+from corpora.formats import Format, Passage, Remark, Source
+from corpora.formats.base import Feature
 from corpora.models import Tag, Token, Upload
+from corpora.tagset import masked
 from corpora.tally import CERTAIN
 from taggers import tags
 from taggers.sentence import Multiword
@@ -95,17 +97,20 @@ def _unchanged_words(
 
 
 @lru_cache(maxsize=10_000)
-def _completed(tag: str | None, original: str | None) -> str | None:
+def _completed(tag: str | None, original: str | None, one_tag: bool) -> str | None:
     if not tag or not original:
         return tag or original
+    if one_tag:  # The file's XPOS would be written in place of a decided UPOS.
+        original = masked(original, "UPOS\t\tFEATS")
     pairs = zip(tags.fields(tag), tags.fields(original), strict=True)
     return tags.SEPARATOR.join(field or known for field, known in pairs)
 
 
-def _fill_in(passages: list[Passage], originals: list[Passage]) -> None:
+def _fill_in(passages: list[Passage], originals: list[Passage], target: Format) -> None:
     """A new file gets what the uploaded one had, wherever the project knows nothing."""
+    one_tag = not {Feature.TAG_FIELDS, Feature.UPOS}.isdisjoint(target.lacks)
     for passage, i, tag, lemma in _unchanged_words(passages, originals):
-        passage.tags[i] = _completed(passage.tags[i], tag)
+        passage.tags[i] = _completed(passage.tags[i], tag, one_tag)
         passage.lemmas[i] = passage.lemmas[i] or lemma
 
 
@@ -126,17 +131,17 @@ def _name_documents(upload: Upload, by_id: Mapping[int, list[Passage]]) -> None:
             by_id[pk][0].metadata = metadata
 
 
-def annotation(upload: Upload, source: Source, *, converted: bool, remarks: bool) -> list[Passage]:
-    """For a new file if `converted`, and otherwise for writing into the source."""
+def annotation(upload: Upload, source: Source, target: Format, *, remarks: bool) -> list[Passage]:
+    """For writing into the source if the target is its format, and otherwise for a new file."""
     by_id = _stored(upload, remarks)
     # Read after the tokens: a document is listed as deleted before any of its rows go.
     spans = Upload.objects.values_list("deleted", flat=True).get(pk=upload.pk)
     by_id = {pk: passages for pk, passages in by_id.items() if not _overlaps(passages, spans)}
     passages = [passage for document in by_id.values() for passage in document]
-    if converted:
+    if target != source.format or not source.format.holds_annotation:
         _name_documents(upload, by_id)
         if source.format.holds_annotation:
-            _fill_in(passages, source.read())
+            _fill_in(passages, source.read(), target)
     elif passages and (spans or upload.tag_choices):
         originals = source.read()
         formats.keep_columns(originals, upload.project.tag_columns)

@@ -57,7 +57,8 @@ def mark(doomed: Iterable[Span]) -> None:
 
 def _delete_tokens(tokens: QuerySet[Token]) -> None:
     # Flags, findings and the like protect the decision that closed them, so they go first.
-    relations: Iterable[Any] = get_candidate_relations_to_delete(Token._meta)
+    options: Any = Token._meta
+    relations: Iterable[Any] = get_candidate_relations_to_delete(options)
     for relation in relations:
         if relation.related_model is not Decision:
             rows = relation.related_model._base_manager

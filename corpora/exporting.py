@@ -105,8 +105,7 @@ class Export:
             yield upload, source
 
     def _passages(self, upload: Upload, source: Source) -> list[Passage]:
-        converted = self._target(upload) != source.format or not source.format.holds_annotation
-        return annotation(upload, source, converted=converted, remarks=self.remarks)
+        return annotation(upload, source, self._target(upload), remarks=self.remarks)
 
     def _annotated(self) -> Iterator[tuple[Upload, Source, list[Passage]]]:
         for upload, source in self._sources():

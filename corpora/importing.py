@@ -1,6 +1,6 @@
 """Storing an upload in short transactions, and making it visible in one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from corpora import candidates, duplicates, formats, ledger, versions
 from corpora.database import insert_rows
 from corpora.formats import Candidate, Passage, Source
 from corpora.formats.base import clean
-from corpora.incoming import Kind, TagMatch, read_as, tag_counts
+from corpora.incoming import Kind, TagMatch, fitted_source, read_as, tag_counts
 from corpora.models import Chunk, Document, Project, Sentence, Tag, Token, Upload
 from corpora.projects import visible_documents
 from corpora.tagset import add_tags
@@ -129,7 +129,7 @@ def outside_analysis(
     score = next((offer.score for offer in offers if offer.tag == tag), None)
     scores = {(tag_id, lemma or ""): score}
     for offer in offers:
-        if offer.tag in tag_ids and (offer.tag != tag or offer.lemma):
+        if offer.tag and offer.tag in tag_ids and (offer.tag != tag or offer.lemma):
             scores.setdefault((tag_ids[offer.tag], offer.lemma or ""), offer.score)
     packed = candidates.pack(
         (*analysis, None if p is None else round(100 * p)) for analysis, p in scores.items()
@@ -142,7 +142,8 @@ class Importer:
     """Reads and checks a whole upload. Call its methods inside `writing`, in their order."""
 
     def __init__(self, upload: Upload) -> None:
-        self.upload, self.kind, source = upload, Kind.of(upload), source_of(upload)
+        self.upload, self.kind = upload, Kind.of(upload)
+        source = fitted_source(upload, stored_bytes(upload))
         passages = passages_of(upload, source)
         set_settings(upload, source.settings)
         upload.words_digest = duplicates.words_digest(passages)
@@ -179,7 +180,9 @@ class Importer:
         if self.kind == Kind.GOLD:
             pairs = zip(passage.tags, passage.lemmas, strict=True)
             return [(self.tag_ids.get(tag or ""), lemma or "") for tag, lemma in pairs]
-        offers = passage.candidates or repeat(())
+        offers: Iterable[Sequence[Candidate]] = passage.candidates or repeat(())
+        if gone := self.tags.out_of_use:  # Such a tag stays on its words, but loses its score.
+            offers = ([offer for offer in word if offer.tag not in gone] for word in offers)
         return list(
             map(outside_analysis, passage.tags, passage.lemmas, offers, repeat(self.tag_ids))
         )
@@ -220,6 +223,15 @@ class Importer:
 
     def tags_used(self) -> QuerySet[Tag]:
         return Tag.objects.filter(pk__in=set(self.tag_ids.values()))
+
+    def gold_out_of_use(self) -> dict[Tag, list[int]]:
+        """The stored gold tokens of each retired or rejected tag."""
+        ids = {self.tag_ids[value] for value in self.tags.out_of_use if self.upload.gold}
+        found: dict[int, list[int]] = {pk: [] for pk in ids}
+        tokens = Token.objects.filter(sentence__document__upload=self.upload, tag__in=ids)
+        for tag_id, token_id in tokens.values_list("tag", "pk"):
+            found[tag_id].append(token_id)
+        return {tag: found[tag.pk] for tag in Tag.objects.filter(pk__in=ids)}
 
     def publish(self) -> None:
         upload = self.upload

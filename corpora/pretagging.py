@@ -80,7 +80,7 @@ def _differs(old: Prediction, new: Prediction) -> bool:
     return old[:3] != new[:3] or bool(old.doubt) != bool(new.doubt) or any(moved)
 
 
-def _replacement(old: Prediction, new: Prediction) -> Prediction:
+def replacement(old: Prediction, new: Prediction) -> Prediction:
     # A model that has seen little of a split tag's heirs gives their words other tags, and is sure.
     choice = old.open_choice()
     return old if choice and new.tag_id and new.tag_id not in choice else new
@@ -116,7 +116,7 @@ def apply(chunk: Chunk, version: ModelVersion, predictions: Mapping[int, Predict
         for pk, new in fresh.items()
         if new.tag_id not in gone or new.tag_id == stored[pk].tag_id
     }
-    _write_changes(chunk, [(pk, stored[pk], _replacement(stored[pk], usable[pk])) for pk in usable])
+    _write_changes(chunk, [(pk, stored[pk], replacement(stored[pk], usable[pk])) for pk in usable])
     Chunk.objects.filter(pk=chunk.pk).update(model=version if len(usable) == len(stored) else None)
 
 

@@ -8,8 +8,8 @@ from corpora import duplicates, formats
 from corpora.formats import Choice, FormatError, Passage
 from corpora.formats.decoding import ENCODINGS, OTHER_ENCODINGS
 from corpora.formats.text import PlainText
-from corpora.importing import passages_of, source_of
-from corpora.incoming import Kind, TagMatch, has_tags, tag_counts
+from corpora.importing import passages_of, stored_bytes
+from corpora.incoming import Kind, TagMatch, fitted_source, has_tags, tag_counts
 from corpora.models import Project, Upload
 
 FIRST_SENTENCES, FIRST_WORDS = 6, 40
@@ -67,7 +67,7 @@ class Preview:
         """What a person has set, once they send the choices back. All else is guessed again."""
         settings, stale = {}, False
         for key, _, value, options, _, leads in self.choices:
-            wanted = sent[key] if sent.get(key) in (option for option, _ in options) else value
+            wanted = sent[key] if sent.get(key) in dict(options) else value
             if wanted != value or (key in before and (not stale or key == "encoding")):
                 settings[key] = wanted
             stale |= leads and wanted != value
@@ -127,6 +127,15 @@ def expects_no_model(project: Project) -> bool:
     return not project.model_id and not gold.exists()
 
 
+def _can_keep(upload: Upload, passages: list[Passage]) -> bool:
+    """Whether it has tags, and the project could take them."""
+    try:
+        TagMatch(upload, tag_counts(passages)).check_columns(upload)
+    except FormatError:
+        return False
+    return has_tags(passages)
+
+
 def _estimate(upload: Upload, preview: Preview, file: PlainText) -> None:
     start = next(file.blocks())
     scale = sum(map(len, file.blocks())) / len(start)
@@ -141,7 +150,7 @@ def _estimate(upload: Upload, preview: Preview, file: PlainText) -> None:
 
 
 def _read(upload: Upload, preview: Preview, first_time: bool) -> None:
-    source = source_of(upload)
+    source = fitted_source(upload, stored_bytes(upload))
     preview.format = source.format.name
     preview.choices = [c._replace(sample=[s[:60] for s in c.sample]) for c in source.choices()]
     if isinstance(source.file, PlainText) and len(source.file.data) > LONG_TEXT_BYTES:
@@ -151,7 +160,7 @@ def _read(upload: Upload, preview: Preview, first_time: bool) -> None:
     _count(preview, passages)
     upload.words_digest = duplicates.words_digest(passages)
     as_text = Kind.of(upload) == Kind.TEXT
-    if first_time and as_text and has_tags(passages) and expects_no_model(upload.project):
+    if first_time and as_text and expects_no_model(upload.project) and _can_keep(upload, passages):
         Kind.TAGGED.give_to(upload)
         preview.proposed, as_text = True, False
     if not as_text:

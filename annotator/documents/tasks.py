@@ -11,6 +11,7 @@ from annotator.documents import waiting
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import MAX_CRASHES, Run, Unfinished
+from annotator.tagsets.actions import flag_imported
 from corpora import deleting, ledger, previews
 from corpora.duplicates import Duplicate
 from corpora.formats import FormatError
@@ -76,10 +77,13 @@ def _import(run: Run, upload: Upload) -> None:
         with run.step(0):
             importer.add_tags()
     run.in_steps(importer.pieces, importer.store)
+    questioned = importer.gold_out_of_use()
     with run.step(1):
         if importer.tags_used().filter(status=Tag.Status.REPLACED).exists():
             raise Unfinished  # A tag was renamed or merged meanwhile: start again.
         importer.publish()
+        for tag, token_ids in questioned.items():
+            flag_imported(tag, token_ids)
         run.end()
         _ask_for_what_follows(importer)
 

@@ -6,15 +6,16 @@ from itertools import count
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from annotator.accounts.models import User
+from annotator.accounts.models import Membership, User
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import ACTIVE, Job
-from annotator.review.actions import flag_rejected
+from annotator.review.actions import flag_rejected, raise_flags
 from annotator.tagsets import blacklist
 from annotator.tagsets.models import TagChange
-from annotator.tagsets.plans import Kind, Plan, Refused
+from annotator.tagsets.plans import Kind, Plan
 from corpora import ledger, tag_counts
 from corpora.database import update_rows
+from corpora.editing import Refused
 from corpora.models import Project, Tag, Upload
 from taggers import tags
 
@@ -106,6 +107,16 @@ def retirements(project: Project, tag_ids: list[int]) -> list[TagChange]:
     changes = project.tag_changes.exclude(questioned=[]).order_by("pk")
     latest = {tag_id: change for change in changes for tag_id, _ in change.questioned}
     return list({latest[tag_id] for tag_id in tag_ids if tag_id in latest})
+
+
+def flag_imported(tag: Tag, token_ids: list[int]) -> None:
+    """Question checked tokens that arrive with a retired or rejected tag."""
+    if changes := retirements(tag.project, [tag.pk]):
+        raise_flags(tag.project_id, token_ids, changes[0].person_id, changes[0].note)
+        return
+    managers = tag.project.memberships.filter(role=Membership.Role.MANAGER).values("user")
+    if person := User.objects.filter(Q(pk__in=managers) | Q(is_admin=True)).order_by("pk").first():
+        flag_rejected(tag, token_ids, person.pk)
 
 
 def _write(plan: Plan, change: TagChange) -> None:

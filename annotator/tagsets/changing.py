@@ -10,9 +10,10 @@ from annotator.accounts.access import project_for_manager, user_of
 from annotator.forms import posted
 from annotator.tagsets import forms
 from annotator.tagsets.actions import change_tagset, check_timing, last_change
-from annotator.tagsets.plans import Kind, Refused
+from annotator.tagsets.plans import Kind
 from annotator.tagsets.previews import preview
 from annotator.tagsets.tasks import ANSWERS_TO_LEARN_FROM
+from corpora.editing import Refused
 from corpora.models import Project
 from corpora.tagset import columns_in_use
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 
 from annotator.tagsets.models import TagChange
+from corpora.editing import Refused
 from corpora.formats.base import filled_columns
 from corpora.models import Project, Tag
 from corpora.tag_tables import Row
@@ -15,10 +16,6 @@ from taggers import tags
 
 Kind = TagChange.Kind
 NAMED_IN_A_MESSAGE = 7
-
-
-class Refused(Exception):
-    """The change cannot be made. The message says why, and what to do."""
 
 
 @dataclass

@@ -1,17 +1,19 @@
 """The job that puts the model's predictions on unchecked tokens."""
 
 import time
+from contextlib import suppress
 from functools import partial
 
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run, Unfinished, keep_search_fresh
 from annotator.review.rescoring import rescore_spot_checks
-from annotator.tagsets.history import history_of
+from annotator.tagsets.history import history_of, witnesses
 from corpora import outside, pretagging
 from corpora.models import Chunk, ModelVersion, Token, Upload
 from corpora.reading import accepted_tags
 from corpora.versions import load_model
+from taggers.model import ModelError
 
 # After this long a sweep lets other jobs pass, and takes up a newer model if there is one.
 TURN_SECONDS = 5
@@ -30,6 +32,20 @@ def _apply(
     pretagging.apply(chunk, version, predictions)
 
 
+def _ask_about_splits(
+    witness: ModelVersion, chunks: list[Chunk], predictions: dict[int, pretagging.Prediction]
+) -> None:
+    """Give new words the choice that a split gave the words that were there at the time."""
+    new = Token.objects.filter(sentence__chunk__in=chunks, state=Token.State.MACHINE, doubt=0)
+    if ids := set(new.values_list("pk", flat=True)):
+        tokens = Token.objects.filter(sentence__in=new.values("sentence"))
+        accepted = accepted_tags(witness.project_id)
+        with suppress(ModelError, FileNotFoundError):  # A lost old model must not stop the tagging.
+            earlier = pretagging.predict(load_model(witness), tokens, accepted, history_of(witness))
+            for pk in ids & earlier.keys() & predictions.keys():
+                predictions[pk] = pretagging.replacement(earlier[pk], predictions[pk])
+
+
 def tag_documents(run: Run) -> None:
     project = run.project
     if (version := project.model) is None:
@@ -45,6 +61,8 @@ def tag_documents(run: Run) -> None:
         chunks, done = stale[first : first + size], total - len(stale) + first
         tokens = Token.objects.filter(sentence__chunk__in=chunks)
         predictions = pretagging.predict(model, tokens, accepted, history)
+        for witness in witnesses(version):
+            _ask_about_splits(witness, chunks, predictions)
         apply = partial(_apply, version=version, predictions=predictions)
         run.in_steps(chunks, apply, (done / total, (done + len(chunks)) / total))
         keep_search_fresh(project)

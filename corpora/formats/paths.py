@@ -117,8 +117,9 @@ def join_columns(filled: Collection[str], name: str, tags: Iterable[str | None])
     added = set(filled_columns(tags))
     if not (added <= set(filled) or added >= set(filled)):
         ours, theirs = (" and ".join(c for c in TAG_COLUMNS if c in s) for s in (added, filled))
-        cause = f"it fills {ours}, but the gold data before it fills {theirs}"
-        raise FormatError(f"{cause}; first add a file that fills all of these", file=name)
+        cause = f"it fills {ours}, but the tags so far fill {theirs}"
+        advice = "check how its columns are read, or first add a file that fills all of these"
+        raise FormatError(f"{cause}; {advice}", file=name)
     return added | set(filled)
 
 

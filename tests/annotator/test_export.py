@@ -185,3 +185,10 @@ def test_the_command_picks_files_and_says_what_it_drops(project, capsysbinary, m
     assert b"Dropped:" in errors
     with pytest.raises(CommandError, match="no file called 'c'"):
         call_command("export", "Test", "--file", "c")
+
+
+@pytest.mark.parametrize("format", ["tnt", "treetagger", "pyrrha", "word_tag"])
+def test_a_format_with_one_tag_gets_the_decided_one_and_not_the_uploads(project, alice, format):
+    store(project, TSV, "a.tsv")
+    alice.decide(project.tokens.get(form="dogs"), "VERB\t\t")
+    assert "VERB" in export(project, format=format).decode()

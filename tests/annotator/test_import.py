@@ -67,7 +67,7 @@ def test_gold_gives_the_tagset_and_asks_for_a_model(project):
         ("a/a/DET/DT/Definite=Ind", ""),
         (
             "a/a/DET/_/Definite=Ind",
-            "it fills UPOS and FEATS, but the gold data before it fills UPOS and XPOS",
+            "it fills UPOS and FEATS, but the tags so far fill UPOS and XPOS",
         ),
         ("a", "no word has a tag or a lemma"),
     ],
@@ -175,13 +175,14 @@ def test_the_same_bytes_are_refused_at_once_and_the_same_words_by_the_job(projec
     assert [d.name for d in project.documents.order_by("pk")] == ["first.conllu", "b"]
 
 
-def test_an_import_follows_renames_and_revives_no_tag(project):
+def test_an_import_follows_renames_and_revives_no_tag(project, manager):
     project.tags.create(value="NOUN\tNNS\t", status="replaced", successor=tag(project, NOUN))
     project.tags.create(value="VERB\tVBP\t", status="retired")
     before = set(project.tags.values_list("value", "status"))
     store(project, GOLD, gold=True)
     assert set(project.tags.values_list("value", "status")) == before
     assert project.tokens.get(form="cats").tag.value == NOUN
+    assert project.flags.get().note == "The tag VERB VBP is retired. Choose another."
 
 
 def test_a_tag_merged_during_the_import_is_followed(project, monkeypatch):

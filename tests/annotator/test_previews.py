@@ -11,7 +11,7 @@ from annotator.documents import new_tags, waiting
 from annotator.jobs.actions import release_jobs
 from annotator.jobs.models import Job
 from annotator.jobs.running import MAX_CRASHES
-from corpora import incoming, previews
+from corpora import formats, incoming, previews
 from corpora.formats import archive
 from corpora.incoming import Kind
 from corpora.models import Tag, Upload
@@ -236,9 +236,48 @@ def test_new_tags_are_added_replaced_or_left_out(project, manager, alice, send, 
     tokens = list(project.tokens.order_by("pk"))
     assert [analysis(token)[0] for token in tokens] == [NOUN, NOUN, NOUN, None, ADJ]
     assert set(project.tags.values_list("value", flat=True)) == {NOUN, VERB, ADJ}
+    assert exported(project).decode() == text.replace("\tN\t", "\tNN\t")
+
+
+def test_a_loosely_matched_tag_is_no_change_until_it_is_corrected(project, alice, send, import_all):
+    for value in (NOUN, VERB):
+        tag(project, value)
+    send({"a.conllu": (text := conllu("a/a/_/NN b/b/_/NN"))}, "tagged")
+    import_all()
     assert exported(project).decode() == text
-    alice.decide(tokens[2], VERB)
-    assert exported(project).decode() == text.replace("c\tc\tNOUN\tN\t", "c\tc\tVERB\tVB\t")
+    alice.decide(project.tokens.get(form="b"), VERB)
+    assert exported(project).decode() == text.replace("b\t_\tNN", "b\tVERB\tVB")
+
+
+@pytest.mark.parametrize("format", ["tsv", "word_tag", "tnt", "tei", "folia"])
+@pytest.mark.parametrize(
+    ("ours", "third"), [("{}\t\t", "NUON"), ("\t{}\t", "ADJ"), ("{}\tN\t", "NUON")]
+)
+def test_a_lone_tag_column_is_read_as_the_one_that_has_its_tags(
+    project, send, import_all, format, ours, third
+):
+    tag(project, ours.format("NOUN"))
+    typed = conllu(f"cats/cat/_/NOUN dogs/dog/_/NOUN rats/rat/_/{third}")
+    source = formats.open_bytes("a.conllu", typed.encode())
+    text = source.convert(source.read(), format).decode().replace("xpos", "pos")
+    send({f"a{formats.FORMATS[format].suffixes[0]}": text}, "gold")
+    assert import_all()
+    assert project.tokens.get(form="cats").tag.value == ours.format("NOUN").replace("\tN\t", "\t\t")
+    assert exported(project).decode() == text
+
+
+def test_a_column_that_a_person_chose_is_not_fitted(project, manager, send):
+    tag(project, "NOUN\t\t")
+    send({"a.tsv": "word\tpos\ncats\tNOUN\ndogs\tNOUN\nrats\tNUON\n"}, "gold")
+    change(manager, project, "a.tsv", **{"set-column2": "xpos"})
+    assert "it fills XPOS" in rows(project)["a.tsv"].preview.error
+
+
+def test_tags_that_could_not_be_kept_are_not_proposed(project, send):
+    tag(project, "NOUN\t\t")
+    send({"a.conllu": conllu("cats/cat/_/NNS")})
+    row = rows(project)["a.conllu"]
+    assert (row.kind, row.ready) == (Kind.TEXT, True)
 
 
 def test_a_retired_tag_is_pointed_out(project, manager, send):

@@ -3,12 +3,15 @@
 from uuid import uuid4
 
 import pytest
+from django.core.files.base import ContentFile
 
+from annotator.documents.actions import upload_file
 from annotator.jobs.actions import cancel_job, request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import claim
 from annotator.review.models import SpotCheck
 from annotator.tagsets.tasks import train_if_answered
+from annotator.training.actions import put_in_use
 from corpora import ledger, pretagging, versions
 from corpora.models import Chunk, Edit, ModelVersion, Tag, Token
 from corpora.retagging import Retagger
@@ -433,3 +436,43 @@ def test_a_merge_reaches_words_that_edits_hide_or_move(change, project, tokens, 
     monkeypatch.setattr(Retagger, "retag", retag_and_join)
     change.merge(NOUN, VERB)
     assert not Token.everything.filter(tag=noun).exists()
+
+
+def test_files_that_bring_a_split_tag_later_are_questioned_too(change, project, tokens):
+    change.split(NOUN, MASS, COUNT)
+    store(project, conllu("milk/milk/NOUN/NN go/go/VERB/VB"), "gold.conllu", gold=True)
+    assert flagged(project) == ["milk"]
+    assert project.flags.get().note.endswith("Choose NOUN NM or NOUN NC.")
+    table = b"word\tupos\txpos\tscore\ntea\tNOUN\tNN\t0.99\nrun\tVERB\tVB\t0.99\n"
+    upload_file(project, "a.tsv", ContentFile(table), gold=False, keeps_tags=True)
+    work(Job.Kind.IMPORT)
+    assert [project.tokens.get(form=form).doubt for form in ("tea", "run")] == [0, 100]
+    assert_tallies_match_a_recount(project)
+    change("restore", NOUN)
+    assert flagged(project) == []
+
+
+def test_a_model_from_before_the_answers_does_not_settle_a_split(change, project, tokens, gold):
+    change.split(NOUN, MASS, VERB)
+    Fixed({VERB: 0.99}).retag(project, newer_model(project))
+    assert fresh(tokens["a1"]).tag is None
+
+
+@pytest.mark.parametrize("answered", [False, True])
+def test_new_text_is_asked_about_a_split_while_checked_words_wait(
+    change, project, tokens, gold, alice, monkeypatch, answered
+):
+    change.split(NOUN, MASS, COUNT)
+    if answered:
+        alice.decide(fresh(gold["milk"]), MASS, queue="flags")
+    project.tag_changes.update(awaits_answers=False)
+    models = {project.model.pk: Fixed({NOUN: 0.99})}
+    put_in_use(newer_model(project))
+    monkeypatch.setattr(
+        "annotator.training.tagging.load_model", lambda v: models.get(v.pk, Fixed({VERB: 0.99}))
+    )
+    monkeypatch.setattr("annotator.training.tagging.rescore_spot_checks", lambda *_: None)
+    store(project, conllu("tea"), "new.conllu")
+    work(Job.Kind.TAG)
+    first = offers(project.tokens.get(form="tea").candidates)[0]
+    assert first == ((VERB, 99) if answered else (MASS, None))

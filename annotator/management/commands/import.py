@@ -20,7 +20,7 @@ from annotator.projects.forms import NewProjectForm
 from annotator.tasks import run_next
 from corpora import duplicates, formats
 from corpora.formats.base import TAG_COLUMNS, clean
-from corpora.incoming import Kind, TagMatch, has_tags, read_as, tag_counts
+from corpora.incoming import Kind, TagMatch, fitted_source, has_tags, read_as, tag_counts
 from corpora.models import Project, Upload
 from corpora.previews import expects_no_model
 from corpora.projects import create_project
@@ -127,7 +127,7 @@ class Command(TagsiftCommand):
         unused = set(wishes["settings"] or ()) - {"encoding"}
         for name, data in _files(paths):
             upload = new_upload(project, name, data, gold=gold, **wishes)
-            source, kind = formats.open_bytes(name, data, upload.settings), Kind.of(upload)
+            source, kind = fitted_source(upload, data), Kind.of(upload)
             passages = read_as(kind, source, project.tag_columns)
             unused -= source.settings.keys()
             upload.words_digest = duplicates.words_digest(passages)
