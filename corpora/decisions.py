@@ -71,7 +71,8 @@ def _append(act: Act, batch: Batch | None, rows: list[tuple[Decision, int]]) -> 
 def _overrules_unseen(token: Token, act: Act, seen_version: int) -> bool:
     if token.state == Token.State.MACHINE or token.version == seen_version:
         return False
-    return token.decisions.filter(token_version__gt=seen_version).exclude(tab=act.tab).exists()
+    seen = seen_version if seen_version < token.version else 0  # Nobody saw a version to come.
+    return token.decisions.filter(token_version__gt=seen).exclude(tab=act.tab).exists()
 
 
 def record(act: Act, choices: Sequence[Choice], batch: Batch | None = None) -> list[Decision]:

@@ -1,7 +1,7 @@
 """Searching, and deciding on what was found."""
 
 from typing import Annotated, Any
-from uuid import uuid4
+from uuid import uuid4, uuid5
 
 from django.http import HttpRequest
 from ninja import Query, Router
@@ -13,7 +13,7 @@ from annotator.accounts.access import (
     project_for_manager,
     user_of,
 )
-from annotator.api.schemas import BatchIn, BatchOut, ChoiceIn, DecisionOut, Found, Undone
+from annotator.api.schemas import BatchIn, BatchOut, ChoiceIn, DecisionOut, Found, Pages, Undone
 from annotator.forms import CellField
 from annotator.review import actions
 from annotator.review.forms import LARGEST_ID
@@ -65,7 +65,9 @@ def decide(request: HttpRequest, project_id: int, batch: BatchIn) -> Any:
     """They are one batch. A token that someone has decided otherwise since is left alone."""
     project = project_for_corrector(request, project_id)
     choices = _choices(project, batch.decisions)
-    act = Act(user_of(request).pk, batch.id or uuid4(), uuid4(), QUEUE)
+    # Other decisions under an id that was used before are no retry.
+    client_id = uuid5(batch.id, batch.model_dump_json()) if batch.id else uuid4()
+    act = Act(user_of(request).pk, client_id, uuid4(), QUEUE)
     made, left_alone = actions.decide_batch(project, act, choices)
     conflicts = [
         {"token": t.pk, "retired": t.state == Token.State.RETIRED}
@@ -85,7 +87,7 @@ def undo(request: HttpRequest, project_id: int, batch_id: int) -> Any:
 
 
 @router.get("/projects/{project_id}/decisions", response=list[DecisionOut], summary="The log")
-@paginate
+@paginate(Pages)
 def decisions(
     request: HttpRequest,
     project_id: int,

@@ -8,7 +8,7 @@ from ninja.pagination import paginate
 from pydantic import Json
 
 from annotator.accounts.access import project_for_corrector, project_for_manager
-from annotator.api.schemas import DocumentOut, Uploaded
+from annotator.api.schemas import DocumentOut, Pages, Uploaded
 from annotator.documents import exports, metadata
 from annotator.documents.actions import upload_all
 from corpora.projects import visible_documents
@@ -47,7 +47,7 @@ def upload(
 
 
 @router.get("/projects/{project_id}/documents", response=list[DocumentOut], summary="Documents")
-@paginate
+@paginate(Pages)
 def documents(request: HttpRequest, project_id: int) -> Any:
     return visible_documents(project_for_corrector(request, project_id).pk).order_by("pk")
 

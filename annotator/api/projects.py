@@ -14,7 +14,7 @@ from annotator.accounts.access import (
     user_of,
     visible_projects,
 )
-from annotator.api.schemas import JobOut, ProjectDetail, ProjectOut, TagOut
+from annotator.api.schemas import JobOut, Pages, ProjectDetail, ProjectOut, TagOut
 from annotator.jobs.actions import last_job, request_job
 from annotator.jobs.models import ACTIVE, Job
 from annotator.review.queues import Queues
@@ -49,7 +49,7 @@ def tags(request: HttpRequest, project_id: int) -> Any:
 
 
 @router.get("/projects/{project_id}/jobs", response=list[JobOut], summary="Jobs, newest first")
-@paginate
+@paginate(Pages)
 def jobs(request: HttpRequest, project_id: int, active: bool = False) -> Any:
     """For managers. An import leads to other jobs: all is done once none is `active`."""
     found = project_for_manager(request, project_id).jobs.order_by("-pk")

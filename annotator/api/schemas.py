@@ -5,14 +5,20 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from ninja import Field, Schema
+from ninja.pagination import LimitOffsetPagination
 
 from annotator.review.forms import LARGEST, LARGEST_ID, MAX_BATCH, MAX_LEMMA
 from corpora.models import Tag
 from corpora.tagset import in_words
 from taggers.tags import fields
 
-Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
+Id = Annotated[int, Field(ge=0, le=LARGEST_ID, strict=True)]
 State = Literal["machine", "gold", "decided"]
+
+
+class Pages(LimitOffsetPagination):
+    class Input(LimitOffsetPagination.Input):
+        offset: int = Field(0, ge=0, le=LARGEST)
 
 
 class ProjectOut(Schema):

@@ -95,6 +95,8 @@ def decide_batch(project: Project, act: Act, choices: Sequence[Choice]) -> tuple
             _record(project, act, choices, batch)
         elif (batch.project_id, batch.person_id) != (project.pk, act.person_id):
             raise Refused("Another batch has this id.")
+        else:
+            _check(project, choices)  # The caller tells how the tokens that were left alone stand.
         done = set(batch.decisions.values_list("token", flat=True))
     return batch, [choice.token_id for choice in choices if choice.token_id not in done]
 

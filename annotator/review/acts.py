@@ -26,12 +26,12 @@ from annotator.review.forms import (
     NoteForm,
     UndoForm,
 )
-from annotator.review.payload import Json, conflict_json, sentences_json, state_json
+from annotator.review.payload import Json, conflict_json, sentences_json, state_json, tags_json
 from annotator.review.queues import Queues
 from corpora import precedents
 from corpora.decisions import Act
 from corpora.editing import Refused
-from corpora.models import Edit, Project, Token
+from corpora.models import Edit, Note, Project, Token
 
 
 class Sent(NamedTuple):
@@ -69,7 +69,8 @@ def _undo(sent: Sent) -> Json:
 
 
 def _words(tokens: Any) -> Json:
-    return {"words": {token.pk: state_json(token) for token in tokens}}
+    words = {token.pk: state_json(token) for token in tokens}
+    return {"words": words, "tags": tags_json(word["tag"] for word in words.values())}
 
 
 def _batch(sent: Sent) -> Json:
@@ -113,7 +114,8 @@ def _unedit(sent: Sent) -> Json:
 
 
 def _unnote(sent: Sent) -> None:
-    if note := sent.token.notes.filter(**sent.undoes).first():
+    # A word also shows the notes of those that it was split or joined from.
+    if note := Note.objects.filter(token__project=sent.project, **sent.undoes).first():
         sent.check_owner(note.person_id)
         actions.remove_note(note)
 
@@ -159,5 +161,7 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
     except Refused as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
     token.refresh_from_db()
-    state = {"word": state_json(token), "sizes": Queues(project).sizes()}
+    # A merge or a newer model can leave the word with a tag that the page has never had.
+    state = {"word": state_json(token), "tags": tags_json([token.tag_id])}
+    answer["sizes"] = Queues(project).sizes()
     return JsonResponse(state | answer, status=409 if answer.keys() & {"by", "error"} else 200)

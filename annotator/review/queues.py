@@ -100,13 +100,18 @@ class Queues:
         columns = ("pk", "sentence_id", "form", "tag_id", self.outlook.measure)
         # Each other screen takes its share of the head.
         size = HEAD + self.project.leases.count() * 2
-        head = list(map(Case._make, self._open_to(queue, person).values_list(*columns)[:size]))
+        rows = self._open_to(queue, person).values_list(*columns)
+        head = list(map(Case._make, rows[:size]))
+        if queue == Queue.HAND:  # By id, the parts of a word that was just split would come last.
+            held = self.project.leases.filter(person=person, queue=queue).values("sentence")
+            inside = Token.objects.filter(sentence__in=held).values("pk")
+            return list(dict.fromkeys([*map(Case._make, rows.filter(pk__in=inside)), *head]))
         if queue != Queue.REVIEW:
             return head
         recent = self.project.decisions.order_by("-created")[:HEAD]
-        rows = recent.values_list("model_number", "token__form", "tag_before_id")
+        asked = recent.values_list("model_number", "token__form", "tag_before_id")
         in_use = self.project.model and self.project.model.number
-        return teaching_order(head, ((form, tag) for shown, form, tag in rows if shown == in_use))
+        return teaching_order(head, ((form, tag) for shown, form, tag in asked if shown == in_use))
 
     def _choose(
         self, orders: dict[str, list[Case]], held: list[Lease], others: QuerySet[Lease]

@@ -38,7 +38,7 @@ def _summary(project: Project, batch: Batch) -> dict[str, Any]:
 
 def batches(request: HttpRequest, project_id: int) -> HttpResponse:
     project, person = project_for_corrector(request, project_id), user_of(request)
-    listed = project.batches.select_related("person").order_by("-pk")
+    listed = project.batches.exclude(decisions=None).select_related("person").order_by("-pk")
     if not manages(person, project):
         listed = listed.filter(person=person)
     if form := typed(request, "form"):

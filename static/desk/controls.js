@@ -17,7 +17,8 @@ function commandFor({ key, code, target, shiftKey }, { panel }) {
   if (panel === "proposing") return key === "Escape" ? "back" : null;
   if (target.closest("form")) return null;
   if (target.matches("input:not([type=checkbox])")) return IN_FIELDS[key];
-  if (["Enter", " "].includes(key) && target.matches("a, button, input, summary")) return null;
+  if (["Enter", " "].includes(key) && target.matches("a, button, summary")) return null;
+  if (key === " " && target.matches("input")) return null;
   if (panel !== "choosing") return IN_FIELDS[key];
   // On a layout without Latin letters, or with shifted digits, the key's place counts.
   const byPlace = code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase() ?? (code === "Slash" && (shiftKey ? "?" : "/"));

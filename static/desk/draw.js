@@ -14,6 +14,18 @@ export function centre(box, node) {
   box.scrollTop = node.offsetTop + node.offsetHeight / 2 - box.clientHeight / 2;
 }
 
+export function drawSentence(focused) {
+  const nodes = focused.sentence.words.flatMap((word) => {
+    const span = element("span", "", word.form);
+    span.dataset.token = word.id;
+    if (word === focused) span.setAttribute("aria-current", "true");
+    return word.space ? [span, " "] : [span];
+  });
+  $("sentence").replaceChildren(...nodes);
+  $("document").textContent = focused.sentence.document;
+  centre($("sentence"), $("sentence").querySelector("[aria-current]"));
+}
+
 // The parts that `other` lacks are stressed; without an `other`, all are.
 export function tagNode(tag, other, remark = "") {
   const shared = new Set(other?.fields.flatMap((field) => field.parts));

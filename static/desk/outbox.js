@@ -21,6 +21,9 @@ export function partsOf(act) {
   }));
 }
 
+// The tokens that an act changes. The undo of a batch has the batch's.
+export const tokensOf = (act) => [act.token, ...(act.shown.tokens ?? [])];
+
 export class Outbox {
   acts = [];
   // Why sending is stuck: "offline", "signed-out", or "" if it is not.
@@ -60,9 +63,9 @@ export class Outbox {
   // A refusal is moot once the person has decided or undone on that word again.
   #dropSuperseded() {
     const overrules = (later, act) =>
-      later.token === act.token && later.order > act.order && ["decide", "undo"].includes(later.kind);
+      later.order > act.order && ["decide", "undo", "batch", "unbatch"].includes(later.kind) && tokensOf(later).includes(act.token);
     for (const act of this.refused) {
-      if (this.acts.flatMap(partsOf).some((later) => overrules(later, act))) this.remove(act);
+      if (this.acts.some((later) => overrules(later, act))) this.remove(act);
     }
   }
 

@@ -1,6 +1,6 @@
 // The words that a page holds, and the acts on them. Nothing here waits for the server or draws.
 
-import { Outbox, partsOf } from "./outbox.js";
+import { Outbox, partsOf, tokensOf } from "./outbox.js";
 
 const HISTORY = 200;
 const REVERSE = { decide: "undo", batch: "unbatch", edit: "unedit", note: "unnote", flag: "unflag", skip: "unskip" };
@@ -52,12 +52,13 @@ export class Store extends EventTarget {
     this.#tell("change");
   }
 
-  get #waitingParts() {
-    return this.outbox.waiting.flatMap(partsOf);
+  // The tokens of which the server has yet to hear the last.
+  get #unsettled() {
+    return new Set(this.outbox.waiting.flatMap(tokensOf));
   }
 
   beginLoading() {
-    this.touched = new Set(this.#waitingParts.map((act) => act.token));
+    this.touched = this.#unsettled;
   }
 
   takeTags(tags = []) {
@@ -93,7 +94,7 @@ export class Store extends EventTarget {
   // id, so that a person does not conflict with their own decision.
   #showWaitingDecisions() {
     const undone = new Set(this.outbox.waiting.map((act) => act.values.undoes));
-    for (const { kind, token, values, shown } of this.#waitingParts) {
+    for (const { kind, token, values, shown } of this.outbox.waiting.flatMap(partsOf)) {
       const word = kind === "decide" && this.words.get(token);
       if (!word) continue;
       word.tab = values.tab;
@@ -132,12 +133,15 @@ export class Store extends EventTarget {
     const conflicts = Object.entries(answer.conflicts ?? {});
     for (const part of [answer, ...conflicts.map(([, conflict]) => conflict)]) this.takeTags(part.tags);
     // After a skip, a flag or a note, the person has not seen what the server holds now.
-    const own = act.kind === "decide" || act.refusal ? [[act.token, answer.word]] : [];
+    const own = ["decide", "undo"].includes(act.kind) || act.refusal ? [[act.token, answer.word]] : [];
     const states = [...own, ...Object.entries(answer.words ?? {}), ...conflicts.map(([id, { word }]) => [id, word])];
-    const unsettled = new Set(this.#waitingParts.map((other) => other.token));
+    const unsettled = this.#unsettled;
     for (const [id, state] of states) {
       if (!unsettled.has(Number(id))) Object.assign(this.words.get(Number(id)) ?? {}, state);
     }
+    // Undo has nothing to take back on the rows that a batch left alone.
+    const step = this.history.find((other) => other.act === act);
+    if (step && answer.conflicts) step.before = step.before.filter(([id]) => !answer.conflicts[id]?.word);
     if (act.refusal && !answer.word) this.#takeBack(act);
     if (answer.alike?.count && !unsettled.has(act.token)) this.offer = { ...answer.alike, form: act.shown.form, to: act.values };
     if (answer.text) this.#restructure(act, answer);
@@ -162,7 +166,7 @@ export class Store extends EventTarget {
 
   #send(kind, token, values, shown) {
     const act = this.outbox.add(kind, token, values, shown);
-    for (const part of partsOf(act)) this.touched.add(part.token);
+    for (const id of tokensOf(act)) this.touched.add(id);
     return act;
   }
 
@@ -171,7 +175,8 @@ export class Store extends EventTarget {
     const before = changes.map(([changed]) => [changed.id, stateOf(changed)]);
     for (const [changed, { tag, lemma }] of changes) Object.assign(changed, { tag, lemma, checked: true });
     const tags = [...new Set(changes.map(([, choice]) => this.tags.get(choice.tag)))];
-    const shown = { text: textOf(word.sentence.words), form: word.form, forms: changes.map(([w]) => w.form), tags };
+    const [forms, tokens] = [changes.map(([w]) => w.form), changes.map(([w]) => w.id)];
+    const shown = { text: textOf(word.sentence.words), form: word.form, forms, tokens, tags };
     const step = { word, before, summary };
     this.history = [...this.history.slice(1 - HISTORY), step];
     step.act = this.#send(kind, word.id, { tab: word.tab, ...values }, shown);
@@ -203,7 +208,6 @@ export class Store extends EventTarget {
     if (!refusal) this.#takeBack(step.act);
     this.history.pop();
     if (this.offer?.to === values) this.offer = null;
-    for (const [id] of step.before) this.touched.add(id);
     if (refusal) this.outbox.remove(step.act);
     else this.#send(REVERSE[kind], token, { queue: values.queue, undoes: values.client_id }, shown);
     return step;

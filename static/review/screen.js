@@ -2,7 +2,7 @@
 
 import { Card } from "../desk/card.js";
 import { along } from "../desk/controls.js";
-import { $, centre, element } from "../desk/draw.js";
+import { $, centre, drawSentence } from "../desk/draw.js";
 import { page } from "../desk/server.js";
 import { Work } from "./work.js";
 
@@ -15,18 +15,6 @@ const LABELS = {
   neighbour: "A neighbouring word: Esc goes back",
   edited: "Just split or joined: S leaves it to the tagger",
 };
-
-function drawSentence(focused, askedIds) {
-  const nodes = focused.sentence.words.flatMap((word) => {
-    const span = element("span", askedIds.has(word.id) ? "asked" : "", word.form);
-    span.dataset.token = word.id;
-    if (word === focused) span.setAttribute("aria-current", "true");
-    return word.space ? [span, " "] : [span];
-  });
-  $("sentence").replaceChildren(...nodes);
-  $("document").textContent = focused.sentence.document;
-  centre($("sentence"), $("sentence").querySelector("[aria-current]"));
-}
 
 export class Screen {
   store = new Work();
@@ -61,6 +49,12 @@ export class Screen {
       this.clickWord(this.#asked);
     } else if (this.card.isStale) this.clickWord(this.card.word);
     $("empty").hidden = Boolean(item) || !$("empty").firstChild;
+    this.#markAsked();
+  }
+
+  #markAsked() {
+    const asked = new Set(this.store.items.map((item) => item.token));
+    for (const span of $("sentence").children) span.classList.toggle("asked", asked.has(Number(span.dataset.token)));
   }
 
   #label(queue) {
@@ -75,7 +69,8 @@ export class Screen {
     const queue = items.find((item) => item.token === word.id)?.queue ?? "neighbour";
     $("item").dataset.queue = queue;
     this.card.show(word, this.#label(queue));
-    drawSentence(word, new Set(items.map((item) => item.token)));
+    drawSentence(word);
+    this.#markAsked();
     $("sentence").scrollIntoView({ block: "nearest" });
   }
 

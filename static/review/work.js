@@ -20,10 +20,13 @@ export class Work extends Store {
     this.addEventListener("restructured", ({ detail: word }) => {
       // The person stays where they were working, though the word may not be doubtful.
       const rest = this.items.filter((item) => this.words.has(item.token));
-      const queue = page.queue === "review" && this.isDoubtful(word) ? "review" : "edited";
+      const belongs = { review: this.isDoubtful(word), hand: !word.checked && !word.doubt }[page.queue];
+      const queue = belongs ? page.queue : "edited";
       const here = rest.find((item) => item.token === word.id) ?? { queue, token: word.id };
       this.items = [here, ...rest.filter((item) => item !== here && item.queue !== "edited")];
       this.touched.add(word.id);
+      // No tagger will see to the other parts.
+      if (page.queue === "hand") this.load();
     });
   }
 

@@ -2,7 +2,7 @@
 
 import { Card } from "../desk/card.js";
 import { along, connect, goTo } from "../desk/controls.js";
-import { $, element } from "../desk/draw.js";
+import { $, drawSentence, element } from "../desk/draw.js";
 import { initial, page } from "../desk/server.js";
 import { Store } from "../desk/store.js";
 import { Group } from "./group.js";
@@ -20,6 +20,9 @@ class Concordance {
   #row = null;
   // The commonest tag of the rows.
   #usual = null;
+  // The rows that have been in view, by their word's id. A batch touches no others.
+  #seen = new Set();
+  #group = null;
 
   commands = {
     up: () => this.#move(-1),
@@ -41,18 +44,19 @@ class Concordance {
     this.store.addEventListener("restructured", ({ detail }) => this.#followEdit(detail));
     $("rows").addEventListener("change", ({ target }) => this.#show(this.#rows.find((row) => row.box === target)));
     $("all").addEventListener("change", () => this.#tickAll());
+    for (const type of ["scroll", "resize"]) addEventListener(type, () => this.#look());
     if (page.queue === "word") for (const row of this.#rows) row.box.checked = !row.word.checked;
     this.#show(page.queue === "word" ? this.#rows[0] : null);
   }
 
   #draw() {
-    const ticked = new Set(this.#ticked.map((row) => row.word));
+    const ticked = new Set(this.#ticked.map((row) => row.word.id));
     const whole = this.hits.filter((hit) => [hit.target, ...hit.tokens].every((id) => this.store.words.has(id)));
     const tags = Map.groupBy(whole, (hit) => this.store.words.get(hit.target).tag);
     this.#usual = [...tags.keys()].sort((a, b) => tags.get(b).length - tags.get(a).length)[0];
     this.#marks.clear();
     this.#rows = whole.map((hit) => this.#newRow(hit));
-    for (const row of this.#rows) row.box.checked = ticked.has(row.word);
+    for (const row of this.#rows) row.box.checked = ticked.has(row.word.id);
     $("rows").replaceChildren(...this.#rows.map((row) => row.node));
   }
 
@@ -66,7 +70,8 @@ class Concordance {
     return element("b", "tag", apart?.length ? `${first} … ${apart.join(" ")}` : label);
   }
 
-  #newRow({ tokens, target }) {
+  #newRow(hit) {
+    const { tokens, target } = hit;
     const marks = this.#marks;
     const word = this.store.words.get(target);
     const { words, document } = word.sentence;
@@ -91,32 +96,56 @@ class Concordance {
       analysis.replaceChildren(element("span", "sign", sign), element("bdi", "lemma", lemma), this.#tagNode(word));
     });
     const node = element("tr", "", element("td", "", box), element("td", "", line), analysis);
-    node.addEventListener("click", () => (this.#row = this.#rows.find((row) => row.node === node)));
-    return { word, box, node, line };
+    const row = { hit, word, box, node, line };
+    node.addEventListener("click", (event) => event.target !== box && this.#show(row));
+    return row;
   }
 
   // A hit whose word was split or joined goes on with the new word.
   #followEdit(word) {
-    const here = this.hits.find((hit) => hit.target === this.#row?.word.id);
-    if (here && !here.tokens.every((id) => this.store.words.has(id))) Object.assign(here, { tokens: [word.id], target: word.id });
+    const { words } = this.store;
+    const broken = this.#rows.find(({ hit }) => !hit.tokens.every((id) => words.has(id)))?.hit;
+    // A sequence whose target still stands must not hand that role to another word.
+    const target = words.has(broken?.target) ? broken.target : word.id;
+    if (broken) Object.assign(broken, { tokens: [target], target });
+    const here = this.#row?.hit;
     this.#draw();
-    this.#show(this.#rows.find((row) => row.word.id === here?.target) ?? this.#rows[0]);
+    this.#show(this.#rows.find((row) => row.hit === here) ?? this.#rows[0]);
   }
 
   get #ticked() {
     return this.#rows.filter((row) => row.box.checked);
   }
 
+  // The words of the ticked rows that have been in view.
+  get #due() {
+    return [...new Set(this.#ticked.map((row) => row.word))].filter((word) => this.#seen.has(word.id));
+  }
+
+  // In a narrow window the card covers rows, so it is not enough that they are inside it.
+  #look() {
+    for (const { word, box } of this.#rows.filter((row) => !this.#seen.has(row.word.id))) {
+      const { left, width, bottom } = box.getBoundingClientRect();
+      if (box.closest("tr").contains(document.elementFromPoint(left + width / 2, bottom))) this.#seen.add(word.id);
+    }
+    if (!this.#group) return;
+    const unseen = this.#group.words.length - this.#due.length;
+    $("label").textContent = `${count(this.#due.length)} ticked${unseen ? `, ${unseen} more to see` : ""}`;
+  }
+
   // A word of the context is always decided alone.
   #show(row, word = row?.word) {
     const ticked = this.#ticked.map((other) => other.word);
-    const group = ticked.length && word === row?.word ? new Group(this.store, [...new Set(ticked)], this.proposal) : null;
-    this.#row = row;
+    const together = ticked.length && word === row?.word;
+    const group = together ? new Group(this.store, [...new Set(ticked)], this.proposal, () => this.#due) : null;
+    [this.#row, this.#group] = [row, group];
     for (const other of this.#rows) other.node.classList.toggle("here", other === row);
-    this.card.show(word ?? null, group ? `${count(ticked.length)} ticked` : word?.form, group);
+    this.card.show(word ?? null, word?.form, group);
+    if (word) drawSentence(word);
     $("item").classList.toggle("group", Boolean(group));
     Object.assign($("all"), { checked: ticked.length > 0, indeterminate: ticked.length > 0 && ticked.length < this.#rows.length });
     row?.node.scrollIntoView({ block: "nearest" });
+    this.#look();
     this.refresh();
   }
 
@@ -163,22 +192,31 @@ class Concordance {
     $("done").querySelector("a")?.focus();
   }
 
+  #untick(isDone) {
+    for (const row of this.#rows) if (isDone(row.word)) row.box.checked = false;
+  }
+
+  // Ticked rows that have not been in view stay ticked, and come next.
   decideAll(changes, summary) {
-    const { milliseconds } = this.card;
-    this.store.decideAll(changes, { queue: page.queue, milliseconds }, `${count(changes.length)}: ${summary}`);
-    for (const row of this.#rows) row.box.checked = false;
-    this.#toNextOpen(0);
+    const values = { queue: page.queue, milliseconds: this.card.milliseconds };
+    const step = changes.length ? this.store.decideAll(changes, values, `${count(changes.length)}: ${summary}`) : {};
+    this.#untick((word) => this.#seen.has(word.id));
+    step.unseen = this.#ticked.map((row) => row.word.id);
+    const [next] = this.#ticked;
+    next?.node.scrollIntoView({ block: "start" });
+    if (next) this.#show(next);
+    else this.#toNextOpen(0);
   }
 
   #confirmAsTheyAre() {
-    const words = new Set(this.#ticked.map((row) => row.word).filter((word) => word.tag));
-    const changes = [...words].map((word) => [word, word]);
-    if (changes.length && this.card.allows(changes, "K")) this.decideAll(changes, "confirmed as they are");
+    const changes = this.#due.filter((word) => word.tag).map((word) => [word, word]);
+    if (this.#ticked.some((row) => row.word.tag) && this.card.allows(changes, "K")) this.decideAll(changes, "confirmed as they are");
   }
 
   act(kind, word, values, summary) {
     const shown = this.card.word;
     this.store.act(kind, word, { queue: page.queue, ...values }, summary);
+    if (kind === "decide") this.#untick((other) => other === word);
     if (kind === "decide" && word === this.#row.word) this.#toNextOpen(this.#rows.indexOf(this.#row) + 1);
     else this.#show(this.#row, kind === "decide" ? this.#row.word : shown);
   }
@@ -186,7 +224,7 @@ class Concordance {
   undo() {
     const step = this.store.undo();
     if (!step) return;
-    const ids = new Set(step.act.kind === "batch" ? step.before.map(([id]) => id) : []);
+    const ids = new Set(step.act.kind === "batch" ? [...step.before.map(([id]) => id), ...step.unseen] : []);
     if (ids.size) for (const row of this.#rows) row.box.checked = ids.has(row.word.id);
     this.#show(this.#rows.find((row) => row.word.id === step.word.id) ?? this.#row);
   }

@@ -3,12 +3,12 @@
 import { sameAnalysis } from "../desk/store.js";
 
 export class Group {
-  // `proposal` is an analysis to offer first.
-  constructor(store, words, proposal) {
-    Object.assign(this, { store, words, proposal });
+  // `proposal` is an analysis to offer first. `seen` gives the words that a choice may go to.
+  constructor(store, words, proposal, seen) {
+    Object.assign(this, { store, words, proposal, seen });
     // Different words can share a tag, but hardly a lemma.
     this.oneWord = new Set(words.map((word) => word.form.toLowerCase())).size === 1;
-    this.advice = "Your choice goes to every ticked row. Untick the exceptions first.";
+    this.advice = "Your choice goes to the ticked rows that have been in view. Untick the exceptions first.";
   }
 
   // What the words have, commonest first, and then what the tagger also thinks of.
@@ -31,9 +31,9 @@ export class Group {
     return sorted.slice(0, 9).map((option) => ({ tag: option.tag, lemma: option.lemma, remark: remark(option) }));
   }
 
-  // Without a lemma, each word takes the one that goes with that tag, or else keeps its own.
+  // Without a lemma, an unchecked word takes the one that goes with that tag. Others keep their own.
   changes({ tag, lemma }) {
-    const own = (word) => (this.store.options(word).find((option) => option.tag === tag) ?? word).lemma;
-    return this.words.map((word) => [word, { tag, lemma: lemma || own(word) }]);
+    const own = (word) => (word.checked && word.lemma) || (this.store.options(word).find((o) => o.tag === tag) ?? word).lemma;
+    return this.seen().map((word) => [word, { tag, lemma: lemma || own(word) }]);
   }
 }

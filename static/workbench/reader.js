@@ -125,11 +125,17 @@ class Reader {
     this.#advance(word, along(this.#marks.node(word).parentNode, by));
   }
 
-  #toDoubtful(words = this.#words.slice(this.#words.indexOf(this.card.word) + 1)) {
+  #toDoubtful() {
     const isOpen = (word) => this.store.isDoubtful(word) || !word.tag;
-    const found = words.find(isOpen);
+    const found = this.#words.slice(this.#words.indexOf(this.card.word) + 1).find(isOpen);
     if (found) return this.clickWord(found);
-    this.#turnTo(this.#page.page + 1, (next) => next.find(isOpen));
+    const { page } = this.#page;
+    const choose = (words) => {
+      if (this.#page.page !== page) return words.find(isOpen);
+      $("warning").textContent = "No doubtful word follows in this document.";
+      return words.find((word) => word === this.card.word);
+    };
+    this.#load({ page, doubtful: "" }, choose, (word) => word === this.card.word);
   }
 
   #check({ words }) {

@@ -70,9 +70,23 @@ def test_a_retry_is_applied_once_and_a_batch_can_be_undone(project, tokens, api)
     assert analysis(tokens["a2"])[2] == "MACHINE"
 
 
-def test_a_stale_version_overwrites_nothing(tokens, api, alice):
+def test_an_id_that_is_used_again_for_other_decisions_loses_none(tokens, api):
+    same = str(uuid4())
+    api.post("/decisions", id=same, decisions=[row(tokens["a2"])])
+    api.post("/decisions", id=same, decisions=[row(tokens["a2"], "ADJ JJ", version=1)])
+    assert analysis(tokens["a2"])[0] == ADJ
+
+
+@pytest.mark.parametrize("path", ["/documents", "/jobs", "/decisions"])
+def test_an_offset_beyond_any_database_is_refused(api, path):
+    assert api.get(path, offset=10**30).status_code == 422
+
+
+@pytest.mark.parametrize("version", [0, 999])
+def test_a_stale_or_made_up_version_overwrites_nothing(tokens, api, alice, version):
     alice.decide(tokens["a2"], ADJ)
-    answer = api.post("/decisions", decisions=[row(tokens["a2"]), row(tokens["b1"])]).json()
+    rows = [row(tokens["a2"], version=version), row(tokens["b1"])]
+    answer = api.post("/decisions", decisions=rows).json()
     assert [(c["token"], c["version"], c["tag"]["label"]) for c in answer["conflicts"]] == [
         (tokens["a2"].pk, 1, "ADJ JJ")
     ]
@@ -83,6 +97,7 @@ def test_a_stale_version_overwrites_nothing(tokens, api, alice):
     ("values", "cause"),
     [
         ({"tag": "VREB"}, "'VREB' names no tags"),
+        ({"tag": True}, "valid integer"),
         ({"token": 10**6}, "no token 1000000"),
         ({"token": 10**30}, "less than or equal"),
         ({"lemma": "a\nb"}, "line break"),

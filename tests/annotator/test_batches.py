@@ -15,6 +15,7 @@ from tests.building import (
     ADJ,
     NOUN,
     VERB,
+    Screen,
     add_tagged_text,
     analysis,
     assert_tallies_match_a_recount,
@@ -128,6 +129,15 @@ def test_a_row_of_another_project_refuses_the_whole_batch(project, tokens, alice
     assert not project.batches.exists()
 
 
+def test_a_retry_that_names_another_projects_token_learns_nothing_of_it(tokens, alice, admin):
+    other = create_project(Project(name="Other"))
+    foreign = add_tagged_text(other, [{"secret": 0.5}])["secret"]
+    Screen(other, admin.user).decide(foreign)
+    sent = alice.batch([tokens["a2"]])
+    answer = alice.batch([tokens["a2"], foreign], client_id=sent.client_id)
+    assert (answer.status_code, "secret" in answer.text) == (400, False)
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
@@ -153,6 +163,7 @@ def test_a_corrector_lists_their_own_batches_and_a_manager_all(
 ):
     alice.batch([tokens["a2"]])
     bob.batch([tokens["b1"]])
+    alice.batch([tokens["b1"]], ADJ)  # All conflicts, so there is nothing to undo.
 
     def listed(client, **query):
         return [row["forms"] for row in client.get(url("batches", project), query).context["rows"]]

@@ -182,11 +182,13 @@ def test_markup_that_cannot_follow_refuses_the_edit(project, alice):
 
 def test_a_new_words_history_has_its_parents_decisions_and_notes(project, tokens, alice):
     alice.decide(tokens["a2"], VERB)
-    alice.send("note", tokens["a2"], note="Two <words>?")
+    note = alice.send("note", tokens["a2"], note="Two <words>?")
     alice.edit(tokens["a2"], "split_word", parts="a 2")
     page = alice.client.get(url("token-about", project, word(project, "2").pk)).json()["html"]
     assert "Two &lt;words&gt;?" in page
     assert page.index("word split") < page.index("NOUN NN") < page.index("VERB VB")
+    alice.undo(word(project, "2"), note, "unnote")
+    assert tokens["a2"].notes.get().removed
 
 
 def _random_edit(project, person, rng):

@@ -72,6 +72,88 @@ def test_by_word_the_exceptions_are_unticked_and_one_key_decides_the_rest(
     expect(page.get_by_text("Decisions undone: 4.")).to_be_visible()
 
 
+def test_a_batch_leaves_the_rows_that_were_never_in_view_for_the_next_key(
+    open_screen, project, alice
+):
+    add_tagged_text(project, [{"bank": 0.5}] * 40)
+    page = open_screen(alice, url("concordance", project) + "?form=bank")
+    expect(rows(page).first).to_be_in_viewport()
+    tops = rows(page).evaluate_all("rows => rows.map(row => row.getBoundingClientRect().top)")
+    press(page, "2")
+    wait_until_saved(page)
+    done = project.decisions.count()
+    assert 10 < done <= sum(top < page.viewport_size["height"] for top in tops) < 40
+    expect(rows(page).nth(done + 10)).to_be_in_viewport()
+    press(page, "k", "k")
+    expect(page.get_by_role("link", name="The next word")).to_be_focused()
+    wait_until_saved(page)
+    assert project.decisions.count() == 40
+
+
+def test_what_is_not_saved_stays_in_view_far_down_a_page(open_screen, project, alice):
+    add_tagged_text(project, [{"bank": 0.5}] * 40)
+    page = open_screen(alice, url("concordance", project) + "?form=bank")
+    page.route("**/tokens/**", lambda route: route.abort())
+    press(page, "Enter")
+    expect(page.get_by_text("1 not saved yet")).to_be_in_viewport()
+
+
+def test_a_row_outlasts_the_undo_of_its_split_from_another_row(open_screen, project, banks, alice):
+    page = open_screen(alice, url("concordance", project) + "?form=bank")
+    press(page, "e", "End", "ArrowLeft", "Space", "Enter")
+    expect(page.locator(".match").first).to_have_text("ban")
+    press(page, "ArrowDown", "u")
+    wait_until_saved(page)
+    expect(page.locator(".match")).to_have_text(["bank"] * 5)
+
+
+def test_a_click_beside_the_words_marks_the_row_that_keys_act_on(
+    open_screen, project, banks, alice
+):
+    page = open_screen(alice, url("concordance", project) + "?form=bank")
+    rows(page).nth(2).locator(".before").click(position={"x": 2, "y": 8})
+    expect(rows(page).nth(2)).to_have_class("here")
+    expect(page.locator("#sentence")).to_have_text("the bank c")
+    press(page, "Space", "2")
+    assert tags_of(page, banks) == [ADJ, ADJ, None, ADJ]
+
+
+def test_a_word_that_was_decided_in_another_rows_context_leaves_the_batch(
+    open_screen, project, alice
+):
+    store(project, conllu("had had"))
+    add_tagged_text(project, [{"had": 0.5}])
+    page = open_screen(alice, url("concordance", project) + "?form=had&order=text")
+    expect(page.locator("#label")).to_have_text("3 rows ticked")
+    press(page, "ArrowRight", "2", "Enter")
+    assert tags_of(page, project.tokens.order_by("pk")) == [NOUN, ADJ, NOUN]
+
+
+def test_undoing_a_batch_keeps_a_colleagues_decision_on_the_screen(
+    open_screen, project, banks, alice, bob
+):
+    page = open_screen(alice, url("concordance", project) + "?form=bank")
+    expect(rows(page)).to_have_count(5)
+    bob.decide(banks[1], VERB)
+    press(page, "2")
+    expect(page.locator("#problems")).to_contain_text("Keep theirs")
+    press(page, "u")
+    expect(page.locator("#label")).to_have_text("4 rows ticked")
+    expect(rows(page).nth(1)).to_contain_text("VERB")
+    press(page, "2")
+    assert tags_of(page, banks) == [ADJ, VERB, ADJ, ADJ]
+
+
+def test_a_tag_that_was_merged_meanwhile_is_shown_as_its_successor(
+    open_screen, project, banks, alice
+):
+    page = open_screen(alice, url("concordance", project) + "?form=bank")
+    expect(rows(page)).to_have_count(5)
+    project.tags.filter(value=ADJ).update(status="replaced", successor=tag(project, "X\tXX\t"))
+    press(page, "2")
+    expect(rows(page).nth(1)).to_contain_text("X XX")
+
+
 def test_a_correction_offers_its_like_cases_with_that_analysis_first(
     open_screen, project, banks, alice
 ):
@@ -137,6 +219,42 @@ def test_different_words_in_one_batch_keep_their_own_lemmas(open_screen, project
     expect(rows(page)).to_have_count(3)
     press(page, "x", "2")
     assert [saved(page, tokens[form])[:2] for form in ("a1", "a3")] == [(ADJ, "a1"), (ADJ, "a3")]
+
+
+def test_a_batch_of_different_words_keeps_a_lemma_that_a_person_gave(
+    open_screen, project, tokens, alice
+):
+    alice.decide(tokens["a1"], NOUN, "typed")
+    page = open_screen(alice, url("search", project) + '?q="a."')
+    page.get_by_label("Include a1").check()
+    page.get_by_label("Include a2").check()
+    press(page, "2")
+    assert saved(page, tokens["a1"])[:2] == (ADJ, "typed")
+
+
+def test_the_next_doubtful_word_is_found_pages_later(open_screen, project, alice, monkeypatch):
+    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 1)
+    tokens = add_tagged_text(project, [{"a": 0.01}, {"b": 0.01}, {"c": 0.4}, {"d": 0.01}])
+    page = open_screen(alice, url("token", project, tokens["a"].pk))
+    press(page, "d")
+    expect(marked(page)).to_have_text("c")
+    press(page, "d")
+    expect(page.locator("#warning")).to_have_text("No doubtful word follows in this document.")
+    expect(marked(page)).to_have_text("c")
+    page.get_by_label("Lemmas").check()
+    press(page, "Enter")
+    assert saved(page, tokens["c"])[2] == "DECIDED"
+
+
+def test_undo_reaches_back_past_a_split_to_the_decision(open_screen, project, tokens, alice):
+    page = open_screen(alice, url("token", project, tokens["a2"].pk))
+    press(page, "2", "ArrowLeft", "e", "End", "ArrowLeft", "Space", "Enter")
+    expect(marked(page)).to_have_text("a")
+    page.route("**/tokens/**", lambda route: route.abort())
+    press(page, "u", "u")
+    page.unroute("**/tokens/**")
+    wait_until_saved(page)
+    expect(page.locator("#text")).to_contain_text("a2NOUN NN30%")
 
 
 def test_a_document_is_read_fixed_and_checked_by_sentence(open_screen, project, alice, monkeypatch):
@@ -242,6 +360,17 @@ def test_by_hand_a_word_is_suggested_as_soon_as_it_was_decided_once(open_screen,
     press(page, "Enter")
     page.unroute("**/tokens/**")
     assert saved(page, project.tokens.get(position=1)) == (VERB, "wat", "DECIDED")
+
+
+def test_by_hand_every_part_of_a_split_word_is_asked_in_its_place(open_screen, project, alice):
+    store(project, conllu("zegik dat", *["more"] * 160))
+    page = open_screen(alice)
+    expect(word(page)).to_have_text("zegik")
+    press(page, "e", "End", "ArrowLeft", "ArrowLeft", "Space", "Enter")
+    expect(page.locator("#sentence .asked")).to_have_text(["zeg", "ik", "dat"])
+    expect(page.locator("#label")).to_have_text("By hand")
+    press(page, "s")
+    expect(word(page)).to_have_text("ik")
 
 
 @pytest.mark.parametrize("where", ["document", "search"])
