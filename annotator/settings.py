@@ -29,10 +29,16 @@ USE_I18N = False
 INSTALLED_APPS = [
     "annotator",
     "annotator.accounts",
+    "annotator.audits",
+    "annotator.campaigns",
     "annotator.checks",
+    "annotator.crossing",
     "annotator.dashboard",
     "annotator.jobs",
+    "annotator.opinions",
+    "annotator.reports",
     "annotator.review",
+    "annotator.rules",
     "annotator.starting",
     "annotator.tagsets",
     "corpora",
@@ -59,7 +65,12 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_ASSETS / "templates"],
         "OPTIONS": {
-            "builtins": ["annotator.templatetags.display", "django.templatetags.static"],
+            "builtins": [
+                "annotator.templatetags.display",
+                "annotator.templatetags.navigation",
+                "annotator.templatetags.tables",
+                "django.templatetags.static",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from django.db.models import QuerySet
 
+from annotator.audits import tasks as audits
 from annotator.celery import app
 from annotator.checks.tasks import check_if_due, run_checks
+from annotator.crossing import tasks as crossing
 from annotator.dashboard.history import take_snapshot
 from annotator.documents import tasks as documents
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
@@ -24,6 +26,8 @@ from corpora.models import Project
 logger = logging.getLogger(__name__)
 
 HANDLERS: dict[str, Callable[[Run], None]] = {
+    **audits.HANDLERS,
+    **crossing.HANDLERS,
     **documents.HANDLERS,
     **starting.HANDLERS,
     **tagsets.HANDLERS,

@@ -6,8 +6,6 @@ from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 from annotator.accounts import api_tokens, members
 from annotator.accounts import views as accounts
 from annotator.api.root import api, docs
-from annotator.checks import views as checks
-from annotator.dashboard.views import dashboard
 from annotator.jobs import views as jobs
 from annotator.projects import views as projects
 from annotator.review import acts
@@ -44,14 +42,16 @@ _project: list[URLPattern | URLResolver] = [
     path("", projects.home, name="project"),
     path("review/", include(_review)),
     path("", include("annotator.workbench.urls")),
-    path("dashboard/", dashboard, name="dashboard"),
+    path("", include("annotator.dashboard.urls")),
     path("", include("annotator.documents.urls")),
     path("threshold/", threshold, name="threshold"),
     path("", include("annotator.starting.urls")),
     path("", include("annotator.training.urls")),
-    path("blacklist/", checks.blacklist, name="blacklist"),
-    path("blacklist/check/", checks.check_now, name="check-now"),
-    path("blacklist/<int:entry_id>/remove/", checks.remove_entry, name="remove-entry"),
+    path("", include("annotator.checks.urls")),
+    path("", include("annotator.rules.urls")),
+    path("", include("annotator.reports.urls")),
+    path("", include("annotator.campaigns.urls")),
+    path("", include("annotator.audits.urls")),
     path("", include("annotator.tagsets.urls")),
     path("people/", members.people, name="people"),
     path("people/<int:member_id>/", members.change_member, name="change-member"),

@@ -42,7 +42,7 @@ def _tokens(ids: Sequence[int]) -> dict[int, Token]:
     return Token.objects.select_related("sentence").in_bulk(ids)
 
 
-def _successors(tag_ids: set[int | None]) -> dict[int | None, int]:
+def successors_of(tag_ids: set[int | None]) -> dict[int | None, int]:
     """A screen or an old decision may name a tag that has been renamed or merged since."""
     replaced = Tag.objects.filter(pk__in=[pk for pk in tag_ids if pk]).exclude(successor=None)
     return dict(replaced.values_list("pk", "successor"))
@@ -75,10 +75,12 @@ def _overrules_unseen(token: Token, act: Act, seen_version: int) -> bool:
     return token.decisions.filter(token_version__gt=seen).exclude(tab=act.tab).exists()
 
 
-def record(act: Act, choices: Sequence[Choice], batch: Batch | None = None) -> list[Decision]:
+def record(
+    act: Act, choices: Sequence[Choice], batch: Batch | None = None, *, adjudicated: bool = False
+) -> list[Decision]:
     """Leaves out each token that is retired, or that another tab has decided otherwise since."""
     tokens = _tokens([choice.token_id for choice in choices])
-    successors, rows = _successors({choice.tag_id for choice in choices}), []
+    successors, rows = successors_of({choice.tag_id for choice in choices}), []
     for choice in choices:
         if (token := tokens.pop(choice.token_id, None)) is None:
             continue
@@ -87,9 +89,10 @@ def record(act: Act, choices: Sequence[Choice], batch: Batch | None = None) -> l
         if not agrees and _overrules_unseen(token, act, choice.seen_version):
             continue
         how = Decision.How.CONFIRMED if agrees else Decision.How.CORRECTED
+        how = Decision.How.ADJUDICATED if adjudicated else Decision.How.BATCH if batch else how
         decision = Decision(
             token=token,
-            how=Decision.How.BATCH if batch else how,
+            how=how,
             tag_id=tag_id,
             lemma=choice.lemma,
             doubt=choice.doubt,
@@ -105,7 +108,7 @@ def undo(act: Act, decisions: QuerySet[Decision], batch: Batch | None = None) ->
     tokens = _tokens([decision.token_id for decision in standing])
     on_them = Decision.objects.filter(STANDING, token__in=list(tokens)).values_list("token")
     latest = dict(on_them.annotate(version=Max("token_version")))
-    successors = _successors({decision.tag_before_id for decision in standing})
+    successors = successors_of({decision.tag_before_id for decision in standing})
     rows = [
         (
             Decision(

@@ -53,6 +53,8 @@ class Project(models.Model):
         default=200, validators=[MaxValueValidator(1_000_000)]
     )
     check_hours = models.PositiveIntegerField(default=6, validators=[MaxValueValidator(8760)])
+    # Of the decisions, which go blind to a second corrector.
+    second_opinion_share = models.FloatField(default=0.05, db_default=0.05)
 
 
 class Tallied(models.Model):
@@ -308,6 +310,7 @@ class Decision(models.Model):
         CONFIRMED = "confirmed"
         CORRECTED = "corrected"
         BATCH = "batch"
+        ADJUDICATED = "adjudicated"
         UNDONE = "undone"
 
     project = models.ForeignKey(Project, models.PROTECT, db_index=False, related_name="decisions")
@@ -315,7 +318,7 @@ class Decision(models.Model):
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(default=timezone.now)
     how = models.CharField(max_length=12, choices=How)
-    queue = models.CharField(max_length=12)
+    queue = models.CharField(max_length=20)
     # Made by the client, so that a retry is applied once.
     client_id = models.UUIDField(unique=True)
     # The page load that sent it: decisions from one tab never conflict with each other.

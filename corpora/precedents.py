@@ -47,11 +47,12 @@ def _latest(tokens: QuerySet[Token]) -> QuerySet[Token]:
     return tokens.order_by("-state", "-pk")[:_OCCURRENCES]
 
 
-def _analyses(project: Project, form: str) -> list[Analysis]:
+def _analyses(project: Project, form: str, without: Collection[int]) -> list[Analysis]:
     """The commonest first, from this spelling before those in another letter case."""
     found: list[Analysis] = []
     for spelling in dict.fromkeys([form, form.lower(), form.capitalize()]):
-        counts = Counter(_latest(checked(project, spelling)).values_list("tag", "lemma"))
+        others = checked(project, spelling).exclude(pk__in=without)
+        counts = Counter(_latest(others).values_list("tag", "lemma"))
         listed = project.lexicon.filter(form=spelling, tag__status__in=IN_USE).order_by("pk")
         found += [*(a for a, _ in counts.most_common()), *listed.values_list("tag", "lemma")]
     return found
@@ -63,9 +64,12 @@ def _looks(form: str) -> list[tuple[object, ...]]:
     return [*((shape, form[-n:]) for n in range(_LONGEST_ENDING, 0, -1)), (shape,), ()]
 
 
-def _by_looks(project: Project, forms: list[str]) -> dict[str, list[Analysis]]:
+def _by_looks(
+    project: Project, forms: list[str], without: Collection[int]
+) -> dict[str, list[Analysis]]:
     """For words never seen before: the tags of the decided words that look most like them."""
     usable = project.decisions.filter(STANDING, tag__status__in=IN_USE).order_by("-created")
+    usable = usable.exclude(token__in=without)
     counts: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
     lemmas: dict[int, str] = {}
     for form, tag_id, lemma in set(usable.values_list("token__form", "tag", "lemma")[:_DECISIONS]):
@@ -84,11 +88,16 @@ def _by_looks(project: Project, forms: list[str]) -> dict[str, list[Analysis]]:
     return {form: list(guesses(form)) for form in forms}
 
 
-def suggestions(project: Project, forms: Collection[str]) -> dict[str, list[Analysis]]:
-    """Analyses to offer for words that no model has scored, likeliest first."""
-    found = {form: _analyses(project, form) for form in forms}
+def suggestions(
+    project: Project, forms: Collection[str], without: Collection[int] = ()
+) -> dict[str, list[Analysis]]:
+    """Analyses to offer for words that no model has scored, likeliest first.
+
+    They say nothing of how the tokens in `without` were decided.
+    """
+    found = {form: _analyses(project, form, without) for form in forms}
     if unseen := [form for form in forms if not found[form]]:
-        found |= _by_looks(project, unseen)
+        found |= _by_looks(project, unseen, without)
     return {form: list(dict.fromkeys(found[form]))[:_SUGGESTIONS] for form in forms}
 
 

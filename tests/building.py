@@ -146,6 +146,18 @@ def member(project, name, role="corrector"):
     return user
 
 
+def put_to_audit(project, tokens):
+    """An audit of these tokens, without its frozen files."""
+    audit = project.audits.create(judging=True)
+    for token in Token.objects.filter(pk__in=[token.pk for token in tokens]):
+        last = token.decisions.order_by("pk").last()
+        on_trial = {"tag": token.tag, "lemma": token.lemma, "token_version": token.version}
+        audit.questions.create(
+            project=project, token=token, decider=last and last.person, **on_trial
+        )
+    return audit
+
+
 def at_once(*calls):
     """Run each call in a thread of its own, released together."""
     barrier = threading.Barrier(len(calls))
@@ -209,6 +221,12 @@ class Screen:
         return self.send(
             "batch", tokens[0], **({"queue": "word", "rows": json.dumps(rows)} | values)
         )
+
+    def judge(self, token, value=NOUN, lemma=None, queue="second", **values):
+        """Answer the token's latest question, or rule on it. No value means: I cannot tell."""
+        choice = {"tag": tag(self.project, value).pk, "lemma": lemma or token.form} if value else {}
+        question = token.questions.latest("pk").pk
+        return self.send("judge", token, queue=queue, question=question, **choice, **values)
 
     def edit(self, token, edit, **values):
         return self.send("edit", token, edit=edit, **values)

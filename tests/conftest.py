@@ -9,7 +9,7 @@ from tests.building import Screen, add_tagged_text, member
 
 @pytest.fixture
 def project(db):
-    return create_project(Project(name="Test"))
+    return create_project(Project(name="Test", second_opinion_share=0))
 
 
 @pytest.fixture

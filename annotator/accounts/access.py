@@ -11,6 +11,8 @@ from annotator.accounts.models import Membership, User
 from corpora.models import Batch, Project, Token
 from corpora.projects import visible_tokens
 
+Role = Membership.Role
+
 
 def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)  # The middleware has turned everyone else away.
@@ -22,18 +24,37 @@ def visible_projects(user: User) -> QuerySet[Project]:
     )
 
 
+def role_in(user: User, project: Project) -> str | None:
+    if user.is_admin:
+        return Role.MANAGER
+    return project.memberships.filter(user=user).values_list("role", flat=True).first()
+
+
 def manages(user: User, project: Project) -> bool:
-    managers = project.memberships.filter(role=Membership.Role.MANAGER)
-    return user.is_admin or managers.filter(user=user).exists()
+    return role_in(user, project) == Role.MANAGER
 
 
-def project_for_corrector(request: HttpRequest, project_id: int) -> Project:
+def full_editors(project: Project) -> QuerySet[User]:
+    """The members who may decide any word."""
+    members = project.memberships.exclude(role=Role.MINI)
+    return User.objects.filter(pk__in=members.values("user"), is_active=True)
+
+
+def project_for_member(request: HttpRequest, project_id: int) -> Project:
+    """Also for a mini editor, whom the caller must keep to their campaigns."""
     projects = visible_projects(user_of(request)).select_related("model")
     return get_object_or_404(projects.defer("model__held_out"), pk=project_id)
 
 
+def project_for_corrector(request: HttpRequest, project_id: int) -> Project:
+    project = project_for_member(request, project_id)
+    if role_in(user_of(request), project) == Role.MINI:
+        raise PermissionDenied("A mini editor works only in their campaigns.")
+    return project
+
+
 def project_for_manager(request: HttpRequest, project_id: int) -> Project:
-    project = project_for_corrector(request, project_id)
+    project = project_for_member(request, project_id)
     if not manages(user_of(request), project):
         raise PermissionDenied("Only this project's managers can do that.")
     return project

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.accounts import actions
-from annotator.accounts.access import project_for_manager, user_of
+from annotator.accounts.access import Role, project_for_manager, user_of
 from annotator.accounts.forms import MemberForm
 from annotator.accounts.models import User
 from annotator.accounts.views import show_link
@@ -33,7 +33,9 @@ def people(request: HttpRequest, project_id: int) -> HttpResponse:
             user = actions.invite(User(username=username), user_of(request))
             show_link(request, user)
         project.memberships.update_or_create(user=user, defaults={"role": role})
-        messages.success(request, f"{user.username} is a {role} of this project.")
+        if role == Role.MINI:
+            project.documents.filter(assignee=user).update(assignee=None)
+        messages.success(request, f"{user} is in this project as {Role(role).label.lower()}.")
         return redirect("people", project.pk)
     members = [
         (member, actions.may_pass_on_link(user_of(request), member.user))

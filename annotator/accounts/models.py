@@ -46,11 +46,13 @@ class User(AbstractBaseUser):
 class Membership(models.Model):
     class Role(models.TextChoices):
         CORRECTOR = "corrector"
+        MINI = "mini", "Mini editor"  # Works only in campaigns, with their tags.
+        ADJUDICATOR = "adjudicator"  # A corrector who also settles disagreements.
         MANAGER = "manager"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=12, choices=Role)
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "user", name="one_role_a_project")]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Case, QuerySet, When
 
+from annotator.accounts.access import full_editors
 from annotator.accounts.models import User
 from corpora.formats.base import clean
 from corpora.models import Document, Project, Upload
@@ -21,7 +22,7 @@ def in_batches(project: Project, ids: Sequence[int]) -> Iterator[QuerySet[Docume
 
 
 def assignable_people(project: Project) -> QuerySet[User]:
-    return User.objects.filter(memberships__project=project, is_active=True).order_by("username")
+    return full_editors(project).order_by("username")
 
 
 @dataclass(frozen=True)

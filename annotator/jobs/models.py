@@ -14,12 +14,15 @@ class Job(models.Model):
         DISCARD = "discard", "Clearing away"
         TAG = "tag", "Tagging"
         TRAIN = "train", "Training"
-        CHECK = "check", "Checking the blacklist"
+        CHECK = "check", "Running the checks"
         DELETE = "delete", "Deleting"
         FETCH = "fetch", "Downloading a treebank"
         BORROW = "borrow", "Copying a model"
         LEXICON = "lexicon", "Loading a lexicon"
         TAGSET = "tagset", "Changing the tagset"
+        CROSS = "cross", "Cross-validating"
+        FREEZE = "freeze", "Freezing the corpus"
+        RELEASE = "release", "Making a release"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -79,7 +82,7 @@ class Job(models.Model):
 # Stopping one of these leaves work half done, until it is run again.
 LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET)
 # These cannot give way, so they have a worker of their own and never hold up an import or tagging.
-_LONG = [Job.Kind.TRAIN, Job.Kind.FETCH]
+_LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS]
 QUEUES: dict[str, list[Job.Kind]] = {
     "documents": [kind for kind in Job.Kind if kind not in _LONG],
     "training": _LONG,

@@ -5,8 +5,8 @@ from django.shortcuts import redirect, render
 
 from annotator.accounts.access import (
     manages,
-    project_for_corrector,
     project_for_manager,
+    project_for_member,
     user_of,
     visible_projects,
 )
@@ -36,7 +36,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 def home(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = project_for_corrector(request, project_id)
+    project = project_for_member(request, project_id)
     if not manages(user_of(request), project):
         return redirect("review", project.pk)
     tally = ledger.totals(project.pk)

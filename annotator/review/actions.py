@@ -8,6 +8,8 @@ from django.utils import timezone
 from annotator.checks import actions as findings
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
+from annotator.opinions import judging
+from annotator.opinions.models import Judgement
 from annotator.review import spot_checks
 from annotator.review.models import Flag
 from corpora import decisions, ledger
@@ -31,6 +33,7 @@ def _follow(project: Project, made: list[Decision], seen_findings: Collection[in
     for token_id in project.spot_checks.filter(token__in=by_token).values_list("token", flat=True):
         spot_checks.after_decision(by_token[token_id])
     findings.after_decisions(project, made, seen_findings)
+    judging.after_decisions(project, made)
 
 
 def _flag_unusable_tags(made: list[Decision]) -> None:
@@ -71,18 +74,27 @@ def _check(project: Project, choices: Sequence[Choice]) -> None:
         raise Refused("This project has no such tag.")
 
 
-def _record(project: Project, act: Act, choices: Sequence[Choice], batch: Batch | None) -> int:
+def _record(
+    project: Project,
+    act: Act,
+    choices: Sequence[Choice],
+    batch: Batch | None,
+    *,
+    adjudicated: bool = False,
+) -> int:
     _check(project, choices)
-    made = decisions.record(act, choices, batch)
+    made = decisions.record(act, choices, batch, adjudicated=adjudicated)
     _follow(project, made, {pk for choice in choices for pk in choice.seen_findings})
     return len(made)
 
 
-def decide(project: Project, act: Act, choice: Choice) -> bool:
+def decide(project: Project, act: Act, choice: Choice, *, adjudicated: bool = False) -> bool:
     """False if nothing was written, because the token has changed since the person saw it."""
     with ledger.writing(project.pk):
         earlier = project.decisions.filter(client_id=act.client_id)
-        return earlier.exists() or bool(_record(project, act, [choice], None))
+        return earlier.exists() or bool(
+            _record(project, act, [choice], None, adjudicated=adjudicated)
+        )
 
 
 def decide_batch(project: Project, act: Act, choices: Sequence[Choice]) -> tuple[Batch, list[int]]:
@@ -125,6 +137,33 @@ def undo_batch(project: Project, act: Act, batch: Batch) -> tuple[int, int]:
             _after_undo(project, decisions.undo(act, batch.decisions.all(), batch))
         staying = batch.decisions.filter(decisions.STANDING).count()
         return batch.decisions.exclude(undoes=None).count(), staying
+
+
+def judge(project: Project, act: Act, judgement: Judgement) -> None:
+    """A ruling on a second opinion is a decision too. One in an audit waits for the release."""
+    with ledger.writing(project.pk):
+        if Judgement.objects.filter(client_id=judgement.client_id).exists():
+            return
+        question = judgement.question
+        question.refresh_from_db()
+        counts = judging.record(judgement)
+        if not (counts and judgement.is_ruling and judgement.tag) or question.audit_id:
+            return
+        choice = Choice(
+            question.token_id, judgement.tag.pk, judgement.lemma, question.token_version
+        )
+        if not decide(project, act, choice, adjudicated=True):
+            note = f"A ruling for {judgement.tag.label} came after another decision on this word."
+            raise_flags(project.pk, [question.token_id], act.person_id, note)
+
+
+def unjudge(project: Project, act: Act, judgement: Judgement) -> None:
+    with ledger.writing(project.pk):
+        judgement.question.refresh_from_db()
+        decision = project.decisions.filter(client_id=judgement.client_id).first()
+        if decision and not undo(project, act, decision):
+            raise Refused("Someone has decided this word since.")
+        judging.withdraw(judgement)
 
 
 def flag(project: Project, token_id: int, person_id: int, client_id: UUID, note: str) -> None:

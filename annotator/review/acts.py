@@ -10,36 +10,48 @@ from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import (
     may_undo,
-    project_for_corrector,
+    project_for_member,
     token_in,
     user_of,
 )
 from annotator.accounts.models import User
 from annotator.forms import problems
+from annotator.opinions import waiting
+from annotator.opinions.models import Judgement
 from annotator.review import actions, edits
+from annotator.review.desk import Desk
 from annotator.review.forms import (
     ActForm,
     BatchForm,
     DecisionForm,
     EditForm,
     FlagForm,
+    JudgementForm,
     NoteForm,
     UndoForm,
 )
+from annotator.review.models import Queue
 from annotator.review.payload import Json, conflict_json, sentences_json, state_json, tags_json
-from annotator.review.queues import Queues
-from corpora import precedents
+from annotator.review.seats import Seat
+from corpora import ledger, precedents
 from corpora.decisions import Act
 from corpora.editing import Refused
 from corpora.models import Edit, Note, Project, Token
 
 
 class Sent(NamedTuple):
-    project: Project
-    person: User
+    seat: Seat
     token: Token
     act: Act
     form: Any
+
+    @property
+    def project(self) -> Project:
+        return self.seat.project
+
+    @property
+    def person(self) -> User:
+        return self.seat.person
 
     @property
     def undoes(self) -> dict[str, Any]:
@@ -53,10 +65,16 @@ class Sent(NamedTuple):
 
 def _decide(sent: Sent) -> Json:
     choice = sent.form.choice(sent.token.pk)
-    if not actions.decide(sent.project, sent.act, choice):
-        return conflict_json(sent.token.pk)
+    with ledger.writing(sent.project.pk):
+        if (
+            sent.seat.is_mini
+            and not sent.token.decisions.filter(client_id=sent.act.client_id).exists()
+        ):
+            sent.seat.check_choice(sent.token, sent.project.tags.filter(pk=choice.tag_id).first())
+        if not actions.decide(sent.project, sent.act, choice):
+            return conflict_json(sent.token.pk)
     corrected = sent.token.tag_id and (sent.token.tag_id, sent.token.lemma) != choice[1:3]
-    alike = precedents.like_cases(sent.token) if corrected else 0
+    alike = precedents.like_cases(sent.token) if corrected and not sent.seat.is_mini else 0
     return {"alike": {"count": alike, "tag": sent.token.tag_id, "lemma": sent.token.lemma}}
 
 
@@ -125,6 +143,31 @@ def _flag(sent: Sent) -> None:
     actions.flag(sent.project, sent.token.pk, sent.person.pk, sent.act.client_id, note)
 
 
+def _judge(sent: Sent) -> None:
+    values, queue = sent.form.cleaned_data, sent.seat.queue
+    if queue not in waiting.QUESTIONING:
+        raise Refused("Nothing is judged in this queue.")
+    asked = sent.token.questions.filter(pk=values["question"])
+    own = waiting.open_to(asked, queue, sent.person.pk, sent.seat.role)
+    if Judgement.objects.filter(client_id=sent.act.client_id).exists():
+        return
+    if (question := (own & waiting.asked_in(sent.project, queue)).first()) is None:
+        raise Refused("This question is not open to you, or its audit has ended.")
+    tag = sent.project.tags.filter(pk=values["tag"] or 0).first()
+    if tag is None and (values["tag"] or queue == Queue.DISPUTES):
+        raise Refused("Choose one of the project's tags.")
+    made = {name: values[name] for name in ("client_id", "lemma", "note", "milliseconds")}
+    judgement = Judgement(question=question, person=sent.person, tag=tag, **made)
+    judgement.is_ruling = queue == Queue.DISPUTES
+    actions.judge(sent.project, sent.act, judgement)
+
+
+def _unjudge(sent: Sent) -> None:
+    own = Judgement.objects.filter(question__token=sent.token, person=sent.person, withdrawn=False)
+    if judgement := own.filter(**sent.undoes).first():
+        actions.unjudge(sent.project, sent.act, judgement)
+
+
 ACTS: dict[str, tuple[type[forms.Form], Callable[[Sent], Json | None]]] = {
     "decide": (DecisionForm, _decide),
     "undo": (UndoForm, _undo),
@@ -138,12 +181,17 @@ ACTS: dict[str, tuple[type[forms.Form], Callable[[Sent], Json | None]]] = {
     "unflag": (UndoForm, lambda s: actions.unflag(s.project, s.person.pk, **s.undoes)),
     "skip": (ActForm, lambda s: actions.skip(s.project, s.token.pk, s.person.pk)),
     "unskip": (ActForm, lambda s: actions.unskip(s.project, s.token.pk, s.person.pk)),
+    "judge": (JudgementForm, _judge),
+    "unjudge": (UndoForm, _unjudge),
 }
+# What a mini editor can do to the words of a campaign. They can also take any of it back.
+IN_CAMPAIGNS = ("decide", "flag", "skip", "note")
+TAKING_BACK = ("undo", "unflag", "unskip", "unnote")
 
 
 @require_POST
 def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> JsonResponse:
-    project, person = project_for_corrector(request, project_id), user_of(request)
+    project, person = project_for_member(request, project_id), user_of(request)
     token = token_in(project, token_id)
     if kind not in ACTS:
         raise Http404
@@ -156,12 +204,18 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
         return JsonResponse({"error": problems(form)}, status=400)
     values: Json = form.cleaned_data | {"person_id": person.pk}
     made = Act(**{field.name: values[field.name] for field in fields(Act)})
+    seat = Seat(project, person, made.queue)
     try:
-        answer = perform(Sent(project, person, token, made, form)) or {}
+        if seat.is_mini and kind not in (*IN_CAMPAIGNS, *TAKING_BACK):
+            raise Refused("A mini editor cannot do this. Flag the word instead.")
+        if kind in IN_CAMPAIGNS:
+            seat.check_handed(token)
+        answer = perform(Sent(seat, token, made, form)) or {}
     except Refused as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
     token.refresh_from_db()
     # A merge or a newer model can leave the word with a tag that the page has never had.
     state = {"word": state_json(token), "tags": tags_json([token.tag_id])}
-    answer["sizes"] = Queues(project).sizes()
+    state = {} if seat.queue in waiting.QUESTIONING else state
+    answer["sizes"] = Desk(seat).sizes()
     return JsonResponse(state | answer, status=409 if answer.keys() & {"by", "error"} else 200)

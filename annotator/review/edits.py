@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
+from annotator.opinions import judging
 from annotator.review.actions import raise_flags
 from corpora import editing, ledger
 from corpora.decisions import Act
@@ -40,6 +41,7 @@ def _new_edit(act: Act, document_id: int) -> Edit:
 
 def _follow(project: Project, edit: Edit) -> Edit:
     """Have the changed sentences tagged again; in gold data, ask people about the new words."""
+    judging.on_retiring(edit.tokens.filter(role=Role.PARENT).values_list("token", flat=True))
     tokens = Token.objects.filter(edits__edit=edit)
     chunks = taggable_chunks(project).filter(pk__in=tokens.values("sentence__chunk"))
     if project.model_id and Chunk.objects.filter(pk__in=chunks).update(model=None):

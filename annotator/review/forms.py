@@ -5,6 +5,7 @@ from django import forms
 from annotator.forms import CellField, problems
 from annotator.review.models import Queue
 from annotator.review.outlook import edge_of
+from annotator.review.seats import CAMPAIGN
 from corpora.decisions import Choice
 from corpora.formats.base import MAX_SENTENCE_WORDS
 from corpora.models import Edit, Project
@@ -19,17 +20,18 @@ PLACES = ("neighbour", "word", "search", "document")
 MAX_LEMMA = 10_000
 MAX_NOTE = 1000
 MAX_BATCH = MAX_SENTENCE_WORDS
+QUEUE = rf"{'|'.join(Queue.values)}|{CAMPAIGN}[0-9]{{1,10}}"
 
 
 class ScreenForm(forms.Form):
     tab = forms.UUIDField()
-    queue = forms.ChoiceField(choices=Queue.choices)
+    queue = forms.RegexField(rf"^({QUEUE})\Z")
 
 
 class ActForm(forms.Form):
     client_id = forms.UUIDField()
     tab = forms.UUIDField()
-    queue = forms.ChoiceField(choices=[*Queue.choices, *zip(PLACES, PLACES, strict=True)])
+    queue = forms.RegexField(rf"^({QUEUE}|{'|'.join(PLACES)})\Z")
     milliseconds = forms.IntegerField(required=False)
 
     def clean_milliseconds(self) -> int:
@@ -77,6 +79,12 @@ class BatchForm(ActForm):
 
 class FlagForm(ActForm):
     note = forms.CharField(required=False, max_length=MAX_NOTE)
+
+
+class JudgementForm(FlagForm):
+    question = forms.IntegerField(min_value=0, max_value=LARGEST_ID)
+    tag = forms.IntegerField(min_value=0, max_value=LARGEST_ID, required=False)
+    lemma = CellField(required=False, max_length=MAX_LEMMA)
 
 
 class NoteForm(ActForm):

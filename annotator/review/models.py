@@ -11,6 +11,9 @@ class Queue(models.TextChoices):
     FLAGS = "flags", "Flags"
     SPOT = "spot", "Spot checks"
     HAND = "hand", "By hand"
+    SECOND = "second", "Second opinions"
+    AUDIT = "audit", "Audit"
+    DISPUTES = "disputes", "Adjudication"
 
 
 class Lease(models.Model):
@@ -20,7 +23,7 @@ class Lease(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="leases")
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     tab = models.UUIDField()
-    queue = models.CharField(max_length=10, choices=Queue)
+    queue = models.CharField(max_length=20)  # A `Queue`, or a campaign's.
     expires = models.DateTimeField()
 
 

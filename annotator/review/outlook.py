@@ -1,11 +1,12 @@
 """The threshold, and what is expected of the corpus before and after review."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from annotator.opinions.slips import Slips, slips
 from annotator.review import spot_checks
 from corpora import ledger, outside
 from corpora.models import Project
@@ -50,6 +51,8 @@ class Outlook:
     estimated: bool
     # Unchecked words with a doubt that carry another tagger's analysis.
     outside_words: int
+    # Without them, people's decisions are taken to be right.
+    slips: Slips | None = None
 
     @property
     def threshold(self) -> int:
@@ -68,7 +71,9 @@ class Outlook:
     def errors_left(self) -> float:
         return float(self.errors_below[self.edge])
 
-    def accuracy(self, errors: float) -> float | None:
+    def accuracy(self, errors: float, to_decide: int = 0) -> float | None:
+        """With these errors of the machine, and those of people."""
+        errors += self.slips.rate * (self.tally.decided + to_decide) if self.slips else 0
         return 1 - errors / self.words if self.estimated and self.words else None
 
     @property
@@ -81,7 +86,7 @@ class Outlook:
 
     @property
     def accuracy_after(self) -> float | None:
-        return self.accuracy(self.errors_left)
+        return self.accuracy(self.errors_left, self.to_review)
 
 
 def _ratios(checks: spot_checks.Sample, measure: str, doubt: str) -> Iterator[ErrorRatio]:
@@ -101,9 +106,11 @@ def outlook(project: Project) -> Outlook:
     calibration_words = project.model.calibration_words if project.model else 0
     tally = ledger.totals(project.pk)
     if (kept := outside.tally(project, tally)) is None:
-        return reckon(project, tally, spot_checks.sample(project), calibration_words)
-    own, theirs = (spot_checks.sample(project, outside=side) for side in (False, True))
-    return reckon(project, tally, own, calibration_words, Outside(kept, theirs))
+        view = reckon(project, tally, spot_checks.sample(project), calibration_words)
+    else:
+        own, theirs = (spot_checks.sample(project, outside=side) for side in (False, True))
+        view = reckon(project, tally, own, calibration_words, Outside(kept, theirs))
+    return replace(view, slips=slips(project))
 
 
 def _model_errors(

@@ -6,9 +6,9 @@ from typing import Any
 
 from annotator.checks.blacklist import Blacklist
 from annotator.checks.models import Entry, Finding
+from annotator.review.desk import Item
 from annotator.review.models import Flag
 from annotator.review.outlook import Outlook
-from annotator.review.queues import Item
 from corpora import candidates, precedents
 from corpora.editing import CHANGED
 from corpora.models import Note, Project, Sentence, Tag, Token
@@ -104,7 +104,7 @@ def _entry(entry: Entry, blacklist: Blacklist) -> Json:
     return {"id": entry.pk, "tags": tag_ids, "lemma": entry.lemma, "message": entry.message}
 
 
-def _tags_in(words: list[Json]) -> set[int | None]:
+def tags_in(words: list[Json]) -> set[int | None]:
     named = {option["tag"] for word in words for option in [word, *word.get("suggestions", ())]}
     return named | candidates.tags_in(word["candidates"] for word in words)
 
@@ -130,7 +130,7 @@ def sentences_json(project: Project, ids: Iterable[int], asked: Collection[int] 
             {"id": pk, "document": document, "model": model, "words": words[pk]}
             for pk, document, model in rows
         ],
-        "tags": tags_json(_tags_in(every_word)),
+        "tags": tags_json(tags_in(every_word)),
         "entries": [
             _entry(entry, blacklist) for entry in blacklist.entries if entry.pk in entry_ids
         ],

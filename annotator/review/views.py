@@ -1,20 +1,25 @@
 """The review screen, and the pieces that it loads."""
 
 import json
+import re
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotator.accounts.access import project_for_corrector, user_of
+from annotator.accounts.access import project_for_corrector, project_for_member, user_of
+from annotator.campaigns import work
 from annotator.forms import posted
 from annotator.jobs.actions import active_jobs
 from annotator.review import spot_checks
-from annotator.review.forms import ProposalForm, ScreenForm
+from annotator.review.desk import Desk
+from annotator.review.forms import QUEUE, ProposalForm, ScreenForm
 from annotator.review.models import Queue
 from annotator.review.payload import items_json, tag_json, threshold_json
-from annotator.review.queues import Queues
+from annotator.review.questions import masked
+from annotator.review.seats import Seat
 from corpora import ledger, tagset
 from corpora.models import Sentence, Token
 from corpora.reading import by_sentence
@@ -23,38 +28,62 @@ SEARCH_RESULTS = 30
 MAX_CONTEXT_SENTENCES = 30
 
 
-def _queue(request: HttpRequest) -> Queue:
-    name = request.GET.get("queue", Queue.REVIEW)
-    if name not in Queue.values:
+def _seat(request: HttpRequest, project_id: int) -> Seat:
+    project = project_for_member(request, project_id)
+    queue = request.GET.get("queue", Queue.REVIEW.value)
+    if not re.fullmatch(QUEUE, queue):
         raise Http404
-    return Queue(name)
+    return Seat(project, user_of(request), queue)
+
+
+def _listed(seat: Seat, sizes: dict[str, int], shown: str) -> list[tuple[str, str, int]]:
+    """The name, label and size of each queue to offer."""
+    usual = [Queue.REVIEW, Queue.FINDINGS, Queue.SPOT]
+    flags, other = (Queue.DISPUTES, Queue.FLAGS) if seat.adjudicates else (Queue.FLAGS, None)
+    queues = [
+        (queue.value, queue.label, sizes[queue])
+        for queue in Queue
+        if queue in sizes and (queue in (*usual, flags, shown) or (sizes[queue] and queue != other))
+    ]
+    return queues + ([(shown, seat.campaign.name, sizes[shown])] if seat.campaign else [])
 
 
 @never_cache
 def screen(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = project_for_corrector(request, project_id)
-    sizes = Queues(project).sizes()
-    by_hand = sizes[Queue.HAND] and not sizes[Queue.REVIEW] and "queue" not in request.GET
-    shown = Queue.HAND if by_hand else _queue(request)
-    queues = [(q, sizes[q]) for q in Queue if q != Queue.HAND or sizes[q] or q == shown]
-    context = {"project": project, "queue": shown, "queues": queues}
-    return render(request, "review/screen.html", context)
+    seat = _seat(request, project_id)
+    if seat.is_mini and seat.campaign is None:
+        return redirect("campaigns", project_id)
+    seat.check_open()
+    if seat.campaign and work.needs_practice(seat.campaign, seat.person):
+        return redirect("campaign-practice", project_id, seat.campaign.pk)
+    sizes = Desk(seat).sizes()
+    by_hand = "queue" not in request.GET and sizes[Queue.HAND] and not sizes[Queue.REVIEW]
+    shown = Queue.HAND.value if by_hand else seat.queue
+    context = {"project": seat.project, "seat": seat, "queue": shown}
+    return render(request, "review/screen.html", context | {"queues": _listed(seat, sizes, shown)})
 
 
 @require_POST
 def items(request: HttpRequest, project_id: int) -> JsonResponse:
-    project, form = project_for_corrector(request, project_id), ScreenForm(request.POST)
+    project, form = project_for_member(request, project_id), ScreenForm(request.POST)
     if not form.is_valid():
         return JsonResponse({"error": form.errors}, status=400)
-    queues = Queues(project)
-    handed = queues.hand_out(form.cleaned_data["queue"], user_of(request), form.cleaned_data["tab"])
-    state = threshold_json(queues.outlook) | {"sizes": queues.sizes()}
-    return JsonResponse(items_json(project, handed) | state)
+    seat = Seat(project, user_of(request), form.cleaned_data["queue"])
+    try:
+        seat.check_open()
+    except PermissionDenied as refusal:  # The page would take a 403 for being signed out.
+        raise Http404 from refusal
+    desk = Desk(seat)
+    handed = desk.hand_out(form.cleaned_data["tab"])
+    state = threshold_json(desk.outlook) | {"sizes": desk.sizes()}
+    if seat.tags is not None:
+        state["allowed"] = [tag_json(tag) for tag in seat.tags]
+    return JsonResponse(masked(seat, handed, items_json(project, handed)) | state)
 
 
 @require_POST
 def leave(request: HttpRequest, project_id: int) -> HttpResponse:
-    project, form = project_for_corrector(request, project_id), ScreenForm(request.POST)
+    project, form = project_for_member(request, project_id), ScreenForm(request.POST)
     if form.is_valid():
         with ledger.writing(project.pk):
             project.leases.filter(person=user_of(request), tab=form.cleaned_data["tab"]).delete()
@@ -63,17 +92,19 @@ def leave(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def empty(request: HttpRequest, project_id: int) -> HttpResponse:
     """Why there is nothing to show, and what to do next."""
-    project, queue = project_for_corrector(request, project_id), _queue(request)
-    queues = Queues(project)
-    sizes = queues.sizes()
-    skipped = queues.skipped(queue, user_of(request))
+    seat = _seat(request, project_id)
+    seat.check_open()
+    desk, project, queue = Desk(seat), seat.project, seat.queue
+    sizes, skipped = desk.sizes(), desk.skipped()
     context = {
         "project": project,
+        "seat": seat,
         "queue": queue,
-        "outlook": queues.outlook,
+        "label": dict(Queue.choices).get(queue),
+        "outlook": desk.outlook,
         "size": sizes[queue],
-        "waiting": [(other, sizes[other]) for other in Queue if other != queue and sizes[other]],
-        "by_hand": sizes[Queue.HAND],
+        "waiting": [row for row in _listed(seat, sizes, queue) if row[0] != queue and row[2]],
+        "by_hand": sizes.get(Queue.HAND),
         "skipped": skipped,
         "with_others": sizes[queue] - skipped,
         "job": active_jobs(project).first(),
@@ -83,7 +114,7 @@ def empty(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def bring_back_skipped(request: HttpRequest, project_id: int) -> HttpResponse:
-    project_for_corrector(request, project_id).skips.filter(person=user_of(request)).delete()
+    project_for_member(request, project_id).skips.filter(person=user_of(request)).delete()
     return HttpResponse(status=204, headers={"HX-Trigger": "more-work"})
 
 
@@ -96,7 +127,7 @@ def draw_spot_checks(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def context(request: HttpRequest, project_id: int, sentence_id: int, reach: int) -> HttpResponse:
-    project = project_for_corrector(request, project_id)
+    project = project_for_member(request, project_id)
     sentence = get_object_or_404(Sentence, pk=sentence_id, document__project=project)
     tokens, at = Token.objects.filter(sentence__document=sentence.document_id), sentence.position
     reach = min(reach, MAX_CONTEXT_SENTENCES)
@@ -116,9 +147,12 @@ def context(request: HttpRequest, project_id: int, sentence_id: int, reach: int)
 
 
 def search_tags(request: HttpRequest, project_id: int) -> HttpResponse:
-    query = request.GET.get("q", "")[:300]
-    found = tagset.search(tagset.assignable(project_for_corrector(request, project_id)), query)
+    seat, query = _seat(request, project_id), request.GET.get("q", "")[:300]
+    found = tagset.search(
+        tagset.assignable(seat.project) if seat.tags is None else seat.tags, query
+    )
     context = {
+        "seat": seat,
         "query": query,
         "tags": [json.dumps(tag_json(tag)) for tag in found[:SEARCH_RESULTS]],
         "more": len(found[SEARCH_RESULTS:]),

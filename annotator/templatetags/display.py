@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from annotator.accounts import access
-from annotator.accounts.models import User
 from corpora.models import Project
 from corpora.tally import CERTAIN
 
@@ -31,6 +30,14 @@ def percent(share: float | str | None) -> str:
 
 
 @register.filter
+def share(value: float | str | None) -> str:
+    """To the nearest, with a digit more for the small figures that error rates are."""
+    if value is None or isinstance(value, str):
+        return MISSING
+    return f"{value:.2%}" if 0 < value < 0.1 else f"{value:.1%}"
+
+
+@register.filter
 def probability(units: int) -> str:
     return f"{units / CERTAIN:g}"
 
@@ -48,22 +55,6 @@ def ago(when: datetime) -> str:
         if timezone.now() - when < timedelta(minutes=1)
         else f"{timesince(when, depth=1)} ago"
     )
-
-
-@register.simple_tag
-def project_pages(user: User, project: Project) -> list[tuple[str, str]]:
-    """The URL names in a project's navigation, with their labels."""
-    names = ["review", "words", "search", "documents", "batches", "tagset"]
-    if access.manages(user, project):
-        names += ["dashboard", "start", "threshold", "models", "blacklist", "lexicon"]
-        names += ["people", "settings"]
-    return [(name, "By word" if name == "words" else name.capitalize()) for name in names]
-
-
-@register.filter
-def section(url_name: str) -> str:
-    """The page of the navigation that another page belongs to."""
-    return {"concordance": "words", "word": "words", "read": "documents"}.get(url_name, url_name)
 
 
 @register.filter

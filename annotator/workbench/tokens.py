@@ -6,7 +6,7 @@ from django.http import HttpRequest, JsonResponse
 from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
-from annotator.accounts.access import manages, project_for_corrector, token_in, user_of
+from annotator.accounts.access import Role, project_for_member, role_in, token_in, user_of
 from annotator.review.payload import options_json, tags_json
 from corpora import precedents
 from corpora.history import forms_in, history
@@ -28,14 +28,16 @@ def _event(event: Any) -> dict[str, Any]:
 
 @never_cache
 def about(request: HttpRequest, project_id: int, token_id: int) -> JsonResponse:
-    project = project_for_corrector(request, project_id)
+    project = project_for_member(request, project_id)
+    role = role_in(user_of(request), project)
     token = token_in(project, token_id)
     alike, events = precedents.like_contexts(token, PRECEDENTS), history(token)
     tags = project.tags.in_bulk({precedent.tag_id for precedent in alike})
     context = {
         "project": project,
         "token": token,
-        "is_manager": manages(user_of(request), project),
+        "is_manager": role == Role.MANAGER,
+        "is_mini": role == Role.MINI,
         "precedents": [(precedent, tags[precedent.tag_id]) for precedent in alike],
         "notes": [event for event in events if isinstance(event, Note)],
         "events": [_event(event) for event in events if not isinstance(event, Note)],

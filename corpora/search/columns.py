@@ -96,3 +96,7 @@ class Copy:
                 groups[-1].append(piece)
                 room -= size
         return [Block(group) for group in groups]
+
+    def column(self, name: str) -> Ints:
+        """Of all slots, in the order of the text."""
+        return np.concatenate([np.empty(0, COLUMNS[name]), *(block[name] for block in self.blocks)])

@@ -72,11 +72,15 @@ class Results:
         before = before[np.argsort(self._keys[before], kind="stable")]
         return np.concatenate([before, np.flatnonzero(self._keys == last)[:count]])
 
+    def targets(self, column: str) -> Ints:
+        """One of `columns.COLUMNS` for each hit's target, in the order of the text."""
+        pairs = zip(self._copy.blocks, self._matches, strict=True)
+        values = [block[column].take(found.targets) for block, found in pairs]
+        return np.concatenate([np.empty(0, int), *values])
+
     def commonest_forms(self, count: int) -> list[tuple[str, int]]:
         """The forms of the targets, each with its number of hits."""
-        pairs = zip(self._copy.blocks, self._matches, strict=True)
-        forms = [block["form"].take(found.targets) for block, found in pairs]
-        hits = np.bincount(np.concatenate([np.empty(0, int), *forms]))
+        hits = np.bincount(self.targets("form"))
         first = np.argsort(-hits, kind="stable")[: min(count, np.count_nonzero(hits))]
         return [(self._copy.forms.words[form], int(hits[form])) for form in first.tolist()]
 
@@ -103,15 +107,23 @@ def _parse(query: str) -> Query:
 
 
 def search(
-    project: Project, query: str, *, doubtful: tuple[str, int], order: Order = "text"
+    project: Project,
+    query: str,
+    *,
+    doubtful: tuple[str, int],
+    order: Order = "text",
+    copy: Copy | None = None,
 ) -> Results:
-    """An unchecked token is doubtful if its column `doubtful[0]` is above `doubtful[1]`."""
+    """An unchecked token is doubtful if its column `doubtful[0]` is above `doubtful[1]`.
+
+    It searches the project's tokens as they are now, or else those of `copy`.
+    """
     if len(query) > MAX_CHARACTERS:
         raise QueryError(f"A query can have at most {MAX_CHARACTERS:,} characters.")
     if not (query := clean(query)):
         raise QueryError('Type a word, or a pattern such as [lemma="house"].')
     parsed = None if plain.is_plain(query) else _parse(query)
-    copy = keeping.current(project)
+    copy = copy or keeping.current(project)
     parsed = parsed or plain.parse(query, copy.forms)
     attributes = Attributes(project.pk, copy, doubtful)
     tests = {each: attributes.test(each) for each in matching.conditions(parsed.pattern)}

@@ -11,6 +11,7 @@ const PANELS = ["choosing", "searching", "proposing", "noting", "editing"];
 const NOTES = {
   flag: ["What is the question?", "flags the word for a colleague", "flagged"],
   note: ["Your note", "keeps it with the word", "note added"],
+  judge: ["Why can you not tell?", "leaves the word to an adjudicator", "could not tell"],
 };
 
 export class Card {
@@ -55,7 +56,7 @@ export class Card {
     const { store } = this;
     this.word = word;
     this.panel = "choosing";
-    this.about.show(word);
+    this.about.show(word?.question ? null : word); // Its history would give the answer away.
     $("item").hidden = !word;
     if (!word) return $("guideline").replaceChildren();
     this.#group = group;
@@ -70,7 +71,8 @@ export class Card {
     $("lemma").placeholder = group ? "Each keeps its own" : "";
     $("announcement").textContent = `${word.form}: ${store.label(word)}`;
     this.open("choosing");
-    this.#draw(0);
+    // Enter must not choose for a person who is to judge blind, or who cannot keep the stored tag.
+    this.#draw(word.question || (store.allowed && !store.offers(word)) ? null : 0);
   }
 
   #draw(selected) {
@@ -81,7 +83,7 @@ export class Card {
   // They go below what is there, so that no key changes its meaning.
   #addSuggestions(word) {
     if (word !== this.word || this.#group) return;
-    const added = word.suggestions.filter((option) => !this.#options.some((other) => sameAnalysis(other, option)));
+    const added = word.suggestions.filter((option) => this.store.offers(option) && !this.#options.some((other) => sameAnalysis(other, option)));
     this.#options.push(...added.slice(0, Math.max(0, 9 - this.#options.length)));
     drawOptions(this.store, word, this.#options);
     if (this.isBusy || $("warning").textContent) select($("options"), this.#selected);
@@ -97,7 +99,7 @@ export class Card {
   }
 
   mark(index) {
-    this.#selected = (index + this.#options.length) % this.#options.length || 0;
+    this.#selected = index === null ? null : (index + this.#options.length) % this.#options.length || 0;
     const option = this.#options[this.#selected];
     select($("options"), this.#selected);
     if (!$("lemma").classList.contains("typed")) $("lemma").value = option?.lemma ?? this.word.lemma;
@@ -109,7 +111,7 @@ export class Card {
 
   move(by) {
     if (this.panel === "searching") this.search.move(by);
-    else if (this.panel === "choosing") this.mark(this.#selected + by);
+    else if (this.panel === "choosing") this.mark((this.#selected ?? (by > 0 ? -1 : 0)) + by);
   }
 
   pick(index) {
@@ -135,6 +137,7 @@ export class Card {
   }
 
   #propose() {
+    if (this.store.allowed) return this.openNote("flag");
     $("proposing").replaceChildren();
     this.open("proposing");
     htmx.ajax("GET", `${page.url}propose/`, { source: "#proposing", target: "#proposing" });
@@ -156,14 +159,16 @@ export class Card {
 
   #decide() {
     const option = this.#options[this.#selected];
-    if (!option) return this.openSearch();
+    if (!this.#options.length) return this.openSearch();
+    if (!option) return this.#warn("Pick an analysis with its number, or mark one with the arrow keys.");
     const choice = { tag: option.tag, lemma: $("lemma").value.trim().normalize("NFC") };
     // A tagger's lemma is not lost by accident. One that was only suggested may be left out.
-    if (!choice.lemma && option.lemma && this.word.lemma && !this.#group) return this.#warn("Type a lemma, or press Esc twice.");
+    if (!choice.lemma && option.lemma && (this.word.lemma || this.word.question) && !this.#group) return this.#warn("Type a lemma, or press Esc twice.");
     const changes = this.#group?.changes(choice) ?? [[this.word, choice]];
     if (!this.allows(changes)) return;
     const [summary, { milliseconds }] = [this.store.label(choice), this];
     if (this.#group) this.host.decideAll(changes, summary);
+    else if (this.word.question) this.host.act("judge", this.word, { ...choice, question: this.word.question, milliseconds }, summary);
     else this.host.act("decide", this.word, { ...choice, ...seenOf(this.#seen), milliseconds }, summary);
   }
 
@@ -171,8 +176,8 @@ export class Card {
     if (this.panel === "searching") this.search.take();
     else if (this.panel === "choosing") this.#decide();
     else if (this.panel === "editing") this.edit("split_word");
-    else if (this.panel === "noting" && (this.#noteKind === "flag" || $("note").value.trim())) {
-      this.host.act(this.#noteKind, this.word, { note: $("note").value }, NOTES[this.#noteKind][2]);
+    else if (this.panel === "noting" && (this.#noteKind !== "note" || $("note").value.trim())) {
+      this.host.act(this.#noteKind, this.word, { note: $("note").value, question: this.word.question ?? "" }, NOTES[this.#noteKind][2]);
     }
   }
 
@@ -187,7 +192,10 @@ export class Card {
     $("lemma").select();
   }
 
+  // Others would see a flag or a note, so a blind judge can only pass the word on.
   openNote(kind) {
+    if (this.word.question && (kind === "note" || page.queue === "disputes")) return;
+    if (this.word.question) kind = "judge";
     this.#noteKind = kind;
     [$("note-label").textContent, $("note-effect").textContent] = NOTES[kind];
     $("note").value = "";
@@ -200,6 +208,7 @@ export class Card {
   }
 
   openEditing() {
+    if (this.word.question || this.store.allowed) return;
     const [before, after] = [this.#neighbour(-1), this.#neighbour(1)];
     const offered = { join_before: before, join_after: after, split_sentence: before, join_sentences: !before };
     for (const button of $("editing").querySelectorAll("[data-edit]")) {

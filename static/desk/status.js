@@ -42,7 +42,7 @@ function drawProblem(store) {
   if (!act) return $("problems").replaceChildren();
   const { shown, refusal } = act;
   store.takeTags([...shown.tags, ...(refusal.tags ?? [])]);
-  const mine = act.kind === "decide" ? store.label(act.values) : "";
+  const mine = act.values.tag ? store.label(act.values) : "";
   const cause = refusal.by ? ` was changed by ${refusal.by} since you saw it.` : `. ${refusal.error}`;
   const lines = [line(element("strong", "", "Not saved: "), quoted(shown.form), cause), line(element("bdi", "muted", shown.text))];
   if (refusal.by && mine) lines.push(line(commandButton("mine", "M", "Keep mine"), " ", element("span", "tag", mine)));

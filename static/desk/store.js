@@ -3,7 +3,7 @@
 import { Outbox, partsOf, tokensOf } from "./outbox.js";
 
 const HISTORY = 200;
-const REVERSE = { decide: "undo", batch: "unbatch", edit: "unedit", note: "unnote", flag: "unflag", skip: "unskip" };
+const REVERSE = { decide: "undo", batch: "unbatch", edit: "unedit", note: "unnote", flag: "unflag", skip: "unskip", judge: "unjudge" };
 
 export const textOf = (words) => words.map((word) => word.form + (word.space ? " " : "")).join("");
 export const sameAnalysis = (a, b) => a.tag === b.tag && a.lemma === b.lemma;
@@ -31,6 +31,8 @@ export class Store extends EventTarget {
   tags = new Map();
   words = new Map();
   history = [];
+  // The ids of the only tags that this person can choose, if there is such a limit.
+  allowed = null;
   // As Outbox.trouble, for loading.
   connection = "";
   // The like cases of the last correction that had any.
@@ -66,7 +68,9 @@ export class Store extends EventTarget {
   }
 
   // Take in sentences. Words that were touched, and those that `keeps` names, stay as they are.
-  take({ sentences, tags, entries, lemmas, threshold }, keeps = () => false) {
+  take({ sentences, tags, entries, lemmas, threshold, allowed }, keeps = () => false) {
+    this.allowed = allowed?.map((tag) => tag.id) ?? null;
+    this.takeTags(allowed);
     this.hasLemmas = lemmas;
     this.threshold = threshold ?? this.threshold;
     this.takeTags(tags);
@@ -74,7 +78,7 @@ export class Store extends EventTarget {
     for (const sentence of sentences) {
       sentence.words = sentence.words.map((fresh) => {
         const old = this.words.get(fresh.id);
-        const word = old && (this.touched.has(old.id) || keeps(old)) ? old : unpack(fresh, sentence.model);
+        const word = old && (this.touched.has(old.id) || keeps(old, fresh)) ? old : unpack(fresh, sentence.model);
         word.sentence = sentence;
         this.words.set(word.id, word);
         return word;
@@ -117,9 +121,15 @@ export class Store extends EventTarget {
   options(word) {
     const stored = word.candidates.find((option) => sameAnalysis(option, word)) ?? { tag: word.tag, lemma: word.lemma };
     // Until a model has scored it, what this person has just made of the word is the best guess.
-    const own = word.scored ? [] : this.history.filter((step) => step.choice && step.word.form === word.form);
+    const own = word.scored || word.question ? [] : this.history.filter((step) => step.choice && step.word.form === word.form);
     const all = [stored, ...word.candidates, ...own.map((step) => step.choice).reverse(), ...(word.suggestions ?? [])];
-    return all.filter((option, i) => option.tag && all.findIndex((other) => sameAnalysis(other, option)) === i).slice(0, 9);
+    const missing = (this.allowed ?? []).filter((tag) => !all.some((option) => option.tag === tag));
+    all.push(...missing.map((tag) => ({ tag, lemma: word.lemma })));
+    return all.filter((option, i) => this.offers(option) && all.findIndex((other) => sameAnalysis(other, option)) === i).slice(0, 9);
+  }
+
+  offers({ tag }) {
+    return Boolean(tag) && (this.allowed?.includes(tag) ?? true);
   }
 
   // The blacklist's message if it forbids this analysis of the word.
@@ -174,7 +184,7 @@ export class Store extends EventTarget {
   #step(kind, word, values, summary, changes = []) {
     const before = changes.map(([changed]) => [changed.id, stateOf(changed)]);
     for (const [changed, { tag, lemma }] of changes) Object.assign(changed, { tag, lemma, checked: true });
-    const tags = [...new Set(changes.map(([, choice]) => this.tags.get(choice.tag)))];
+    const tags = [...new Set([values, ...changes.map(([, choice]) => choice)].map(({ tag }) => this.tags.get(tag)))].filter(Boolean);
     const [forms, tokens] = [changes.map(([w]) => w.form), changes.map(([w]) => w.id)];
     const shown = { text: textOf(word.sentence.words), form: word.form, forms, tokens, tags };
     const step = { word, before, summary };

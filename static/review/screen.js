@@ -7,11 +7,15 @@ import { page } from "../desk/server.js";
 import { Work } from "./work.js";
 
 const CONTEXT_STEP = 3;
+const BLIND = ["second", "audit"];
 const LABELS = {
   review: "Doubtful",
   hand: "By hand",
   findings: "Finding: Enter dismisses it, another analysis fixes it",
   flags: "Flagged: your decision answers it",
+  second: "Second opinion: the first is hidden",
+  audit: "Audit: drawn at random, and its analysis is hidden",
+  disputes: "Disagreement: your ruling settles it",
   neighbour: "A neighbouring word: Esc goes back",
   edited: "Just split or joined: S leaves it to the tagger",
 };
@@ -58,7 +62,7 @@ export class Screen {
   }
 
   #label(queue) {
-    if (queue !== "spot") return LABELS[queue];
+    if (queue !== "spot") return LABELS[queue] ?? "Campaign";
     const left = this.store.items.filter((item) => item.queue === "spot").length;
     return `Spot check: drawn at random, and may well be right. ${left} to go in this round`;
   }
@@ -67,6 +71,7 @@ export class Screen {
     if (!word) return this.card.show(null);
     const { items } = this.store;
     const queue = items.find((item) => item.token === word.id)?.queue ?? "neighbour";
+    if (queue === "neighbour" && (BLIND.includes(page.queue) || this.store.allowed || word.question)) return;
     $("item").dataset.queue = queue;
     this.card.show(word, this.#label(queue));
     drawSentence(word);

@@ -52,7 +52,8 @@ export class Work extends Store {
     // What is on the screen never changes under the person's hands.
     const current = this.items.slice(0, 1);
     const sentence = this.words.get(current[0]?.token)?.sentence.id;
-    this.take(answer, (word) => word.sentence.id === sentence);
+    const isSame = (word, fresh) => word.id === current[0].token || word.question === fresh.question;
+    this.take(answer, (word, fresh) => word.sentence.id === sentence && isSame(word, fresh));
     // The answer is out of date for touched tokens, so those that undo brought back stay as they are.
     const undone = this.items.filter((item) => this.touched.has(item.token));
     const untouched = answer.items.filter((item) => !this.touched.has(item.token));

@@ -3,7 +3,8 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.review.ordering import RUN
-from annotator.review.queues import ITEMS_AHEAD, Queues
+from annotator.review.ordering import ITEMS_AHEAD
+from annotator.review.queues import Queues
 from corpora.candidates import unpack
 from corpora.decisions import STANDING
 from corpora.models import Decision
@@ -17,7 +18,7 @@ def many(project):
 
 def test_only_tokens_above_the_threshold_come_most_doubtful_sentence_first(tokens, alice):
     assert alice.forms() == ["b1", "a2", "a3"]
-    assert alice.load()["sizes"] == {"review": 3, "findings": 0, "flags": 0, "spot": 0, "hand": 0}
+    assert {queue: size for queue, size in alice.load()["sizes"].items() if size} == {"review": 3}
 
 
 def test_an_item_brings_its_whole_sentence_with_candidates(tokens, alice):
@@ -117,7 +118,7 @@ def test_context_is_the_sentences_around(project, tokens, alice):
 def test_loading_items_takes_a_fixed_number_of_queries(many, alice, django_assert_max_num_queries):
     alice.load()
     alice.decide(many["w0"])
-    with django_assert_max_num_queries(37):
+    with django_assert_max_num_queries(41):
         alice.load()
 
 

@@ -20,7 +20,9 @@ from django.core.management import call_command  # noqa: E402
 
 from annotator.documents.actions import upload_file  # noqa: E402
 from annotator.review.actions import decide  # noqa: E402
+from annotator.review.desk import Desk  # noqa: E402
 from annotator.review.queues import Queues  # noqa: E402
+from annotator.review.seats import Seat  # noqa: E402
 from annotator.training.tasks import retrain_if_due  # noqa: E402
 from corpora.decisions import Act, Choice  # noqa: E402
 from corpora.models import Project, Token  # noqa: E402
@@ -131,7 +133,7 @@ def frog(report):
     report.note("Frog right by its own scores, %", 100 - np.mean(doubts) / 100, ".1f")
     for decisions in DECISIONS:
         while project.decisions.count() < decisions:
-            items = Queues(project).hand_out("review", person, tab)
+            items = Desk(Seat(project, person, "review")).hand_out(tab)
             assert items, "the queue is empty"
             for queue, _, pk in items:
                 choice = Choice(pk, *truth[pk], Token.objects.get(pk=pk).version)

@@ -1,0 +1,1 @@
+"""Audits, and the releases that they vouch for."""

@@ -1,0 +1,7 @@
+from django.urls import path
+from django.views.generic import RedirectView
+
+pending = RedirectView.as_view(url="/")
+urlpatterns = [
+    path("releases/", pending, name="releases"),
+]

@@ -1,0 +1,1 @@
+"""Selective editing: where the errors are, and campaigns against them."""

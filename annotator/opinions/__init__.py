@@ -1,0 +1,1 @@
+"""Blind judgements, for second opinions and audits, and their adjudication."""

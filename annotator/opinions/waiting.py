@@ -1,0 +1,44 @@
+"""Which questions wait, and who may have them."""
+
+from django.db.models import Q, QuerySet
+
+from annotator.accounts.access import Role
+from annotator.opinions.models import Question
+from annotator.review.models import Queue
+from corpora.models import Project
+
+State = Question.State
+ADJUDICATING = (Role.ADJUDICATOR, Role.MANAGER)
+# The queues that hide what a token holds. An adjudicator sees two analyses, but not whose they are.
+BLIND = (Queue.SECOND, Queue.AUDIT)
+QUESTIONING = (*BLIND, Queue.DISPUTES)
+
+
+def asked_in(project: Project, queue: str) -> QuerySet[Question]:
+    """Whatever their state."""
+    second, audit = Q(audit=None), Q(audit__judging=True)
+    kinds = {Queue.SECOND: second, Queue.AUDIT: audit, Queue.DISPUTES: second | audit}
+    return project.questions.filter(kinds[Queue(queue)])
+
+
+def waiting(project: Project, queue: str) -> QuerySet[Question]:
+    state = State.DISPUTED if queue == Queue.DISPUTES else State.OPEN
+    return asked_in(project, queue).filter(state=state)
+
+
+def party(person_id: int) -> Q:
+    """The questions in which this person's own analysis is at stake."""
+    return Q(decider=person_id) | Q(answer__person=person_id)
+
+
+def open_to(
+    questions: QuerySet[Question], queue: str, person_id: int, role: str | None
+) -> QuerySet[Question]:
+    """Nobody judges their own work, except that a manager can finish what a small team cannot."""
+    if role == Role.MINI or (queue == Queue.DISPUTES and role not in ADJUDICATING):
+        return questions.none()
+    if queue == Queue.DISPUTES:
+        return questions if role == Role.MANAGER else questions.exclude(party(person_id))
+    if queue == Queue.AUDIT and role == Role.MANAGER:
+        return questions
+    return questions.exclude(decider=person_id)

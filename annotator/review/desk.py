@@ -1,0 +1,180 @@
+"""Handing out the queues to a person, by sentence."""
+
+from datetime import timedelta
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotator.campaigns import work
+from annotator.campaigns.models import Campaign, Handed
+from annotator.opinions import waiting
+from annotator.opinions.models import Question
+from annotator.review import spot_checks
+from annotator.review.models import Lease, Queue
+from annotator.review.ordering import HEAD, ITEMS_AHEAD, RUN, Case, first_sentences, teaching_order
+from annotator.review.queues import Queues
+from annotator.review.seats import Seat
+from corpora import ledger
+from corpora.models import Token
+from taggers.arrays import Ints
+
+LEASE_TIME = timedelta(minutes=10)
+# The screens that serve more than one queue, with the one that goes first in front.
+MIXED: dict[str, list[str]] = {
+    Queue.REVIEW: [Queue.SPOT.value, Queue.REVIEW.value],
+    Queue.DISPUTES: [Queue.DISPUTES.value, Queue.FLAGS.value],
+}
+
+
+class Item(NamedTuple):
+    queue: str
+    sentence_id: int
+    token_id: int
+    question_id: int | None = None
+
+
+class Desk(Queues):
+    """The queues as they are for one person."""
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__(seat.project)
+        self.seat, self.person = seat, seat.person
+        self._skips = self.project.skips.filter(person=self.person).values_list("token", flat=True)
+        self._skipped = Q(pk__in=self._skips)
+        # Before any lock is taken, as it is a search.
+        self._in_campaign = self._left_in(seat.campaign)
+
+    def _left_in(self, campaign: Campaign | None) -> Ints:
+        if campaign is None or not campaign.open or work.needs_practice(campaign, self.person):
+            return np.empty(0, int)
+        ids, flags = work.waiting(campaign), self.project.flags.filter(open=True)
+        return ids[~np.isin(ids, list(flags.values_list("token", flat=True)))]
+
+    def _questions(self, queue: str) -> QuerySet[Question]:
+        asked = waiting.waiting(self.project, queue)
+        return waiting.open_to(asked, queue, self.person.pk, self.seat.role)
+
+    def _waiting_in(self, queue: str) -> Q:
+        if queue in waiting.QUESTIONING:
+            return Q(pk__in=self._questions(queue).values("token"))
+        return super()._waiting_in(queue)
+
+    def sizes(self) -> dict[str, int]:
+        """Only of the queues that this person has."""
+        sizes = {self.seat.queue: len(self._in_campaign)} if self.seat.campaign else {}
+        if not self.seat.is_mini:
+            sizes |= super().sizes() | {q.value: self._questions(q).count() for q in waiting.BLIND}
+        if self.seat.adjudicates:
+            sizes[Queue.DISPUTES] = self._questions(Queue.DISPUTES).count() + sizes[Queue.FLAGS]
+        return sizes
+
+    def skipped(self) -> int:
+        if self.seat.campaign:
+            return int(np.isin(self._in_campaign, list(self._skips)).sum())
+        waits = reduce(or_, map(self._waiting_in, MIXED.get(self.seat.queue, [self.seat.queue])))
+        return Token.objects.filter(self._skipped, waits).count()
+
+    def _open(self, queue: str) -> QuerySet[Token]:
+        """A person's own documents come first, and those of other members not at all."""
+        tokens = self.tokens(queue).exclude(self._skipped)
+        if leaving := list(self.project.documents.filter(deleting=True).only("pk")):
+            tokens = tokens.exclude(sentence__document__in=leaving)
+        if queue in waiting.QUESTIONING:
+            # Not by state: that would tell which words people have decided.
+            own = self._questions(queue).filter(waiting.party(self.person.pk)).values("token")
+            others = tokens.exclude(pk__in=own)
+            return (others if others.exists() else tokens).order_by("pk")
+        assigned = self.project.documents.filter(assignee__is_active=True)
+        if queue not in (Queue.REVIEW, Queue.HAND) or not assigned.exists():
+            return tokens
+        mine = tokens.filter(sentence__document__in=assigned.filter(assignee=self.person))
+        return mine if mine.exists() else tokens.exclude(sentence__document__in=assigned)
+
+    def _in_order(self, queue: str) -> list[Case]:
+        """The head of a queue, in the order in which it is handed out."""
+        columns = ("pk", "sentence_id", "form", "tag_id", self.outlook.measure)
+        # Each other screen takes its share of the head.
+        size = HEAD + self.project.leases.count() * 2
+        if self.seat.campaign:
+            ids = self._in_campaign[~np.isin(self._in_campaign, list(self._skips))][:size].tolist()
+            unchecked = Token.objects.filter(pk__in=ids, state=Token.State.MACHINE)
+            cases = {row[0]: Case._make(row) for row in unchecked.values_list(*columns)}
+            return [cases[pk] for pk in ids if pk in cases]
+        rows = self._open(queue).values_list(*columns)
+        head = list(map(Case._make, rows[:size]))
+        if queue == Queue.HAND:  # By id, the parts of a word that was just split would come last.
+            held = self.project.leases.filter(person=self.person, queue=queue).values("sentence")
+            inside = Token.objects.filter(sentence__in=held).values("pk")
+            return list(dict.fromkeys([*map(Case._make, rows.filter(pk__in=inside)), *head]))
+        if queue != Queue.REVIEW:
+            return head
+        recent = self.project.decisions.order_by("-created")[:HEAD]
+        asked = recent.values_list("model_number", "token__form", "tag_before_id")
+        in_use = self.project.model and self.project.model.number
+        return teaching_order(head, ((form, tag) for shown, form, tag in asked if shown == in_use))
+
+    def _choose(
+        self, orders: dict[str, list[Case]], held: list[Lease], others: QuerySet[Lease]
+    ) -> list[Item]:
+        """The items of the `held` sentences, and then of more that `others` do not hold."""
+        taken = set(others.values_list("sentence", flat=True))
+        runs = {
+            q: [c for c in order if c.sentence not in taken][:RUN] for q, order in orders.items()
+        }
+        if Queue.REVIEW in runs:  # A round takes its sentences over, so that it stays whole.
+            drawn = {case.sentence for case in orders[Queue.SPOT]}
+            runs[Queue.REVIEW] = [c for c in runs[Queue.REVIEW] if c.sentence not in drawn]
+        cases = [
+            (x.queue, c) for x in held for c in runs.get(x.queue, []) if c.sentence == x.sentence_id
+        ]
+        for queue, run in runs.items():
+            taken = {case.sentence for _, case in cases}
+            wanted = ITEMS_AHEAD if queue == Queue.SPOT else ITEMS_AHEAD - len(cases)
+            more = first_sentences([case for case in run if case.sentence not in taken], wanted)
+            cases += [(queue, case) for case in more]
+        return _in_reading_order([Item(queue, c.sentence, c.token) for queue, c in cases])
+
+    def _with_questions(self, items: list[Item]) -> list[Item]:
+        if (queue := self.seat.queue) not in waiting.QUESTIONING:
+            return items
+        asked = self._questions(queue).filter(
+            token__in=[i.token_id for i in items if i.queue == queue]
+        )
+        oldest = dict(asked.order_by("-pk").values_list("token", "pk"))
+        return [item._replace(question_id=oldest.get(item.token_id)) for item in items]
+
+    def hand_out(self, tab: UUID) -> list[Item]:
+        """Everything that this tab should hold: what it has, and then more."""
+        project, person, queue = self.project, self.person, self.seat.queue
+        leases, now = project.leases, timezone.now()
+        with ledger.writing(project.pk):
+            leases.filter(expires__lt=now).delete()
+            if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
+                spot_checks.draw_round(project, person)
+            orders = {name: self._in_order(name) for name in MIXED.get(queue, [queue])}
+            held = list(leases.filter(person=person, tab=tab).order_by("pk"))
+            leases.filter(person=person, tab=tab).delete()
+            items = self._choose(orders, held, leases.all())
+            if not items:  # The rest may be with a tab of this person's that has crashed.
+                items = self._choose(orders, held, leases.exclude(person=person))
+            sentences = {item.sentence_id: item.queue for item in items}
+            leases.filter(sentence__in=sentences).delete()
+            lease = {"project": project, "person": person, "tab": tab, "expires": now + LEASE_TIME}
+            leases.bulk_create(Lease(sentence_id=s, queue=q, **lease) for s, q in sentences.items())
+            if campaign := self.seat.campaign:
+                handed = [Handed(campaign=campaign, token_id=item.token_id) for item in items]
+                Handed.objects.bulk_create(handed, ignore_conflicts=True)
+            return self._with_questions(items)
+
+
+def _in_reading_order(items: list[Item]) -> list[Item]:
+    """Sentences keep their order."""
+    sentences = list(dict.fromkeys(item.sentence_id for item in items))
+    tokens = Token.objects.filter(pk__in=[item.token_id for item in items])
+    positions = dict(tokens.values_list("pk", "position"))
+    return sorted(items, key=lambda x: (sentences.index(x.sentence_id), positions[x.token_id]))

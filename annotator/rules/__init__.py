@@ -1,0 +1,1 @@
+"""What a manager lays down for tagging: word classes and correction rules."""

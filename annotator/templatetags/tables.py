@@ -1,0 +1,45 @@
+"""Drawing an `annotator.tables.Table`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import template
+from django.core.paginator import Paginator
+
+from annotator.tables import Column, Table
+from annotator.templatetags import display
+
+register = template.Library()
+_SHOWN: dict[str, Callable[[Any], str]] = {
+    "number": display.number,
+    "decimal": "{:,.2f}".format,
+    "accuracy": display.percent,
+    "share": display.share,
+    "time": display.ago,
+}
+
+
+def _cell(column: Column, row: Any) -> tuple[Column, str, str | None]:
+    value = column.of(row)
+    text = display.MISSING if value is None else _SHOWN.get(column.kind, str)(value)
+    return column, text, column.link(row) if column.link else None
+
+
+@register.inclusion_tag("table.html", takes_context=True)
+def table(context: Any, table: Table) -> dict[str, Any]:
+    query, key = context["request"].GET, f"{table.name}-page"
+    page = Paginator(table.rows, table.rows_a_page).get_page(query.get(key))
+
+    def address(name: str, value: object) -> str:
+        changed = query.copy()
+        changed[name] = str(value)
+        return f"?{changed.urlencode()}"
+
+    return dict(context.flatten()) | {
+        "table": table,
+        "page": page,
+        "rows": [(row, [_cell(column, row) for column in table.columns]) for row in page],
+        "download": address("csv", table.name),
+        "previous": page.has_previous() and address(key, page.number - 1),
+        "next": page.has_next() and address(key, page.number + 1),
+    }
