@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from operator import itemgetter
 from sys import intern
 
 from corpora.formats import decoding
@@ -34,6 +35,8 @@ from taggers.sentence import Multiword, spaced_inside
 from taggers.tags import NOTHING, SEPARATOR
 from taggers.tokeniser import Tokeniser
 
+Rows = list[list[str]]
+_TAG_CELLS = itemgetter(*range(UPOS, UPOS + len(TAG_COLUMNS)))
 # The ID of the word with each index. No line has the last one.
 _WORD_IDS = [*map(str, range(1, MAX_SENTENCE_WORDS + 1)), "\t"]
 # Lines between sentences are passed on once there are this many, so that they cannot pile up.
@@ -76,9 +79,14 @@ def _is_word(cells: list[str], index: int, number: int) -> bool:
     raise FormatError(f"expected word ID {index + 1}, found {word_id[:20]!r}{hint}", number)
 
 
-def sheets(blocks: Blocks) -> Iterator[Sheet]:
-    """Every line of the text, checked."""
-    forms, lines, words = Sheet([], [], [])
+def _column(rows: Rows, place: int) -> list[str]:
+    return clean_all([cells[place].strip() for cells in rows])
+
+
+def _split(blocks: Blocks) -> Iterator[tuple[Sheet, Rows]]:
+    """Every line of the text, checked, and the cells of the words."""
+    _, lines, words = Sheet([], [], [])
+    rows: Rows = []
     passed = 0
     for line in decoding.lines(blocks):
         cells = line.split("\t")
@@ -90,41 +98,43 @@ def sheets(blocks: Blocks) -> Iterator[Sheet]:
             line.lstrip()[:1] not in ("", "#")
             and _is_word(cells, len(words), passed + len(lines) + 1)
         ):
-            forms.append(cells[FORM].strip())
+            rows.append(cells)
             words.append(len(lines))
             lines.append(line)
             continue
         lines.append(line)
         if line.isspace() if words else len(lines) >= _MOST_LOOSE_LINES:
-            yield Sheet(clean_all(forms), lines, words)
-            forms, lines, words, passed = [], [], [], passed + len(lines)
-    yield Sheet(clean_all(forms), lines, words)
+            yield Sheet(_column(rows, FORM), lines, words), rows
+            rows, lines, words, passed = [], [], [], passed + len(lines)
+    yield Sheet(_column(rows, FORM), lines, words), rows
 
 
-def _sentences(blocks: Blocks) -> Iterator[tuple[Sheet, int]]:
+def sheets(blocks: Blocks) -> Iterator[Sheet]:
+    return (sheet for sheet, _ in _split(blocks))
+
+
+def _sentences(blocks: Blocks) -> Iterator[tuple[Sheet, int, Rows]]:
     """Each sentence with all that precedes it, and its first line. The last has no words."""
     loose: list[str] = []
     first_line = 1
-    for sheet in sheets(blocks):
+    for sheet, rows in _split(blocks):
         if not sheet.words:
             loose += sheet.lines
             continue
         if loose:
             sheet = Sheet(sheet.forms, loose + sheet.lines, [len(loose) + i for i in sheet.words])
-        yield sheet, first_line
+        yield sheet, first_line, rows
         loose, first_line = [], first_line + len(sheet.lines)
-    yield Sheet([], loose, []), first_line
+    yield Sheet([], loose, []), first_line, []
 
 
-def _passage(sheet: Sheet, first_line: int) -> Passage:
-    rows = [sheet.lines[index].split("\t") for index in sheet.words]
-    lemmas = clean_all([cells[LEMMA].strip() for cells in rows])
+def _passage(sheet: Sheet, first_line: int, rows: Rows) -> Passage:
     return Passage(  # Equal strings share their memory.
         forms=list(map(intern, sheet.forms)),
-        tags=[intern(SEPARATOR.join(cells[UPOS : UPOS + len(TAG_COLUMNS)])) for cells in rows],
+        tags=list(map(intern, map(SEPARATOR.join, map(_TAG_CELLS, rows)))),
         lemmas=[
             intern(lemma) if lemma and (lemma != NOTHING or form == NOTHING) else None
-            for form, lemma in zip(sheet.forms, lemmas, strict=True)
+            for form, lemma in zip(sheet.forms, _column(rows, LEMMA), strict=True)
         ],
         spaces=[NO_SPACE not in cells[MISC] for cells in rows],
         locators=[first_line + index for index in sheet.words],
@@ -143,10 +153,10 @@ def _add_multiword(passage: Passage, start: int, end: int, cells: list[str]) -> 
 def _passages(blocks: Blocks) -> Iterator[Passage]:
     metadata: dict[str, str] = {}
     is_first = True
-    for sheet, first_line in _sentences(blocks):
+    for sheet, first_line, rows in _sentences(blocks):
         if not sheet.words:
             return
-        passage = _passage(sheet, first_line)
+        passage = _passage(sheet, first_line, rows)
         start = sheet.words[0]
         others = sheet.lines[:start]
         if len(sheet.lines) - start > len(sheet.words) + 1 or not sheet.lines[-1].isspace():
@@ -178,7 +188,7 @@ class Conllu(decoding.TextFile):
         return list(_passages(self.blocks()))
 
     def _patch(self, passages: Iterable[Passage]) -> Iterator[str]:
-        *sentences, (rest, _) = _sentences(self.blocks())
+        *sentences, (rest, _) = (sentence[:2] for sentence in _sentences(self.blocks()))
         ids = cache(lambda: _sentence_ids(self.text))
         for span, new in stretches([line + s.words[0] for s, line in sentences], passages):
             old = [sentences[number][0] for number in span]

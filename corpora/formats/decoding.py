@@ -91,11 +91,16 @@ def blocks(file: IO[bytes], encoding: str) -> Iterator[str]:
         line += text.count("\n")
 
 
+# The quicker str.splitlines breaks at these too, but they may stand inside a cell.
+_NO_LINE_ENDS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+
+
 def _lines_by_block(blocks: Blocks) -> Iterator[list[str]]:
     unfinished: list[str] = []
     for block in blocks:
-        # str.splitlines would also break at form feeds and U+2028, which may stand inside a cell.
-        lines = io.StringIO("".join([*unfinished, block]), newline="").readlines()
+        text = "".join([*unfinished, block])
+        is_odd = any(character in text for character in _NO_LINE_ENDS)
+        lines = io.StringIO(text, newline="").readlines() if is_odd else text.splitlines(True)
         unfinished = lines[-1:]  # Even after a CR, the LF may be still to come.
         yield lines[:-1]
     yield unfinished

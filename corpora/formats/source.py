@@ -43,6 +43,8 @@ def _without_collection() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            gc.freeze()  # With the next line, this makes them old without a search.
+            gc.unfreeze()
             gc.enable()
 
 

@@ -5,9 +5,9 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, compress, count, islice, repeat, zip_longest
+from itertools import chain, compress, count, islice, repeat, tee, zip_longest
 from operator import contains
 from typing import Any, NamedTuple
 
@@ -53,7 +53,7 @@ class Table(ABC):
         """Each row with its line."""
         return enumerate(self.rows(), 1)
 
-    def check_text(self, column: int, rows: Sequence[int]) -> None:
+    def check_text(self, column: int, rows: Container[int]) -> None:
         """Once all rows are read: refuse words here that a spreadsheet has made something else."""
         return
 
@@ -165,12 +165,11 @@ class Quoted(Tabbed):
         own = Choice("delimiter", "Between columns", self._name, self._OPTIONS)
         return [*super().choices(), own]
 
-    def _reader(self) -> Any:
-        lines = decoding.lines(self.blocks())
+    def _reader(self, lines: Iterator[str]) -> Any:
         return csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
 
     def numbered(self) -> Iterator[tuple[int, Cells]]:
-        reader, line = self._reader(), 1
+        reader, line = self._reader(decoding.lines(self.blocks())), 1
         try:
             for row in reader:
                 yield line, [*map(_from_text, row)]
@@ -181,11 +180,13 @@ class Quoted(Tabbed):
 
     def _batches(self) -> Iterator[list[Cells]]:
         """What `numbered` gives without the lines, but quicker."""
-        reader = self._reader()
+        lines, behind = tee(decoding.lines(self.blocks()))
+        reader, passed = self._reader(lines), 0
         try:
             while batch := list(islice(reader, _BATCH_ROWS)):
-                quoted = map(contains, map("".join, batch), repeat("'"))
-                for index in list(compress(count(), quoted)):
+                raw, passed = list(islice(behind, reader.line_num - passed)), reader.line_num
+                records = raw if len(raw) == len(batch) else map("".join, batch)
+                for index in list(compress(count(), map(contains, records, repeat("'")))):
                     batch[index] = [*map(_from_text, batch[index])]
                 yield batch
         except csv.Error:

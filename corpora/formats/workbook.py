@@ -3,7 +3,7 @@
 import datetime
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby, islice
 from typing import Any
@@ -132,7 +132,7 @@ class Workbook(Table):
                 ]
                 yield cells
 
-    def check_text(self, column: int, rows: Sequence[int]) -> None:
+    def check_text(self, column: int, rows: Container[int]) -> None:
         for row, place, value in self._spoiled:
             if place == column and row in rows:
                 cell = f"{get_column_letter(column + 1)}{row + 1}"

@@ -35,6 +35,11 @@ class Reader {
       const id = target.closest("[data-sentence]")?.dataset.sentence;
       if (id) this.#check(this.#words.find((word) => word.sentence.id === Number(id)).sentence);
     });
+    for (const box of [$("lemmas"), $("whole-tags")]) {
+      const follow = () => $("text").classList.toggle(box.id, box.checked);
+      box.addEventListener("change", follow);
+      addEventListener("pageshow", follow); // A browser can restore the ticks.
+    }
     $("turning").addEventListener("submit", (event) => {
       event.preventDefault();
       this.#turnTo($("page").valueAsNumber);

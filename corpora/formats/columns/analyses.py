@@ -1,6 +1,7 @@
 """The ends of rows that list several analyses: TreeTagger's with `-prob`, and TnT's with `-z`."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 from unicodedata import is_normalized
 
@@ -10,6 +11,7 @@ from corpora.formats.tables import Cells
 from corpora.formats.tag_fields import as_tag, same_field
 
 _USUAL = re.compile(r"(?:^|\t)(\S+) (\S+) (0\.\d+|1\.0+)(?=\t|$)")
+_candidate = partial(tuple.__new__, Candidate)  # Quicker than calling the class.
 
 
 class Analysis(NamedTuple):
@@ -42,7 +44,7 @@ def candidates(column: str, with_lemmas: bool, tail: str) -> list[Candidate]:
     found = _USUAL.findall(tail) if with_lemmas and is_normalized("NFC", tail) else []
     if len(found) == tail.count("\t") + 1:  # Nearly every row, which needs no closer look.
         return [
-            Candidate(as_tag(tag, column), None if lemma in NO_LEMMA else lemma, float(score))
+            _candidate((as_tag(tag, column), None if lemma in NO_LEMMA else lemma, float(score)))
             for tag, lemma, score in found
         ]
     parsed = parse(tail.split("\t"), with_lemmas)

@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import chain, compress, count, islice, pairwise, repeat
-from operator import is_not, itemgetter
+from itertools import compress, count, filterfalse, groupby, islice, pairwise, repeat
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from corpora.formats import sentences
 from corpora.formats.base import Candidate, FormatError, Passage, one_line
@@ -18,6 +19,7 @@ from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
 from corpora.formats.tag_fields import column_for
 from taggers.tags import NOTHING, SEPARATOR, fields
 
+Value = TypeVar("Value")
 # Few enough to stay in the processor's cache while each column is taken from them.
 _BATCH_ROWS = 250
 _NO_SPACE = ("no", "n", "false", "0", "spaceafter=no")
@@ -27,25 +29,41 @@ _UNREAD = ("head", "relation", "state", "doubt", "analyses")
 _STARTS_MARK = frozenset(["", " ", "<", "#", "%"])
 
 
+class _Memo(dict[Any, Any]):
+    """Quicker than `functools.cache`, which packs the arguments of each call."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __missing__(self, key: object) -> Any:
+        value = self[key] = self._function(key)
+        return value
+
+
+def _memo(function: Callable[[Any], Value]) -> Callable[[Any], Value]:
+    return _Memo(function).__getitem__
+
+
 def cleaner(layout: Layout) -> Callable[[str], str]:
     """From a cell to its value. Equal values share their memory."""
     if layout.preset == VERTICAL:
-        return cache(lambda cell: one_line(markup.unescaped(cell)))
-    return cache(one_line)
+        return _memo(lambda cell: one_line(markup.unescaped(cell)))
+    return _memo(one_line)
 
 
-def _joined(clean: Callable[[str], str], *cells: str) -> str | None:
+def _joined(clean: Callable[[str], str], cells: tuple[str, ...]) -> str | None:
     values = list(map(clean, cells))
     return SEPARATOR.join(values) if any(values) else None
 
 
 def _changes(values: Sequence[str]) -> list[int]:
     """Where a value differs from the last one. Empty cells continue what stands above them."""
-    changes, last = [], ""
-    for place in compress(count(), map(is_not, values, chain([""], values))):
-        if values[place] not in ("", last):
+    changes, last, place = [], "", 0
+    for value, run in groupby(values):
+        if value not in ("", last):
             changes.append(place)
-            last = values[place]
+            last = value
+        place += len(list(run))
     return changes
 
 
@@ -65,19 +83,21 @@ class Words:
     ) -> None:
         """`lenient` passes over bad rows, so that a person can still be shown the choices."""
         self.table, self.layout, self._lenient = table, layout, lenient
-        self.rows: list[int] = []  # of each word
+        self._size = 0  # rows
         self.marks: dict[int, Mark] = {}  # by row
         self._values: dict[int, list[str]] = defaultdict(list)  # by column
-        self._tails: list[str] = []
+        # The distinct ends of rows that list analyses, with their numbers, and each word's number.
+        self._tails: dict[str, int] = defaultdict(count().__next__)
+        self._tail_numbers: list[int] = []
         places = layout.places
         self._read = [i for role, i in places.items() if role not in _UNREAD]
         self._read += layout.metadata().values()
         # Few combinations of these cells occur, so a word's are cleaned and kept as one.
         self._tag_places = [places.get(role) for role in TAG_ROLES]
         self._tags: list[str | None] = []
-        self._join = cache(partial(_joined, cleaner(layout)))
+        self._join = _memo(partial(_joined, cleaner(layout)))
         self._required = max(places[role] for role in _REQUIRED if role in places) + 1
-        self._clean, self._source = cleaner(layout), iter(rows)
+        self._clean, self._source = {i: cleaner(layout) for i in self._read}, iter(rows)
         first = 0 if layout.header_row is None else layout.header_row + 1
         above = list(islice(self._source, first))
         self.marks.update(dict.fromkeys(range(len(above)), COMMENT))
@@ -86,6 +106,14 @@ class Words:
             self._add(batch, first)
             first += len(batch)
         self.forms = self.column("form")
+
+    def __contains__(self, row: object) -> bool:
+        return row not in self.marks
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """Of each word."""
+        return list(filterfalse(self.marks.__contains__, range(self._size)))
 
     def column(self, role: str) -> list[str]:
         if role in TAG_ROLES and role in self.layout.places:
@@ -112,22 +140,22 @@ class Words:
             else:
                 batch[i] = batch[i] + [""] * (width - len(batch[i]))
         words = list(compress(batch, is_word))
-        self.rows += compress(range(first, first + len(batch)), is_word)
+        self._size = first + len(batch)
         if words:
             self._add_cells(list(islice(zip(*words, strict=False), width)))
         if (tail := self.layout.places.get("analyses")) is not None:
-            self._tails += map("\t".join, map(itemgetter(slice(tail, None)), words))
+            tails = map("\t".join, map(itemgetter(slice(tail, None)), words))
+            self._tail_numbers += map(self._tails.__getitem__, tails)
 
     def _add_cells(self, columns: list[tuple[str, ...]]) -> None:
         size = len(columns[0])
-        tag_cells = (repeat("", size) if i is None else columns[i] for i in self._tag_places)
-        self._tags += map(self._join, *tag_cells)
+        if any(i is not None for i in self._tag_places):
+            tag_cells = (repeat("", size) if i is None else columns[i] for i in self._tag_places)
+            self._tags += map(self._join, zip(*tag_cells, strict=True))
+        else:
+            self._tags += repeat(None, size)
         for column in set(self._read).difference(self._tag_places):
-            cells = columns[column]
-            if cells[0] == cells[-1] and cells.count(cells[0]) == size:  # Such as a name.
-                self._values[column] += repeat(self._clean(cells[0]), size)
-            else:
-                self._values[column] += map(self._clean, cells)
+            self._values[column] += map(self._clean[column], columns[column])
 
     def _mark(self, row: Cells, index: int) -> Mark | None:
         """What the row is if it is no word, which is checked."""
@@ -153,33 +181,42 @@ class Words:
             raise FormatError(cause, self.table.line(index))
         return COMMENT if cause else None
 
+    def _by_word(self, by_tail: Iterable[Value]) -> list[Value]:
+        return list(map(list(by_tail).__getitem__, self._tail_numbers))
+
+    @cached_property
+    def _first_tails(self) -> list[str]:
+        return list(map(list(self._tails).__getitem__, self._tail_numbers[:SAMPLE_ROWS]))
+
     @cached_property
     def with_lemmas(self) -> bool:
-        return analyses.have_lemmas(self._tails[:SAMPLE_ROWS])
+        return analyses.have_lemmas(self._first_tails)
 
     @cached_property
     def _offers(self) -> list[list[Candidate]]:
-        """Words whose rows end alike share their list."""
-        with_lemmas, sample = self.with_lemmas, self._tails[:SAMPLE_ROWS]
+        """For each distinct tail, so that words whose rows end alike share their list."""
+        with_lemmas, sample = self.with_lemmas, self._first_tails
         column = column_for(
             a.tag for tail in sample for a in analyses.parse(tail.split("\t"), with_lemmas)
         )
-        return list(map(cache(partial(analyses.candidates, column, with_lemmas)), self._tails))
+        return [analyses.candidates(column, with_lemmas, tail) for tail in self._tails]
 
     @cached_property
     def tags(self) -> list[str | None]:
         if self._tails:
-            return [word[0].tag if word else None for word in self._offers]
+            return self._by_word(offers[0].tag if offers else None for offers in self._offers)
         return self._tags
 
     @cached_property
     def lemmas(self) -> list[str | None]:
         if not (cells := self.column("lemma")):
-            firsts = [word[0].lemma if word else None for word in self._offers]
+            firsts = self._by_word(offers[0].lemma if offers else None for offers in self._offers)
             return firsts or [None] * len(self.forms)
         unknown = {*NO_LEMMA, "-"} if self.layout.preset == VERTICAL else set(NO_LEMMA)
-        pairs = zip(cells, self.forms, strict=True)
-        return [None if cell in unknown and cell != form else cell for cell, form in pairs]
+        lemmas: list[str | None] = list(cells)
+        for i in compress(count(), map(unknown.__contains__, cells)):
+            lemmas[i] = cells[i] if cells[i] == self.forms[i] else None
+        return lemmas
 
     def _scores(self) -> list[float | None]:
         cells, scores = self.column("score"), {}
@@ -193,7 +230,7 @@ class Words:
 
     def candidates(self) -> list[list[Candidate]]:
         if not self.column("score"):
-            return self._offers
+            return self._by_word(self._offers)
         # Equal words share their list.
         offer = cache(lambda *word: [] if word[2] is None else [tuple.__new__(Candidate, word)])
         return list(map(offer, self.tags, self.lemmas, self._scores()))
@@ -229,7 +266,7 @@ class Words:
         return sentences.bounds(self.forms, self.tags, marked, rule)
 
     def spaces(self) -> list[bool]:
-        spaces = list(map(cache(lambda cell: cell.lower() not in _NO_SPACE), self.column("space")))
+        spaces = list(map(_memo(lambda cell: cell.lower() not in _NO_SPACE), self.column("space")))
         spaces = spaces or [True] * len(self.forms)
         for word, mark in self.placed_marks():
             if word and mark.is_glue():
@@ -263,7 +300,7 @@ class Words:
         return bisect_left(self.rows, row)
 
     def passages(self, rule: str) -> list[Passage]:
-        self.table.check_text(self.layout.places["form"], self.rows)
+        self.table.check_text(self.layout.places["form"], self)
         forms, tags, lemmas, spaces = self.forms, self.tags, self.lemmas, self.spaces()
         candidates, paragraphs, documents = self.candidates(), self.paragraphs(), self.documents()
         passages = []
