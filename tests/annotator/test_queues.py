@@ -2,8 +2,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotator.review.ordering import RUN
-from annotator.review.ordering import ITEMS_AHEAD
+from annotator.review.ordering import ITEMS_AHEAD, RUN
 from annotator.review.queues import Queues
 from corpora.candidates import unpack
 from corpora.decisions import STANDING
