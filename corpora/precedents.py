@@ -47,7 +47,7 @@ def _latest(tokens: QuerySet[Token]) -> QuerySet[Token]:
     return tokens.order_by("-state", "-pk")[:_OCCURRENCES]
 
 
-def _analyses(project: Project, form: str, without: Collection[int]) -> list[Analysis]:
+def analyses_of(project: Project, form: str, without: Collection[int]) -> list[Analysis]:
     """The commonest first, from this spelling before those in another letter case."""
     found: list[Analysis] = []
     for spelling in dict.fromkeys([form, form.lower(), form.capitalize()]):
@@ -95,7 +95,7 @@ def suggestions(
 
     They say nothing of how the tokens in `without` were decided.
     """
-    found = {form: _analyses(project, form, without) for form in forms}
+    found = {form: analyses_of(project, form, without) for form in forms}
     if unseen := [form for form in forms if not found[form]]:
         found |= _by_looks(project, unseen, without)
     return {form: list(dict.fromkeys(found[form]))[:_SUGGESTIONS] for form in forms}

@@ -27,8 +27,11 @@ def _nearest_tag(project: Project, tag_id: int) -> list[int]:
 def _options(project: Project, word: Json) -> list[Analysis]:
     """They never depend on what a person has made of this token."""
     found = [option[:2] for option in candidates.unpack(word["candidates"])]
+    form, itself = word["form"], [word["id"]]
     if len(found) < FEWEST_OPTIONS:
-        found += precedents.suggestions(project, [word["form"]], [word["id"]])[word["form"]]
+        found += precedents.suggestions(project, [form], itself)[form]
+    else:  # Where the tagger is sure and wrong, its own candidates often lack the right one.
+        found += precedents.analyses_of(project, form, itself)
     found = list(dict.fromkeys(found))[:MOST_OPTIONS]
     if len(found) == 1:
         found += [(tag_id, found[0][1]) for tag_id in _nearest_tag(project, found[0][0])]
