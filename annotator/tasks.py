@@ -60,6 +60,7 @@ def tick() -> None:
     for project in Project.objects.all():
         try:
             retrain_if_due(project)
+            crossing.cross_if_due(project)
             check_if_due(project)
             take_snapshot(project)
         except Exception:  # One project's trouble must not stop the others' schedules.
