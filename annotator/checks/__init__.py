@@ -1,1 +1,1 @@
-"""The blacklist and its findings."""
+"""Checks, their findings, and the blacklist."""

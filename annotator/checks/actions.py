@@ -1,51 +1,59 @@
-"""Keeping findings in step with the tokens. Call these inside `ledger.writing`."""
+"""Keeping findings in step with decisions and settings. Call these inside `ledger.writing`."""
 
 from collections.abc import Collection
 
-from annotator.checks.blacklist import Blacklist, Hit
-from annotator.checks.models import Entry, Finding
-from corpora.models import Decision, Project, Token
+from annotator.checks import findings
+from annotator.checks.blacklist import Blacklisted, Forbidden, objection
+from annotator.checks.models import Finding
+from corpora.decisions import successors_of
+from corpora.models import Decision, Project
+
+State = Finding.State
 
 
-def _open(project: Project, hits: Collection[Hit]) -> None:
-    """A hit that was dismissed stays dismissed; one that was fixed and is back opens again."""
-    Finding.objects.bulk_create(
-        [Finding(project=project, token_id=token, entry_id=entry) for token, entry in hits],
-        ignore_conflicts=True,
-    )
-    fixed = Finding.objects.filter(token__in={t for t, _ in hits}, state=Finding.State.FIXED)
-    back = [finding.pk for finding in fixed if (finding.token_id, finding.entry_id) in hits]
-    Finding.objects.filter(pk__in=back).update(state=Finding.State.OPEN, closed_by=None)
+def _answer(finding: Finding, decision: Decision, *, stands: bool, seen: bool) -> None:
+    """`stands` tells that the token now has the analysis that the finding objects to."""
+    if decision.undoes_id and finding.closed_by_id == decision.undoes_id:
+        finding.state, finding.closed_by, finding.seen = State.OPEN, None, False
+    elif finding.state != State.OPEN or (stands and not seen):
+        return
+    elif decision.undoes_id:  # That is no verdict on the check, so it counts neither way.
+        finding.delete()
+        return
+    else:
+        finding.state = State.DISMISSED if stands else State.FIXED
+        finding.closed_by, finding.seen = decision, seen
+    finding.save(update_fields=["state", "closed_by", "seen"])
 
 
-def recheck(project: Project, token_ids: Collection[int]) -> None:
-    """Open the findings that these tokens deserve now, and drop those that tagging has ended."""
-    hits = Blacklist(project).hits_in(Token.objects.filter(pk__in=token_ids))
-    _open(project, hits)
-    still_open = Finding.objects.filter(token__in=token_ids, state=Finding.State.OPEN)
-    ended = [f.pk for f in still_open if (f.token_id, f.entry_id) not in hits]
-    Finding.objects.filter(pk__in=ended).delete()
+def _raise_forbidden(project: Project, decisions: list[Decision]) -> None:
+    forbidden = Forbidden(project, project.tags.filter(pk__in={d.tag_id or 0 for d in decisions}))
+    raised = [
+        findings.draft(project, Blacklisted.id, objection(entry, d.token_id), (d.tag_id, d.lemma))
+        for d in decisions
+        for entry in forbidden.hits(d.token.form, d.tag_id, d.lemma)
+    ]
+    if raised and findings.is_on(project, Blacklisted.id):
+        findings.store(raised)
 
 
 def after_decisions(project: Project, decisions: list[Decision], seen: Collection[int]) -> None:
-    """Findings that the person has `seen`, and that a decision does not fix, are dismissed."""
+    """Another analysis fixes a finding. The same one dismisses it, if the person has `seen` it."""
     by_token = {decision.token_id: decision for decision in decisions}
-    blacklist = Blacklist(project, project.tags.filter(pk__in={d.tag_id or 0 for d in decisions}))
-    hits = {
-        (decision.token_id, entry.pk): entry
-        for decision in decisions
-        for entry in blacklist.hits(decision.token.form, decision.tag_id, decision.lemma)
-    }
-    for finding in Finding.objects.filter(token__in=by_token):
-        decision = by_token[finding.token_id]
-        reopens = decision.undoes_id and finding.closed_by_id == decision.undoes_id
-        if finding.state != Finding.State.OPEN and not reopens:
-            continue
-        finding.state, finding.closed_by = Finding.State.OPEN, None
-        if (finding.token_id, finding.entry_id) not in hits:
-            finding.state, finding.closed_by = Finding.State.FIXED, decision
-        elif finding.pk in seen:
-            finding.state, finding.closed_by = Finding.State.DISMISSED, decision
-        finding.save(update_fields=["state", "closed_by"])
-    if forbidden := {hit for hit, entry in hits.items() if entry.level == Entry.Level.FORBIDDEN}:
-        _open(project, forbidden)
+    if on_them := list(Finding.objects.filter(token__in=by_token)):
+        merged = successors_of({finding.tag_id for finding in on_them})
+        for finding in on_them:
+            decision = by_token[finding.token_id]
+            objected = merged.get(finding.tag_id, finding.tag_id), finding.lemma
+            stands = objected == (decision.tag_id, decision.lemma)
+            _answer(finding, decision, stands=stands, seen=finding.pk in seen)
+    _raise_forbidden(project, decisions)
+
+
+def switch(project: Project, check_id: str, *, on: bool) -> None:
+    """What people have fixed and dismissed is kept."""
+    project.check_statuses.update_or_create(
+        check_id=check_id, defaults={"on": on, "error": "", "has_more": False}
+    )
+    if not on:
+        project.findings.filter(check_id=check_id, state=State.OPEN).delete()

@@ -1,13 +1,16 @@
 """What a check is. `known.CHECKS` lists them, and one contract suite tests them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import ClassVar, NamedTuple
+
+import numpy as np
 
 from annotator.review.outlook import outlook
 from corpora import search
 from corpora.models import Project
+from taggers.arrays import Ints
 
 
 class Objection(NamedTuple):
@@ -28,12 +31,24 @@ class Scan:
         self.column = cache(self.copy.column)
 
     @cached_property
-    def _doubtful(self) -> tuple[str, int]:
+    def doubtful(self) -> tuple[str, int]:
         view = outlook(self.project)
         return view.measure, view.threshold
 
+    @cached_property
+    def _by_id(self) -> Ints:
+        return np.argsort(self.column("id"), kind="stable")
+
+    def slots(self, token_ids: Ints | Sequence[int]) -> Ints:
+        """Where these tokens lie in the columns, or -1 for one that was not there."""
+        ids, wanted = self.column("id"), np.asarray(token_ids, np.int64)
+        if not len(ids):
+            return np.full(len(wanted), -1)
+        slots = self._by_id.take(np.searchsorted(ids, wanted, sorter=self._by_id), mode="clip")
+        return np.where(ids[slots] == wanted, slots, -1)
+
     def search(self, query: str) -> search.Results:
-        return search.search(self.project, query, doubtful=self._doubtful, copy=self.copy)
+        return search.search(self.project, query, doubtful=self.doubtful, copy=self.copy)
 
 
 class Check(ABC):
@@ -44,4 +59,7 @@ class Check(ABC):
 
     @abstractmethod
     def objections(self, scan: Scan) -> Iterable[Objection]:
-        """All that it has against the scanned analyses. It changes no token."""
+        """All that it has against the scanned analyses. It changes no token.
+
+        The likeliest errors come first, as only so many findings are open at a time.
+        """

@@ -1,41 +1,44 @@
-"""The job that checks every token against the blacklist, and its schedule."""
+"""The job that runs a project's checks."""
 
-from annotator.checks.actions import recheck
-from annotator.checks.blacklist import Blacklist
-from annotator.checks.models import Finding
-from annotator.jobs.actions import hours_have_passed, last_job, request_job
-from annotator.jobs.models import Job
+import logging
+
+from django.utils import timezone
+
+from annotator.checks import known, schedule
+from annotator.checks.base import Check, Scan
+from annotator.checks.findings import Update, is_on
 from annotator.jobs.running import Run
-from corpora.models import Project, Token
-from corpora.reading import ready_chunks
+from corpora.models import Project
 
-CHUNKS_A_SCAN = 50
-TOKENS_A_STEP = 500
+logger = logging.getLogger(__name__)
+
+TOKENS_A_WRITE = 100
 
 
-def _out_of_step(blacklist: Blacklist, chunk_ids: list[int]) -> list[int]:
-    """The tokens whose findings do not agree with the blacklist. Takes no lock."""
-    tokens = Token.objects.filter(sentence__chunk__in=chunk_ids)
-    hits = blacklist.hits_in(tokens)
-    findings = Finding.objects.filter(token__in=tokens).values_list("token", "entry")
-    opened = set(findings.filter(state=Finding.State.OPEN))
-    dismissed = set(findings.filter(state=Finding.State.DISMISSED))
-    return sorted({token_id for token_id, _ in (hits - dismissed) ^ opened})
+def _run_check(run: Run, scan: Scan, check: Check, span: tuple[float, float]) -> None:
+    try:
+        update = Update(scan, check)
+    except Exception as error:  # Its findings stay as they are, and the other checks go on.
+        logger.exception("The check %s failed in project %s", check.id, run.project.pk)
+        outcome = {"error": f"{type(error).__name__}: {error}", "has_more": False}
+    else:
+        ids = update.token_ids
+        writes = [ids[at : at + TOKENS_A_WRITE] for at in range(0, len(ids), TOKENS_A_WRITE)]
+        run.in_steps(writes, update.write, span)
+        outcome = {"error": "", "has_more": update.has_more}
+    with run.step(span[1]):
+        if is_on(run.project, check.id):
+            run.project.check_statuses.update_or_create(
+                check_id=check.id, defaults=outcome | {"ran": timezone.now()}
+            )
 
 
 def run_checks(run: Run) -> None:
-    blacklist = Blacklist(run.project)
-    chunk_ids = list(ready_chunks(run.project.pk).values_list("pk", flat=True))
-    for first in range(0, len(chunk_ids), CHUNKS_A_SCAN):
-        run.report(first / len(chunk_ids))
-        token_ids = _out_of_step(blacklist, chunk_ids[first : first + CHUNKS_A_SCAN])
-        for start in range(0, len(token_ids), TOKENS_A_STEP):
-            with run.step(first / len(chunk_ids)):
-                recheck(run.project, token_ids[start : start + TOKENS_A_STEP])
+    scan, checks = Scan(run.project), [c for c in known.CHECKS if is_on(run.project, c.id)]
+    for done, check in enumerate(checks):
+        _run_check(run, scan, check, (done / len(checks), (done + 1) / len(checks)))
 
 
 def check_if_due(project: Project) -> None:
-    job = last_job(project, Job.Kind.CHECK)
-    due = job is None or (not job.active and hours_have_passed(job, project.check_hours))
-    if due and project.check_hours and project.blacklist.exists():
-        request_job(project.pk, Job.Kind.CHECK)
+    if schedule.is_due(project):
+        schedule.check_now(project)

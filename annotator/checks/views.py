@@ -1,12 +1,11 @@
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import project_for_manager
 from annotator.checks.forms import EntryForm
-from annotator.checks.models import Entry, Finding
+from annotator.checks.models import Entry
 from annotator.forms import posted
 from annotator.jobs.actions import active_jobs, last_job, request_job
 from annotator.jobs.models import Job
@@ -21,12 +20,11 @@ def blacklist(request: HttpRequest, project_id: int) -> HttpResponse:
             form.save()
             request_job(project.pk, Job.Kind.CHECK)
         return redirect("blacklist", project.pk)
-    counts = {s.value: Count("findings", filter=Q(findings__state=s)) for s in Finding.State}
     context = {
         "project": project,
         "form": form,
         "jobs": list(active_jobs(project).filter(kind=Job.Kind.CHECK)),
-        "entries": project.blacklist.annotate(**counts).order_by("form", "pk"),
+        "entries": project.blacklist.order_by("form", "pk"),
         "last_check": last_job(project, Job.Kind.CHECK),
     }
     return render(request, "checks/blacklist.html", context)
@@ -36,6 +34,7 @@ def blacklist(request: HttpRequest, project_id: int) -> HttpResponse:
 def remove_entry(request: HttpRequest, project_id: int, entry_id: int) -> HttpResponse:
     entry = get_object_or_404(project_for_manager(request, project_id).blacklist, pk=entry_id)
     with ledger.writing(project_id):
+        entry.project.findings.filter(check_id="blacklist", key=str(entry.pk)).delete()
         entry.delete()
     messages.success(request, "Removed the entry and its findings.")
     return redirect("blacklist", project_id)

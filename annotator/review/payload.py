@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from annotator.checks.blacklist import Blacklist
+from annotator.checks.blacklist import Forbidden
 from annotator.checks.models import Entry, Finding
 from annotator.review.desk import Item
 from annotator.review.models import Flag
@@ -12,7 +12,7 @@ from annotator.review.outlook import Outlook
 from corpora import candidates, precedents
 from corpora.editing import CHANGED
 from corpora.models import Note, Project, Sentence, Tag, Token
-from corpora.tagset import in_words
+from corpora.tagset import IN_USE, in_words
 from corpora.tally import MEASURES
 from taggers.tags import field_parts
 
@@ -56,14 +56,13 @@ def conflict_json(token_id: int) -> Json:
     return {"by": by, "word": state_json(token), "tags": tags_json([token.tag_id])}
 
 
-def _word(token: Any, blacklist: Blacklist) -> Json:
+def _word(token: Any, blacklist: Forbidden) -> Json:
     """A page has thousands, so what few words have is added only where it applies."""
     word = state_json(token)
     word["id"], word["form"], word["space"] = token.id, token.form, token.space_after
     word["doubts"] = token[-len(MEASURES) :]
     word["candidates"] = token.candidates  # As stored; static/desk/store.js unpacks them.
-    entries = blacklist.about(token.form)
-    if forbidden := [entry.pk for entry in entries if entry.level == Entry.Level.FORBIDDEN]:
+    if forbidden := [entry.pk for entry in blacklist.about(token.form)]:
         word["forbidden"] = forbidden
     return word
 
@@ -81,25 +80,28 @@ def _add_suggestions(project: Project, words: list[Json]) -> None:
     """No model has scored these words, so offer what is known of their forms."""
     found = precedents.suggestions(project, {word["form"] for word in words})
     for word in words:
-        word["suggestions"] = options_json(found[word["form"]])
+        word.setdefault("suggestions", []).extend(options_json(found[word["form"]]))
 
 
 def _add_reasons(words: list[Json]) -> None:
-    """Each word's open findings and flags, and whether it has a note."""
+    """Each word's open findings with their offers, its flags, and whether it has a note."""
     by_id = {word["id"]: word for word in words}
     for note in Note.objects.filter(token__in=by_id, removed=False):
         by_id[note.token_id]["noted"] = True
     findings = Finding.objects.filter(token__in=by_id, state=Finding.State.OPEN)
-    for finding in findings.select_related("entry"):
-        by_id[finding.token_id].setdefault("findings", []).append(finding.pk)
-        by_id[finding.token_id].setdefault("reasons", []).append(finding.entry.message)
+    for finding in findings.select_related("offer_tag").order_by("pk"):
+        word = by_id[finding.token_id]
+        word.setdefault("findings", []).append(finding.pk)
+        word.setdefault("reasons", []).append(finding.message)
+        if (tag := finding.offer_tag) and tag.status in IN_USE:
+            word.setdefault("suggestions", []).extend(options_json([(tag.pk, finding.offer_lemma)]))
     for flag in Flag.objects.filter(token__in=by_id, open=True).select_related("person"):
         question = f": {flag.note}" if flag.note else "."
         reason = f"Flagged by {flag.person.username}{question}"
         by_id[flag.token_id].setdefault("reasons", []).append(reason)
 
 
-def _entry(entry: Entry, blacklist: Blacklist) -> Json:
+def _entry(entry: Entry, blacklist: Forbidden) -> Json:
     tag_ids = sorted(blacklist.tag_ids[entry.tag]) if entry.tag else None
     return {"id": entry.pk, "tags": tag_ids, "lemma": entry.lemma, "message": entry.message}
 
@@ -117,14 +119,16 @@ def sentences_json(project: Project, ids: Iterable[int], asked: Collection[int] 
     """`asked` are the tokens that must come with suggestions. Others get theirs when shown."""
     sentences = Sentence.objects.filter(pk__in=set(ids)).order_by("document", "position")
     rows = list(sentences.values_list("pk", "document__name", "chunk__model__number"))
-    blacklist, words = Blacklist(project), defaultdict(list)
+    blacklist, words = Forbidden(project), defaultdict(list)
     tokens = Token.objects.filter(sentence__in=[row[0] for row in rows])
     for token in tokens.order_by("position").values_list(*_COLUMNS, named=True):
         words[token.sentence_id].append(_word(token, blacklist))
     every_word = [word for sentence in words.values() for word in sentence]
     entry_ids = {entry_id for word in every_word for entry_id in word.get("forbidden", ())}
-    _add_suggestions(project, [w for w in every_word if w["id"] in asked and not _is_scored(w)])
     _add_reasons(every_word)
+    # The page asks for no more suggestions once a word has some.
+    wanting = [word for word in every_word if word["id"] in asked or "suggestions" in word]
+    _add_suggestions(project, [word for word in wanting if not _is_scored(word)])
     return {
         "sentences": [
             {"id": pk, "document": document, "model": model, "words": words[pk]}

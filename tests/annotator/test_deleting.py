@@ -72,7 +72,7 @@ def test_all_that_hangs_on_the_tokens_goes_and_other_documents_keep_theirs(proje
     token.decisions.update(batch=own)
     on_token = {"project": project, "token": tokens["b1"]}
     Flag.objects.create(**on_token, person=person, closed_by=decision)
-    Finding.objects.create(**on_token, entry=project.blacklist.create(form="x"), closed_by=decision)
+    Finding.objects.create(**on_token, check_id="blacklist", closed_by=decision)
     numbers = dict.fromkeys(["probability", "weight", "doubt", "tag_doubt", "lemma_doubt"], 1)
     SpotCheck.objects.create(**on_token, drawn_for=person, answer=decision, rival=0, **numbers)
     token.notes.create(person=person, client_id=uuid4(), text="Why?")
