@@ -1,14 +1,16 @@
 """What the review screen needs of a campaign."""
 
+import numpy as np
 from django.db.models import QuerySet
 
-from annotator.accounts.access import manages
+from annotator.accounts.access import Role, manages, role_in
 from annotator.accounts.models import User
+from annotator.campaigns import practice
 from annotator.campaigns.models import Campaign
-from annotator.review.outlook import outlook
-from corpora import search
-from corpora.models import Project, Tag, Token
-from corpora.tagset import IN_USE
+from annotator.campaigns.naming import Tags
+from annotator.campaigns.selection import Text, sampled_ids
+from corpora.models import Project, Tag
+from corpora.search import QueryError
 from taggers.arrays import Ints
 
 
@@ -22,17 +24,33 @@ def campaigns_of(project: Project, person: User) -> QuerySet[Campaign]:
 
 
 def needs_practice(campaign: Campaign, person: User) -> bool:
-    return False
+    """Whoever began while there were no examples is not stopped when some turn up."""
+    return (
+        campaign.open
+        and role_in(person, campaign.project) == Role.MINI
+        and not campaign.practices.filter(person=person).exclude(finished=None).exists()
+        and not campaign.project.decisions.filter(person=person, queue=campaign.queue).exists()
+        and bool(practice.examples(campaign, person))
+    )
 
 
 def waiting(campaign: Campaign) -> Ints:
-    """The ids of the tokens that are left to inspect, in the order in which they are asked."""
-    view = outlook(campaign.project)
-    found = search.search(campaign.project, campaign.query, doubtful=(view.measure, view.threshold))
-    return found.targets("id").compress(found.targets("state") == Token.State.MACHINE)
+    """The ids of the tokens that are left to inspect, in the order in which they are asked.
+
+    The most doubtful come first, so that a campaign that is cut short has done the most good. A
+    sample keeps the order of its draw, so that any part of it is a fair sample too.
+    """
+    text = Text(campaign.project)
+    if campaign.is_sample:
+        ids = sampled_ids(campaign)
+        return ids[np.isin(ids, text["id"][text.unchecked])]
+    try:
+        slots = np.flatnonzero(text.left_in(campaign))
+    except QueryError:  # The campaign's page says what is wrong.
+        return np.empty(0, np.int64)
+    return text["id"][slots[np.argsort(~text["tag_doubt"][slots], kind="stable")]]
 
 
 def allowed_tags(campaign: Campaign) -> list[Tag]:
     """For a mini editor, as the tagset is today."""
-    today = {tag.successor or tag for tag in campaign.tags.select_related("successor")}
-    return sorted((tag for tag in today if tag.status in IN_USE), key=lambda tag: tag.value)
+    return Tags(campaign.project).allowed(campaign)

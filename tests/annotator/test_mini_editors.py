@@ -1,6 +1,7 @@
 """Campaigns on the review screen, and what a mini editor cannot do."""
 
 import pytest
+from django.utils import timezone
 
 from tests.building import ADJ, NOUN, VERB, Screen, analysis, member, tag, url
 
@@ -20,6 +21,7 @@ def campaign(project, tokens, mini):
 
 def test_a_campaign_asks_its_unchecked_words_whatever_their_doubt(campaign, tokens, mini, alice):
     alice.decide(tokens["a2"])
+    campaign.practices.create(person=mini.user, finished=timezone.now())
     assert mini.forms(campaign.queue) == ["a1", "a3"]
     mini.send("flag", tokens["a3"], queue=campaign.queue)
     assert mini.decide(tokens["a1"], ADJ, queue=campaign.queue).json()["sizes"] == {

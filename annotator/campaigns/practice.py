@@ -1,0 +1,125 @@
+"""The practice round: checked tokens like a campaign's own, asked without their tags."""
+
+from contextlib import suppress
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.accounts.access import Role
+from annotator.accounts.models import User
+from annotator.campaigns.models import Campaign, Practice
+from annotator.campaigns.naming import Tags
+from annotator.campaigns.selection import Text
+from annotator.opinions.models import Question
+from corpora.models import Tag, Token
+from corpora.projects import visible_tokens
+from corpora.search import QueryError
+from taggers.arrays import Bools
+from taggers.tags import parts
+
+EXAMPLES = 12
+KEYS = 9
+NONE_OF_THESE = 0
+
+
+def _trusted(text: Text, person: User) -> Bools:
+    """Not a mini editor's work nor the person's own, not flagged, and not being asked blind."""
+    project, states = text.project, (Question.State.OPEN, Question.State.DISPUTED)
+    minis = project.memberships.filter(role=Role.MINI).values_list("user", flat=True)
+    asked = project.questions.filter(state__in=states).values_list("token", flat=True)
+    doubted = text.flagged() | text.among(list(asked))
+    usable = np.isin(text.tags, list(text.tagset.assignable))
+    return text.checked & usable & ~doubted & ~np.isin(text["person"], [person.pk, *minis])
+
+
+def _alike(text: Text, campaign: Campaign) -> Bools:
+    """A checked token has its right tag, so one that the machine mistagged is found by its word."""
+    selection = text.selection_of(campaign)
+    fits = text.fitting(selection)
+    if selection.tags or not (fits & text.checked).any():
+        fits |= np.isin(text.words, text.words[fits & text.unchecked])
+    return fits
+
+
+def examples(campaign: Campaign, person: User) -> list[int]:
+    """Token ids. The answers take turns, on words that have several tags if there are any."""
+    text, pool = Text(campaign.project), np.empty(0, np.int64)
+    allowed = [tag.pk for tag in text.tagset.allowed(campaign)]
+    with suppress(QueryError):
+        if allowed and not campaign.is_sample:
+            pool = np.flatnonzero(_alike(text, campaign) & _trusted(text, person))
+    random = np.random.default_rng()
+    pool = random.permutation(pool)
+    words = text.words[pool]
+    answers = np.where(np.isin(text.tags[pool], allowed), text.tags[pool], NONE_OF_THESE)
+    seen_with = np.unique(words * len(text.tagset.today) + answers) // len(text.tagset.today)
+    is_plain = ~np.isin(words, seen_with[1:][seen_with[1:] == seen_with[:-1]])
+    order = np.lexsort([text["state"][pool] != Token.State.GOLD, is_plain])
+    kinds, counts = np.unique(answers, return_counts=True)
+    commonest = kinds[np.argsort(-counts, kind="stable")[:EXAMPLES]]
+    each = [text["id"][pool[order[answers[order] == kind][:EXAMPLES]]] for kind in commonest]
+    chosen = [int(pk) for pk in chain(*zip_longest(*each)) if pk is not None][:EXAMPLES]
+    return [chosen[place] for place in random.permutation(len(chosen))]
+
+
+def start(campaign: Campaign, person: User) -> None:
+    if not under_way(campaign, person) and (token_ids := examples(campaign, person)):
+        campaign.practices.create(person=person, to_do=token_ids)
+
+
+def under_way(campaign: Campaign, person: User) -> Practice | None:
+    return campaign.practices.filter(person=person, finished=None).order_by("pk").first()
+
+
+def scores(campaign: Campaign) -> QuerySet[Practice]:
+    return campaign.practices.exclude(finished=None).order_by("finished")
+
+
+class Example(NamedTuple):
+    token: Token
+    tag: Tag
+    options: list[Tag]
+
+    @property
+    def answer(self) -> int:
+        return self.tag.pk if self.tag in self.options else NONE_OF_THESE
+
+    @property
+    def sentence(self) -> QuerySet[Token]:
+        return Token.objects.filter(sentence=self.token.sentence_id).order_by("position")
+
+
+def _example(campaign: Campaign, token: Token) -> Example:
+    tags = Tags(campaign.project)
+    tag = tags.rows[int(tags.today[token.tag_id or 0])]
+    own, allowed = set(parts(tag.value)), tags.allowed(campaign)
+    nearest = sorted(allowed, key=lambda other: (other != tag, len(own ^ set(parts(other.value)))))
+    return Example(token, tag, [option for option in allowed if option in nearest[:KEYS]])
+
+
+def _save(practice: Practice, to_do: list[int], answered: int = 0, right: int = 0) -> None:
+    """Of two requests for the same example, only the first counts."""
+    same = Practice.objects.filter(pk=practice.pk, answered=practice.answered, finished=None)
+    same.update(
+        to_do=to_do,
+        answered=practice.answered + answered,
+        right=practice.right + right,
+        finished=None if to_do else timezone.now(),
+    )
+    practice.refresh_from_db()
+
+
+def next_example(practice: Practice) -> Example | None:
+    """Examples that have been deleted or undone since the round began are dropped."""
+    tokens = visible_tokens(practice.campaign.project_id).exclude(tag=None)
+    found = tokens.filter(state__in=[Token.State.GOLD, Token.State.DECIDED]).in_bulk(practice.to_do)
+    if len(found) < len(practice.to_do):
+        _save(practice, [pk for pk in practice.to_do if pk in found])
+    return _example(practice.campaign, found[practice.to_do[0]]) if found else None
+
+
+def record(practice: Practice, example: Example, given: int) -> None:
+    _save(practice, practice.to_do[1:], 1, given == example.answer)
