@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
@@ -10,11 +11,20 @@ from corpora import candidates, ledger
 from corpora.database import update_rows
 from corpora.models import Chunk, ModelVersion, Project, Tag, Token
 from corpora.prediction import Prediction as Prediction
-from corpora.reading import CHECKED_COLUMNS, READY, as_checked, by_sentence, in_chunk, ready_chunks
+from corpora.reading import (
+    CHECKED_COLUMNS,
+    READY,
+    Rows,
+    as_checked,
+    by_sentence,
+    in_chunk,
+    ready_chunks,
+)
 from corpora.succession import UNKNOWN, Heirs, History, Succession, follow
 from corpora.tally import CERTAIN, MEASURES, Tally
 from taggers.arrays import Ints
 from taggers.model import Model
+from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 
 # A doubt that moved by no more than this (0.0005) is not worth a write.
@@ -22,6 +32,18 @@ DOUBT_TOLERANCE = 5
 # How much of the head of the queue is re-tagged before anything else.
 NEXT_IN_LINE = 100
 NO_HISTORY = History()
+
+
+class Draft(NamedTuple):
+    """A model's predictions for some sentences, with what it was told of them."""
+
+    model: Model
+    rows: list[Rows]  # Each starts with `CHECKED_COLUMNS`.
+    sentences: list[Sentence]
+    # The model's name for each of today's tags that it knows.
+    names: dict[int, str]
+    # By token id, in the order of the sentences.
+    predictions: dict[int, Prediction]
 
 
 def stored_measures(tagged: Tagged) -> Ints:
@@ -43,24 +65,22 @@ def _as_the_model_knows(
     return others | {pk: known[0] for pk, known in names.items() if len(known) == 1}
 
 
-def predict(
-    model: Model,
-    tokens: QuerySet[Token],
-    accepted: Mapping[int, str],
-    history: History = NO_HISTORY,
-) -> dict[int, Prediction]:
-    """Predictions by token id for whole sentences. Checked words inform their neighbours.
+def draft(
+    model: Model, tokens: QuerySet[Token], accepted: Mapping[int, str], history: History
+) -> Draft:
+    """Predictions for whole sentences. Checked words inform their neighbours.
 
     They name only tags that are accepted today, whatever tags the model was trained on.
     """
     groups = list(by_sentence(tokens, *CHECKED_COLUMNS, "project_id", "id"))
     if not groups:
-        return {}
+        return Draft(model, [], [], {}, {})
     succession = Succession(groups[0][0][-3], history)
     tag_ids = {name: succession.ids.get(name, UNKNOWN) for name in model.tags}
     heirs = succession.heirs(tag_ids.values())
     known = _as_the_model_knows(accepted, tag_ids, heirs)
-    tagged = model.tag([as_checked(rows, known) for rows in groups])
+    sentences = [as_checked(rows, known) for rows in groups]
+    tagged = model.tag(sentences)
     token_ids = [row[-2] for rows in groups for row in rows]
     predictions = {}
     for token_id, options, doubts in zip(
@@ -72,7 +92,17 @@ def predict(
         else:
             analyses = [(tag_ids[tag], lemma or "", round(100 * p)) for tag, lemma, p in options]
             predictions[token_id] = Prediction(*analyses[0][:2], candidates.pack(analyses), *doubts)
-    return predictions
+    names = {pk: name for pk, name in known.items() if name in tag_ids}
+    return Draft(model, groups, sentences, names, predictions)
+
+
+def predict(
+    model: Model,
+    tokens: QuerySet[Token],
+    accepted: Mapping[int, str],
+    history: History = NO_HISTORY,
+) -> dict[int, Prediction]:
+    return draft(model, tokens, accepted, history).predictions
 
 
 def _differs(old: Prediction, new: Prediction) -> bool:

@@ -71,20 +71,22 @@ class Analyser(NamedTuple):
     lemmatiser: Lemmatiser | None
     word_list: WordList | None
 
-    def analyse(self, text: Text, known: Sequence[str | None] = ()) -> Analyses:
-        """`known` has a tag or None for each word, or is empty."""
+    def analyse(
+        self, text: Text, known: Sequence[str | None] = (), blocked: Bools | None = None
+    ) -> Analyses:
+        """`known` has a tag or None for each word, or is empty. `blocked` is [V, T]."""
         spelling, each = text.spelling, text.words
         listed = self.word_list.find(spelling) if self.word_list else None
         forms = describe(spelling, self.lexicon, self.usage.of(spelling), self.tagset, listed)
-        pruned = prune(self.pruner, forms, generously=bool(self.encoder))
+        pruned = prune(self.pruner, forms, generously=bool(self.encoder), blocked=blocked)
         vectors = self.encoder.vectors(text.sentences()) if self.encoder else None
         reading = Reading(text, self.tagset, forms, each, pruned.options, vectors)
         options = pruned.options.at(each)
         attested = (np.arange(MOST_CANDIDATES) < pruned.attested[:, None])[each]
         narrowed = self._narrow(options, attested, known)
         members = np.stack([member.believe(reading, narrowed, options) for member in self.members])
-        shares = [kind.share for kind in _kinds(self.encoder)]
-        beliefs = combine_members(members, np.array(shares, np.float32), options, attested)
+        shares = np.array([kind.share for kind in _kinds(self.encoder)[: len(members)]], np.float32)
+        beliefs = combine_members(members, shares / shares.sum(), options, attested)
         lemmas = None
         if self.lemmatiser:
             lemmas = self.lemmatiser.lemmatise(spelling, each[beliefs.words], beliefs.tags, listed)
@@ -144,8 +146,13 @@ def train_analyser(
     seed: int,
     progress: Progress,
     revision: Revision | None = None,
+    *,
+    voters: int | None = None,
 ) -> Analyser:
-    """Learn from words with at least one known tag among them."""
+    """Learn from words with at least one known tag among them.
+
+    `voters` keeps only so many members, for a quick trial that is never saved.
+    """
     random, tagset = np.random.default_rng(seed), checked.tagset
     old, sentences = revision or (None, np.arange(len(checked.text.bounds) - 1))
     text, places = checked.text.part(sentences)
@@ -160,7 +167,7 @@ def train_analyser(
     course = course._replace(reading=reading._replace(options=options))
     parts: list[Any] = [
         partial(kind.train, course, old and old.members[number], random.spawn(1)[0])
-        for number, kind in enumerate(_kinds(encoder))
+        for number, kind in enumerate(_kinds(encoder)[:voters])
     ]
     parts.append(partial(train_lemmatiser, checked, old and old.lemmatiser))
     *members, lemmatiser = side_by_side(parts, within(progress, 0.15, 1))

@@ -1,6 +1,6 @@
 """A trained model: tagging, saving and loading."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from taggers import model_file
 from taggers.analyser import Analyser
-from taggers.arrays import Hashes, distinct
+from taggers.arrays import Bools, Hashes, distinct, intern
 from taggers.calibration import Calibration
 from taggers.course import Checked
 from taggers.hashing import key_steps, stored_keys
@@ -17,13 +17,15 @@ from taggers.model_file import Contents, ModelError, Stored
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 from taggers.tagset import UNKNOWN
-from taggers.text import Text
+from taggers.text import Spelling, Text
 from taggers.tokeniser import Tokeniser
 
 __all__ = ["Model", "ModelError"]
 
 # Enough for most forms to recur, and few enough to keep the working arrays within about 100 MB.
 _BATCH_WORDS = 32_768
+# For V forms, [V, T] which of a model's tags each must not get.
+Blocking = Callable[[list[str]], Bools]
 
 
 class Schooling(NamedTuple):
@@ -71,9 +73,31 @@ class Model:
         """
         return Tagged.joined([self._tag(batch) for batch in _batches(sentences)])
 
-    def _tag(self, sentences: list[Sentence]) -> Tagged:
+    def best_allowed(self, sentences: Sequence[Sentence], blocking: Blocking) -> list[str]:
+        """Each word's best tag, if those that are blocked for its form are out of the running.
+
+        There are no doubts: among fewer rivals a tag would only look surer than it is.
+        """
+        return [
+            tag for batch in _batches(sentences) for tag in self._tag(batch, blocking).best()[0]
+        ]
+
+    def lemmas(self, forms: list[str], tags: list[str]) -> list[str]:
+        """The likeliest lemma of each form if it has that one of `self.tags`, or else ""."""
+        lemmatiser, word_list = self.analyser.lemmatiser, self.analyser.word_list
+        if not lemmatiser or not forms:
+            return [""] * len(forms)
+        distinct_forms, words = intern(forms)
+        spelling, rows = Spelling(distinct_forms), np.arange(len(forms))
+        listed = word_list.find(spelling) if word_list else None
+        found = lemmatiser.lemmatise(spelling, words, self.analyser.tagset.numbers(tags), listed)
+        return list(found.spell(rows, np.zeros_like(rows)))
+
+    def _tag(self, sentences: list[Sentence], blocking: Blocking | None = None) -> Tagged:
         known = list(chain.from_iterable([sentence.tags for sentence in sentences]))
-        analyses = self.analyser.analyse(Text.of(sentences), known if any(known) else ())
+        text = Text.of(sentences)
+        blocked = blocking(text.spelling.forms) if blocking else None
+        analyses = self.analyser.analyse(text, known if any(known) else (), blocked)
         return self.calibration.apply(analyses, self.tags)
 
     def save(self, file: Path | IO[bytes]) -> None:

@@ -26,6 +26,8 @@ _LEAST_CHANCE_IF_COMMON = 0.02
 _GENEROUS = 0.02
 # Tags whose score lies this far below that bound count as impossible.
 _NEGLIGIBLE_SCORE = 2.0
+# Taken off the score of a blocked tag. It is finite, so that a form has a tag if all are blocked.
+_BLOCKED_SCORE = 1000.0
 # The scores of this many forms stay in the processor's cache.
 _BLOCK = 128
 _AFRESH = Schedule(epochs=3, rate=0.04, dropout=0.0, least_count=3)
@@ -42,19 +44,24 @@ def no_options(count: int) -> Options:
     return Options(np.zeros((count, MOST_CANDIDATES), np.uint32), np.zeros(count, np.int64))
 
 
-def prune(pruner: Table, forms: Forms, *, generously: bool) -> Pruned:
+def prune(pruner: Table, forms: Forms, *, generously: bool, blocked: Bools | None = None) -> Pruned:
+    """`blocked` [V, T] has the tags that a form must not get."""
     rows, spans, count = pruner.rows(forms.features), forms.hint_spans(), len(forms.features)
     options, chances = no_options(count), np.zeros((count, MOST_CANDIDATES), np.float32)
     least = np.minimum(_LEAST_CHANCE * np.sqrt(1 + forms.frequency), _LEAST_CHANCE_IF_COMMON)
     least *= _GENEROUS if generously else 1
     owners = np.repeat(np.arange(count), forms.hint_counts)
     own = forms.hints[:, 1] < KINDS_A_SOURCE
+    if blocked is not None:
+        own &= ~blocked[owners, forms.hints[:, 0]]
     for first in range(0, count, _BLOCK):
         block = slice(first, first + _BLOCK)
         hints = slice(spans[first, 0], spans[block][-1, 1])
         (tags, kinds), places = forms.hints[hints].T, owners[hints] - first
         scores = pruner.tag_scores(rows[block])
         np.add.at(scores, (tags, places), pruner.weights.hints[kinds])
+        if blocked is not None:
+            scores[blocked[block].T] -= _BLOCKED_SCORE
         scores -= scores.max(axis=0)
         seen = np.zeros(scores.shape[::-1], bool)
         seen[places[own[hints]], tags[own[hints]]] = True
