@@ -1,16 +1,19 @@
 """Asking a model about spot checks. Apart from `spot_checks`, as pages need no tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db.models import F
+from django.utils import timezone
 
 from annotator.review.models import SpotCheck
 from annotator.review.spot_checks import MOST_RECENT, PREDICTED, UPLOAD, errors, latest
+from annotator.rules.actions import changed_since
+from annotator.rules.overruling import Overruler, with_overruled
 from annotator.tagsets.history import history_of
 from corpora import ledger, outside
 from corpora.database import update_rows
 from corpora.models import ModelVersion, Project, Token
-from corpora.pretagging import NO_HISTORY, Prediction, predict
+from corpora.pretagging import NO_HISTORY, Prediction, draft
 from corpora.reading import accepted_tags
 from corpora.succession import History
 from corpora.versions import load_model
@@ -23,11 +26,20 @@ def _as_drawn(check: SpotCheck) -> Prediction:
 
 
 def _predictions(
-    project: Project, checks: Sequence[SpotCheck], model: Model, history: History
+    project: Project,
+    checks: Sequence[SpotCheck],
+    model: Model,
+    history: History,
+    kept: Collection[int] = (),
 ) -> list[Prediction]:
-    """A word that was split or joined a moment ago keeps what was said of it."""
+    """What tagging would store, rules and all. They leave the `kept` tokens alone.
+
+    A word that was split or joined a moment ago keeps what was said of it.
+    """
     tokens = Token.objects.filter(sentence__in={check.token.sentence_id for check in checks})
-    found = predict(model, tokens, accepted_tags(project.pk), history)
+    drafted = draft(model, tokens, accepted_tags(project.pk), history)
+    overruled = {pk: x for pk, x in Overruler(project).overrule(drafted).items() if pk not in kept}
+    found = with_overruled(drafted.predictions, overruled)
     return [found.get(check.token_id) or _as_drawn(check) for check in checks]
 
 
@@ -59,12 +71,15 @@ def rescore_spot_checks(project: Project, version: ModelVersion) -> None:
     if not checks:
         return
     values, rows = dict(project.tags.values_list("id", "value")), []
-    predictions = _predictions(project, checks, load_model(version), history_of(version))
+    began, kept = timezone.now(), {check.token_id for check in checks if check.kept}
+    predictions = _predictions(project, checks, load_model(version), history_of(version), kept)
     for check, said in zip(checks, predictions, strict=True):
         if check.kept:
             said = outside.second_opinion(_as_drawn(check), said, values)
         rows.append((*(getattr(said, name) for name in PREDICTED), version.pk, check.pk))
     with ledger.writing(project.pk):
+        if changed_since(project, began):  # The rules changed, which has asked for another run.
+            return
         # The checks of a file that was handed to the model meanwhile are left to the next run.
         handed = set(recent.filter(kept=False).values_list("pk", flat=True))
         rows = [

@@ -4,10 +4,10 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from annotator.jobs.actions import request_job
-from annotator.jobs.models import Job
+from annotator.checks.schedule import check_soon
 from annotator.jobs.running import Run, Unfinished, keep_search_fresh
 from annotator.review.rescoring import rescore_spot_checks
+from annotator.rules.overruling import Overruled, Overruler, with_overruled
 from annotator.tagsets.history import history_of, witnesses
 from corpora import outside, pretagging
 from corpora.models import Chunk, ModelVersion, Token, Upload
@@ -24,12 +24,18 @@ CHUNKS_AN_ENCODER_BATCH = 3
 
 
 def _apply(
-    chunk: Chunk, version: ModelVersion, predictions: dict[int, pretagging.Prediction]
+    chunk: Chunk,
+    version: ModelVersion,
+    predictions: dict[int, pretagging.Prediction],
+    overruler: Overruler,
+    overruled: dict[int, Overruled],
 ) -> None:
     # Asked under the lock, since a file can be handed to the model during a sweep.
     if Upload.objects.filter(documents=chunk.document_id, keeps_tags=True).exists():
-        predictions = outside.doubts_alone(chunk, version, predictions)
-    pretagging.apply(chunk, version, predictions)
+        pretagging.apply(chunk, version, outside.doubts_alone(chunk, version, predictions))
+    else:
+        pretagging.apply(chunk, version, with_overruled(predictions, overruled))
+        overruler.record(chunk, overruled)
 
 
 def _ask_about_splits(
@@ -51,6 +57,8 @@ def tag_documents(run: Run) -> None:
     if (version := project.model) is None:
         return
     model, accepted, history = load_model(version), accepted_tags(project.pk), history_of(version)
+    overruler = Overruler(project)
+    overruler.try_again(version)
     rescore_spot_checks(project, version)
     unscored = outside.unscored_chunks(project)
     stale = [*pretagging.stale_chunks(project, version), *unscored.exclude(model=version)]
@@ -60,13 +68,18 @@ def tag_documents(run: Run) -> None:
     for first in range(0, len(stale), size):
         chunks, done = stale[first : first + size], total - len(stale) + first
         tokens = Token.objects.filter(sentence__chunk__in=chunks)
-        predictions = pretagging.predict(model, tokens, accepted, history)
+        draft = pretagging.draft(model, tokens, accepted, history)
         for witness in witnesses(version):
-            _ask_about_splits(witness, chunks, predictions)
-        apply = partial(_apply, version=version, predictions=predictions)
+            _ask_about_splits(witness, chunks, draft.predictions)
+        apply = partial(
+            _apply,
+            version=version,
+            predictions=draft.predictions,
+            overruler=overruler,
+            overruled=overruler.overrule(draft),
+        )
         run.in_steps(chunks, apply, (done / total, (done + len(chunks)) / total))
         keep_search_fresh(project)
         if time.monotonic() > deadline:
             raise Unfinished
-    if project.blacklist.exists():
-        request_job(project.pk, Job.Kind.CHECK)
+    check_soon(project)

@@ -1,0 +1,46 @@
+"""Which of a project's word classes look closed."""
+
+from typing import NamedTuple
+
+from annotator.rules.classes import NUMERAL, Members, matching
+from annotator.rules.models import WordClass
+from annotator.rules.scoring import Evidence
+from corpora.tagset import query_parts
+from taggers.tagset import word_class
+
+# With fewer checked tokens, a class with no new word in sight may still have one in fifty.
+LEAST_TOKENS = 100
+# The words seen once tell how often the next token is a new word (Good and Turing).
+MOST_NEW = 0.02
+
+
+class Proposal(NamedTuple):
+    members: Members
+    tokens: int
+    new: float
+    rightly: int
+    wrongly: int
+
+
+def assess(evidence: Evidence, members: Members) -> Proposal:
+    tokens = members.checked.total()
+    new = members.refuses(sorted(members.seen_once), unseen=True).sum()
+    return Proposal(members, tokens, new / max(tokens, 1), *evidence.objections(members))
+
+
+def proposals(evidence: Evidence) -> list[Proposal]:
+    """Among the tags' first parts. Punctuation is left out, as any file can bring a new mark."""
+    project, found = evidence.project, []
+    declared = [Members(each, evidence.stored).tag_ids for each in project.word_classes.all()]
+    for part in sorted(set(map(word_class, evidence.accepted.values()))):
+        members = Members(WordClass(project=project, tags=part), evidence.stored)
+        words = list(members.checked)
+        if query_parts(part) != [part] or members.checked.total() < LEAST_TOKENS:
+            continue
+        if matching(NUMERAL, words).mean() > 1 / 2:
+            members.word_class.pattern = NUMERAL
+        elif sum(any(map(str.isalpha, word)) for word in words) < len(words) / 2:
+            continue
+        if members.tag_ids not in declared:
+            found.append(assess(evidence, members))
+    return [p for p in found if p.new <= MOST_NEW and p.rightly >= p.wrongly]

@@ -1,0 +1,183 @@
+"""What a rule would do: to the model's analyses of checked words, and to the unchecked text."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import F, IntegerField
+from django.db.models.functions import Coalesce
+
+from annotator.crossing.results import held_out
+from annotator.review.outlook import LOW_DOUBT
+from annotator.rules.classes import Members
+from annotator.rules.models import Rule
+from annotator.rules.rewriting import Changes, Rewriter
+from annotator.rules.words import Words
+from corpora import search
+from corpora.decisions import STANDING
+from corpora.models import Project, Token
+from corpora.pretagging import taggable_chunks
+from corpora.reading import accepted_tags
+from corpora.tally import CERTAIN
+from taggers.arrays import Bools, Ints
+from taggers.tags import extends
+
+_KEPT = "token__sentence__document__upload__keeps_tags"
+# With fewer changes on checked words, chance decides whether a rule fixes more than it breaks.
+ENOUGH_TRIALS = 10
+# The model's own opinion of a rule's tag counts as this many trials of the rule.
+MODEL_TRIALS = 2
+
+
+class Trials(NamedTuple):
+    changed: int = 0
+    fixed: int = 0
+    broken: int = 0
+
+
+def band(tag_doubt: Ints | int) -> Ints:
+    """0 where the model is sure and 1 where it is not. A rule fares very differently in the two."""
+    return np.greater(tag_doubt, LOW_DOUBT).astype(int)
+
+
+def risk(trials: Sequence[Sequence[int]], tag_doubt: int, chance: float) -> float:
+    """That a rule's tag is wrong, on a word for which the model gives that tag this `chance`."""
+    changed, fixed, _ = trials[band(tag_doubt)] if trials else Trials()
+    return 1 - (fixed + MODEL_TRIALS * chance) / (changed + MODEL_TRIALS)
+
+
+class Score(NamedTuple):
+    changes: Changes  # on checked words
+    fixed: Bools
+    broken: Bools
+    # By `band`, without the words that were picked for being wrong.
+    trials: list[Trials]
+
+    @property
+    def total(self) -> Trials:
+        return Trials(len(self.fixed), int(self.fixed.sum()), int(self.broken.sum()))
+
+    @property
+    def is_enough(self) -> bool:
+        return sum(trials.changed for trials in self.trials) >= ENOUGH_TRIALS
+
+    @property
+    def harm(self) -> str:
+        """Why the rule must not be on, if that is so."""
+        changed, fixed, broken = self.total
+        if changed < ENOUGH_TRIALS or broken <= fixed:
+            return ""
+        return f"On checked words it breaks {broken:,} tags and fixes only {fixed:,}."
+
+    def expected(self, tag_doubts: Ints) -> tuple[float, float]:
+        """The tags that it will fix and break among words with these doubts."""
+        changed, fixed, broken = np.array(self.trials).T
+        # Where it is untried, the model is taken at its word.
+        right = np.bincount(band(tag_doubts), 1 - tag_doubts / CERTAIN, 2)
+        each = np.bincount(band(tag_doubts), minlength=2) / np.maximum(changed, 1)
+        return float(each @ fixed), float(np.where(changed, each * broken, right).sum())
+
+
+class Evidence:
+    """A project's text at one moment, on which to try rules and classes."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self._copy = project, search.current(project)
+        self.stored, self.accepted = Words.stored(project, self._copy), accepted_tags(project.pk)
+
+    @cached_property
+    def classes(self) -> list[Members]:
+        return [Members(each, self.stored) for each in self.project.word_classes.filter(on=True)]
+
+    @cached_property
+    def drafted(self) -> Words:
+        """As tagging sees it: checked words as they are, and others as the model gave them."""
+        return self.stored.before_overruling(checked=False)
+
+    @cached_property
+    def taggable(self) -> Bools:
+        """The unchecked words outside the files that keep another tagger's tags."""
+        chunks, pieces = (
+            set(taggable_chunks(self.project).values_list("pk", flat=True)),
+            self._copy.pieces,
+        )
+        sizes = np.array([piece.stop - piece.start for piece in pieces.values()], int)
+        return np.repeat(np.isin(list(pieces), list(chunks)), sizes) & ~self.stored.checked
+
+    @cached_property
+    def _blind(self) -> tuple[Words, Bools]:
+        """With no right answer in it, and the slots whose whole sentence was checked."""
+        text, crossed = self.drafted, held_out(self.project)
+        answers = np.flatnonzero(text.checked)
+        text = text.saying(answers, answers * 0, [""] * len(answers), answers * 0)
+        decisions = self.project.decisions.annotate(stands=STANDING, kept=F(_KEPT))
+        rows = decisions.filter(created__gte=(crossed or self.project).created).values_list(
+            "token",
+            Coalesce("tag_before__successor", "tag_before", 0, output_field=IntegerField()),
+            *("lemma_before", "doubt", "state_before", "stands", "kept"),
+        )
+        said = [row[:4] for row in rows if row[4:] == (Token.State.MACHINE, True, False)]
+        text = text.after(said, checked=True).before_overruling(checked=True)
+        whole = np.zeros(len(text.ids), bool)
+        if crossed:
+            found = crossed.rows(text.ids)
+            slots, found = np.flatnonzero(found >= 0), found[found >= 0]
+            doubts = np.rint((1 - crossed.tag_probabilities[found]) * CERTAIN).astype(int)
+            text = text.saying(slots, crossed.tags[found], crossed.lemmas[found].tolist(), doubts)
+            whole[slots] = crossed.whole[found]
+        return text, whole
+
+    @property
+    def blind(self) -> Words:
+        return self._blind[0]
+
+    @cached_property
+    def testable(self) -> Bools:
+        return (
+            self.stored.trusted
+            & np.isin(self.stored.tags, list(self.accepted))
+            & (self.blind.tags > 0)
+        )
+
+    def _changes(self, rule: Rule, text: Words, free: Bools) -> Changes:
+        """What is left for the rule by the classes, and by the rules that come before it."""
+        free, slots = free.copy(), np.flatnonzero(free)
+        for members in self.classes:
+            free[slots[members.blocks(text, slots, text.tags[slots])]] = False
+        for earlier in self.project.rules.filter(on=True):
+            if rule.pk is None or earlier.pk < rule.pk:
+                Rewriter(earlier, self.accepted).changes(text, free, self.classes)
+        return Rewriter(rule, self.accepted).changes(text, free, self.classes)
+
+    def preview(self, rule: Rule) -> Changes:
+        return self._changes(rule, self.drafted, self.taggable)
+
+    def objections(self, members: Members) -> tuple[int, int]:
+        """How often a class would object rightly and wrongly to the model's tags on checked words.
+
+        Each is judged as if it were new text, so it does not make its own word a member.
+        """
+        text, slots = self.blind, np.flatnonzero(self.testable)
+        slots = slots[np.isin(text.tags[slots], members.tag_ids)]
+        belongs = np.isin(self.stored.tags[slots], members.tag_ids)
+        rightly = members.blocks(text, slots[~belongs], text.tags[slots[~belongs]])
+        forms, counts = np.unique(text.forms[slots[belongs]], return_counts=True)
+        wrongly = members.refuses([text.spellings.words[form] for form in forms], unseen=True)
+        return int(rightly.sum()), int(counts[wrongly].sum())
+
+    def _right(self, slots: Ints, tags: Ints) -> Bools:
+        pairs = zip(tags.tolist(), self.stored.tags[slots].tolist(), strict=True)
+        return np.array([extends(self.accepted[a], self.accepted[b]) for a, b in pairs], bool)
+
+    def score(self, rule: Rule) -> Score:
+        text, whole = self._blind
+        slots, tags = self._changes(rule, text, self.testable)
+        before, after = self._right(slots, text.tags[slots]), self._right(slots, tags)
+        tells = ~(before & after)  # Both fit an answer that leaves a column open.
+        slots, tags, before, after = (column[tells] for column in (slots, tags, before, after))
+        # A word that the model was sure of, and that someone decided, was most likely wrong.
+        bands = band(text.doubts[slots])
+        fair = [(bands == 0) & whole[slots], bands == 1]
+        trials = [Trials(*(int(x.sum()) for x in (f, f & after, f & before))) for f in fair]
+        return Score(Changes(slots, tags), after, before, trials)
