@@ -60,7 +60,8 @@ def cross_validate(
         rest = _sample(list(borrowed), room) + _sample(own, _MOST_CHECKED)
         if sum(map(checked_words, rest)) < LEAST_WORDS // 2:
             return None
-        analyser = train_analyser(Checked.of(rest, word_list), usage, None, 0, progress)
+        # The CRF alone takes under a third of the time, and is about a point less accurate.
+        analyser = train_analyser(Checked.of(rest, word_list), usage, None, 0, progress, voters=1)
         outcome = try_on(analyser, checked, np.flatnonzero(folds == fold), everything, everything)
         return fold, analyser.tagset.tags, outcome
 

@@ -8,7 +8,7 @@ from ninja.security import HttpBearer
 
 from annotator.accounts.actions import owner_of_api_token
 from annotator.accounts.models import User
-from annotator.api import deciding, files, projects
+from annotator.api import deciding, files, projects, reports
 from annotator.middleware import POLICY
 from corpora.editing import Refused
 from corpora.formats import FormatError
@@ -31,7 +31,7 @@ api = NinjaAPI(
     urls_namespace="api",
     docs_url=None,
 )
-for module in (projects, files, deciding):
+for module in (projects, files, deciding, reports):
     api.add_router("", module.router)
 
 

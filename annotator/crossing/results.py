@@ -1,7 +1,5 @@
 """Storing a cross-validation, and reading it under today's tagset."""
 
-import io
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from django.utils import timezone
 
+from annotator import packing
 from annotator.crossing.models import Crossing
 from annotator.tagsets.history import history_of
 from corpora import ledger
@@ -71,19 +70,16 @@ def pack(guesses: Mapping[int, Sequence[Guess]], whole: Collection[int]) -> byte
     """`guesses` has each token's, best first."""
     if not guesses:
         return b""
-    token_ids, file = sorted(guesses), io.BytesIO()
+    token_ids = sorted(guesses)
     flat = [guess for pk in token_ids for guess in guesses[pk]]
-    lemmas = json.dumps([guesses[pk][0].lemma for pk in token_ids]).encode()
-    np.savez_compressed(
-        file,
+    return packing.pack(
         steps=np.diff(token_ids, prepend=0),
         whole=np.isin(token_ids, list(whole)),
-        lemmas=np.frombuffer(lemmas, np.uint8),
+        lemmas=[guesses[pk][0].lemma for pk in token_ids],
         counts=np.array([len(guesses[pk]) for pk in token_ids], np.uint8),
         tags=np.array([guess.tag_id for guess in flat], np.int32),
         chances=np.array([guess.probability for guess in flat]).round(4),
     )
-    return file.getvalue()
 
 
 def store(
@@ -107,13 +103,13 @@ def held_out(project: Project) -> HeldOut | None:
     crossing = Crossing.objects.filter(project=project).first()
     if crossing is None or not crossing.arrays:
         return None
-    arrays = dict(np.load(io.BytesIO(crossing.arrays), allow_pickle=False))
+    arrays = packing.unpack(crossing.arrays)
     tags, bounds = _today(project, crossing.created, arrays["tags"]), bounds_of(arrays["counts"])
     return HeldOut(
         crossing.created,
         arrays["steps"].cumsum(),
         tags[bounds[:-1]],
-        np.array(json.loads(arrays["lemmas"].tobytes()), object),
+        np.array(arrays["lemmas"], object),
         arrays["chances"][bounds[:-1]],
         arrays["whole"],
         bounds,

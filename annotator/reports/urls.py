@@ -1,7 +1,9 @@
 from django.urls import path
-from django.views.generic import RedirectView
 
-pending = RedirectView.as_view(url="/")
+from annotator.reports import views
+
 urlpatterns = [
-    path("reports/", pending, name="reports"),
+    path("reports/", views.reports, name="reports"),
+    path("reports/<int:report_id>/", views.report, name="report"),
+    path("reports/<int:report_id>/withdraw/", views.withdraw, name="withdraw-report"),
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from operator import itemgetter
 from sys import intern
+from typing import NamedTuple
 
 from corpora.formats import decoding
 from corpora.formats.base import (
@@ -22,6 +23,7 @@ from corpora.formats.conllu_edits import SENT_ID, rebuilt
 from corpora.formats.runs import stretches
 from corpora.formats.sheets import (
     COLUMNS,
+    DEPREL,
     FORM,
     ID,
     LEMMA,
@@ -183,7 +185,23 @@ def _sentence_ids(text: str) -> set[str]:
     return {match[1].strip() for match in map(SENT_ID.match, decoding.lines([text])) if match}
 
 
+class Parsed(NamedTuple):
+    """A sentence as a parser leaves it."""
+
+    sent_id: str
+    first_line: int
+    sheet: Sheet
+    relations: list[str]  # Each word's DEPREL.
+
+
 class Conllu(decoding.TextFile):
+    def parsed(self) -> Iterator[Parsed]:
+        for sheet, first_line, rows in _sentences(self.blocks()):
+            if sheet.words:
+                ids = filter(None, map(SENT_ID.match, sheet.lines[: sheet.words[0]]))
+                sent_id = next((clean(match[1]) for match in ids), "")
+                yield Parsed(sent_id, first_line, sheet, _column(rows, DEPREL))
+
     def read(self, tokeniser: Tokeniser) -> list[Passage]:
         return list(_passages(self.blocks()))
 

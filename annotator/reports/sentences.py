@@ -1,0 +1,152 @@
+"""The sentences that an id, a number or some words may stand for, as an export gives them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.checks.base import Scan
+from annotator.reports.outlines import outlines
+from corpora import importing
+from corpora.formats import id_prefix
+from corpora.formats.conllu import FORMAT
+from corpora.models import Edit, EditedToken
+from corpora.projects import visible_documents
+from taggers.arrays import Ints
+
+_NUMBERED = re.compile(r"(.+)-([1-9]\d{0,8})")
+_OF_WORDS = (Edit.Kind.SPLIT_WORD, Edit.Kind.JOIN_WORDS)
+
+
+class Reading(NamedTuple):
+    """One sentence that could be meant."""
+
+    slots: Ints  # of its words; -1 for one that has been split or joined
+    edited: bool = False  # An earlier export may have numbered its words otherwise.
+    moved: int | None = None  # The upload, if an earlier export gave its number to another.
+
+
+class Sentences:
+    """Those of a scan, numbered from 0 in the order of the text."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._scan, project = scan, scan.project
+        self._ends = np.flatnonzero(scan.column("bond") == 0)
+        self._starts = np.append(0, self._ends[:-1] + 1)
+        pieces = scan.copy.pieces.values()
+        sizes = [piece.stop - piece.start for piece in pieces]
+        self._documents = np.repeat([piece.document for piece in pieces], sizes)[self._ends]
+        self._uploads = importing.ready_uploads(project).in_bulk()
+        rows = visible_documents(project.pk).values_list("pk", "name", "upload")
+        self._named: dict[str, set[int]] = defaultdict(set)
+        self._upload_of = {pk: upload for pk, _, upload in rows if upload in self._uploads}
+        for pk, name, upload in rows:
+            if upload in self._uploads:
+                file = self._uploads[upload].name
+                for called in (name, file, id_prefix(file)):
+                    self._named[called].add(pk)
+        self._in_upload: dict[int, list[int]] = defaultdict(list)
+        self._in_document: dict[int, list[int]] = defaultdict(list)
+        for number, pk in enumerate(self._documents.tolist()):
+            self._in_document[pk].append(number)
+            self._in_upload[self._upload_of.get(pk, 0)].append(number)
+
+    def _numbers(self, slots: Ints) -> list[int]:
+        return sorted(set(np.searchsorted(self._ends, slots[slots >= 0]).tolist()))
+
+    def _slots(self, number: int) -> Ints:
+        return np.arange(self._starts[number], self._ends[number])
+
+    def documents(self, name: str) -> set[int]:
+        """Those of this name, or in a file of this name."""
+        return self._named.get(name, set())
+
+    def document_at(self, slot: int) -> int:
+        return int(self._documents[np.searchsorted(self._ends, slot)])
+
+    @cached_property
+    def _edits(self) -> tuple[set[int], dict[int, int]]:
+        """Sentences with split or joined words, and by upload the first that may have moved."""
+        tokens = EditedToken.objects.filter(edit__document__project=self._scan.project)
+        rows = list(tokens.values_list("token", "edit__kind", "edit__document__upload"))
+        slots = self._scan.slots([row[0] for row in rows])
+        moved = {pk: 0 for pk, upload in self._uploads.items() if upload.deleted}
+        for (_, kind, upload), slot in zip(rows, slots.tolist(), strict=True):
+            if kind not in _OF_WORDS:
+                number = int(np.searchsorted(self._ends, slot)) - 1
+                moved[upload] = min(number, moved.get(upload, number))
+        return set(self._numbers(slots)), moved
+
+    def _counted(self, numbers: list[int], place: int) -> Iterator[Reading]:
+        edited, moved = self._edits
+        for number in numbers[place - 1 : place] if place else ():
+            upload = self._upload_of.get(int(self._documents[number]), 0)
+            has_moved = number >= moved.get(upload, number + 1)
+            yield Reading(self._slots(number), number in edited, upload if has_moved else None)
+
+    def by_number(self, place: int, name: str) -> Iterator[Reading]:
+        """Counted from 1 in the named document or file, or else in the project's only one."""
+        chosen = self.documents(name) if name else set(self._in_document)
+        uploads = {self._upload_of.get(pk, 0) for pk in chosen}
+        if len(uploads) == 1:
+            groups = [[n for pk in sorted(chosen) for n in self._in_document[pk]]]
+        else:
+            groups = [self._in_document[pk] for pk in chosen] if name else []
+        for numbers in groups:
+            yield from self._counted(numbers, place)
+
+    @cached_property
+    def _by_prefix(self) -> dict[str, list[int]]:
+        """Files that get their sentence ids on export. Joining repeats a prefix that is taken."""
+        uploads = defaultdict(list)
+        for pk, upload in self._uploads.items():
+            if upload.format != FORMAT.name:
+                prefix = id_prefix(upload.name)
+                uploads[prefix].append(pk)
+                uploads[f"{prefix}-{prefix}"].append(pk)
+        return uploads
+
+    @cached_property
+    def _originals(self) -> dict[str, list[Ints]]:
+        """The slots of the sentences that CoNLL-U files gave each id."""
+        originals: dict[str, list[Ints]] = defaultdict(list)
+        for upload, outline in outlines(self._scan.project):
+            slots, prefix = self._scan.slots(outline.token_ids), id_prefix(upload.name)
+            for sent_id, words in zip(
+                outline.sent_ids, np.split(slots, outline.bounds[1:-1]), strict=True
+            ):
+                if sent_id:
+                    originals[sent_id].append(words)
+                    originals[f"{prefix}-{sent_id}"].append(words)
+        return originals
+
+    def _became(self, slots: Ints) -> list[Reading]:
+        """An uploaded sentence, and if it has been edited, also each that has words of it now."""
+        now = [self._slots(number) for number in self._numbers(slots)]
+        if len(now) == 1 and np.array_equal(now[0], slots):
+            return [Reading(slots)]
+        return [Reading(words, edited=True) for words in [slots, *now] if now]
+
+    def by_id(self, sent_id: str) -> Iterator[Reading]:
+        for slots in self._originals.get(sent_id, ()):
+            yield from self._became(slots)
+        if numbered := _NUMBERED.fullmatch(sent_id):
+            for upload in self._by_prefix.get(numbered[1], ()):
+                yield from self._counted(self._in_upload[upload], int(numbered[2]))
+            if sent_id not in self._originals:  # A sentence that was split off gets such an id.
+                for slots in self._originals.get(numbered[1], ()):
+                    yield from self._became(slots)[2:]
+
+    @cached_property
+    def _by_words(self) -> dict[int, list[int]]:
+        numbers, spelling = defaultdict(list), self._scan.copy.forms.words
+        forms = [spelling[form] for form in self._scan.column("form").tolist()]
+        for number, (start, end) in enumerate(zip(self._starts, self._ends, strict=False)):
+            numbers[hash(tuple(forms[start:end]))].append(number)
+        return numbers
+
+    def by_words(self, forms: Sequence[str]) -> list[Reading]:
+        return [Reading(self._slots(n)) for n in self._by_words.get(hash(tuple(forms)), ())]
