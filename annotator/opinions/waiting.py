@@ -14,16 +14,18 @@ BLIND = (Queue.SECOND, Queue.AUDIT)
 QUESTIONING = (*BLIND, Queue.DISPUTES)
 
 
-def asked_in(project: Project, queue: str) -> QuerySet[Question]:
+def asked_in(queue: str) -> Q:
     """Whatever their state."""
     second, audit = Q(audit=None), Q(audit__judging=True)
-    kinds = {Queue.SECOND: second, Queue.AUDIT: audit, Queue.DISPUTES: second | audit}
-    return project.questions.filter(kinds[Queue(queue)])
+    return {Queue.SECOND: second, Queue.AUDIT: audit, Queue.DISPUTES: second | audit}[Queue(queue)]
+
+
+def waits_in(queue: str) -> Q:
+    return asked_in(queue) & Q(state=State.DISPUTED if queue == Queue.DISPUTES else State.OPEN)
 
 
 def waiting(project: Project, queue: str) -> QuerySet[Question]:
-    state = State.DISPUTED if queue == Queue.DISPUTES else State.OPEN
-    return asked_in(project, queue).filter(state=state)
+    return project.questions.filter(waits_in(queue))
 
 
 def party(person_id: int) -> Q:

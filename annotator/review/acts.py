@@ -151,7 +151,7 @@ def _judge(sent: Sent) -> None:
     own = waiting.open_to(asked, queue, sent.person.pk, sent.seat.role)
     if Judgement.objects.filter(client_id=sent.act.client_id).exists():
         return
-    if (question := (own & waiting.asked_in(sent.project, queue)).first()) is None:
+    if (question := own.filter(waiting.asked_in(queue)).first()) is None:
         raise Refused("This question is not open to you, or its audit has ended.")
     tag = sent.project.tags.filter(pk=values["tag"] or 0).first()
     if tag is None and (values["tag"] or queue == Queue.DISPUTES):

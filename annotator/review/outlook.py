@@ -1,7 +1,7 @@
 """The threshold, and what is expected of the corpus before and after review."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -106,11 +106,11 @@ def outlook(project: Project) -> Outlook:
     calibration_words = project.model.calibration_words if project.model else 0
     tally = ledger.totals(project.pk)
     if (kept := outside.tally(project, tally)) is None:
-        view = reckon(project, tally, spot_checks.sample(project), calibration_words)
+        own, others = spot_checks.sample(project), None
     else:
         own, theirs = (spot_checks.sample(project, outside=side) for side in (False, True))
-        view = reckon(project, tally, own, calibration_words, Outside(kept, theirs))
-    return replace(view, slips=slips(project))
+        others = Outside(kept, theirs)
+    return reckon(project, tally, own, calibration_words, others, slips(project))
 
 
 def _model_errors(
@@ -133,12 +133,24 @@ def _outside_errors(part: Outside, measure: str, doubt: str) -> tuple[Floats, Fl
     )
 
 
+def _edge_for(allowed: float, by_machine: Floats, by_people: Floats) -> int:
+    """The highest edge that leaves no more errors than allowed.
+
+    Where people's slips put that out of reach, review goes on while it removes more errors than it
+    makes. Slips never make it stop sooner.
+    """
+    alone = max(0, int(np.searchsorted(by_machine, allowed, "right")) - 1)
+    errors = (by_machine + by_people)[: alone + 1]
+    return int(np.flatnonzero(errors <= max(allowed, errors.min()))[-1])
+
+
 def reckon(
     project: Project,
     tally: Tally,
     sample: spot_checks.Sample,
     calibration_words: int,
     kept: Outside | None = None,
+    slipped: Slips | None = None,
 ) -> Outlook:
     """Reads only the project's settings, and nothing from the database."""
     doubt, checks = COUNTED_DOUBT[project.counts], len(sample.weights)
@@ -153,18 +165,21 @@ def reckon(
         tested = checks >= ENOUGH_SPOT_CHECKS or not kept.tally.unchecked
         estimated = tested and (estimated or not own.unchecked)
 
+    tokens_above = tokens.sum() - np.cumsum(tokens)
     if project.rule == Project.Rule.FIXED:
         edge = edge_of(project.fixed_threshold)
     elif project.rule == Project.Rule.TWO_TAGS:
         edge = edge_of(project.two_tags_threshold)
     elif estimated:
         allowed = (1 - project.target) * (tally.unchecked + tally.decided)
-        edge = max(0, int(np.searchsorted(errors_below, allowed, "right")) - 1)
+        rate = slipped.rate if slipped else 0.0
+        edge = _edge_for(allowed, errors_below, rate * (tally.decided + tokens_above))
         edge = min(edge, int(np.flatnonzero(tokens).max(initial=0)))  # Higher ones say the same.
         edge = min(edge, len(EDGES) - 2)  # A word whose tag was split must always be asked.
     else:
         edge = 0  # Without an estimate, show everything.
-    tokens_above = tokens.sum() - np.cumsum(tokens)
     outside_words = tally.unchecked - own.unchecked
     errors = errors_below, float(likely[-1])
-    return Outlook(tally, measure, edge, tokens_above, *errors, checks, estimated, outside_words)
+    return Outlook(
+        tally, measure, edge, tokens_above, *errors, checks, estimated, outside_words, slipped
+    )

@@ -214,3 +214,16 @@ def test_the_estimate_allows_for_the_slips_that_second_opinions_find(
     project.questions.filter(pk__lt=first + 5).update(state="ruled", tag_wrong=True)
     project.questions.filter(pk__lt=first + 2).update(state="disputed", tag_wrong=None)
     assert outlook(project).accuracy_now == pytest.approx(before - 0.04)
+
+
+@pytest.mark.parametrize(("wrong", "asked"), [(0, 0), (1, 50), (25, 0)])
+def test_a_target_makes_up_for_slips_as_far_as_review_helps(project, alice, bob, wrong, asked):
+    doubts = [0.5] * 50 + [0.05] * 50 + [0.03] * 50 + [0.001] * 850
+    add_tagged_text(project, [{f"w{i}": doubt for i, doubt in enumerate(doubts)}])
+    Project.objects.update(second_opinion_share=1, rule="target", target=0.9938)
+    alice.batch(list(project.tokens.order_by("pk")[:50]))
+    project.questions.update(state="agreed", tag_wrong=False, lemma_wrong=False)
+    project.questions.filter(pk__in=project.questions.all()[:wrong]).update(tag_wrong=True)
+    view = outlook(Project.objects.get())
+    assert view.to_review == asked
+    assert (view.accuracy_after >= 0.9938) == (wrong < 25)
