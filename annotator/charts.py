@@ -1,9 +1,14 @@
 """The geometry of the SVG charts that templates/chart.html draws."""
 
 import math
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import NamedTuple
+
+from annotator.tables import cell
+from corpora.formats.tables import csv_pieces
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 536, 12, 192
 MAX_BAR_WIDTH = 40
@@ -13,6 +18,7 @@ class Point(NamedTuple):
     x: float
     y: float
     label: str
+    when: date | None = None  # Stands for the label in CSV, where it must be sortable.
 
 
 class Tick(NamedTuple):
@@ -34,11 +40,19 @@ class Chart:
     y_title: str
     x_ticks: list[Tick]
     y_ticks: list[Tick]
-    # The numbers behind the picture. The first row is the header.
-    table: list[list[str]]
+    # The numbers behind the picture: a point's label, and then its quantities.
+    header: list[str]
+    rows: list[tuple[Point, list[float]]]
     line: str = ""
     mark: tuple[float, float] | None = None
     bars: list[Bar] = field(default_factory=list)
+
+    @property
+    def download(self) -> str:
+        """An address that holds the CSV itself, so it has exactly what is drawn, even a preview."""
+        rows = ([cell(x) for x in (p.when or p.label, *numbers)] for p, numbers in self.rows)
+        data = b"".join(csv_pieces([self.header, *rows]))
+        return f"data:text/csv;base64,{b64encode(data).decode()}"
 
 
 class _Axis:
@@ -71,13 +85,14 @@ def line_chart(points: Sequence[Point], *, x: str, y: str, key: str, mark: Point
     """Two quantities against each other. `key` names what the points' labels are."""
     across = _Axis(max(p.x for p in points), LEFT, RIGHT)
     up = _Axis(max(p.y for p in points), BOTTOM, TOP)
-    table = [[key, x, y], *([p.label, f"{p.x:,.0f}", f"{p.y:,.0f}"] for p in points)]
+    rows = [(p, [p.x, p.y]) for p in points]
     line = _path([(across(p.x), up(p.y)) for p in points])
-    return Chart(x, y, across.ticks, up.ticks, table, line, (across(mark.x), up(mark.y)))
+    dot = (across(mark.x), up(mark.y))
+    return Chart(x, y, across.ticks, up.ticks, [key, x, y], rows, line, dot)
 
 
 def _labelled(points: Sequence[Point], x: str, y: str, x_ticks: list[Tick], up: _Axis) -> Chart:
-    return Chart(x, y, x_ticks, up.ticks, [[x, y], *([p.label, f"{p.y:,.0f}"] for p in points)])
+    return Chart(x, y, x_ticks, up.ticks, [x, y], [(p, [p.y]) for p in points])
 
 
 def time_chart(points: Sequence[Point], *, x: str, y: str) -> Chart:

@@ -15,7 +15,8 @@ from annotator.downloads import attachment
 from corpora.formats.tables import csv_pieces
 
 # An accuracy is shown rounded down and a share to the nearest. CSV has both as fractions.
-Kind = Literal["text", "tag", "number", "decimal", "accuracy", "share", "time"]
+# Progress is a share that is drawn as a bar.
+Kind = Literal["text", "tag", "number", "decimal", "accuracy", "share", "progress", "time", "date"]
 
 
 class Column(NamedTuple):
@@ -29,10 +30,10 @@ class Column(NamedTuple):
 
     @property
     def is_figure(self) -> bool:
-        return self.kind not in ("text", "tag", "time")
+        return self.kind not in ("text", "tag", "time", "date")
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     if isinstance(value, datetime):
         return timezone.localtime(value).isoformat(" ", "seconds")
     if isinstance(value, float):
@@ -53,7 +54,7 @@ class Table:
 
     def cells(self) -> Iterator[list[str]]:
         yield [column.title for column in self.columns]
-        yield from ([_cell(column.of(row)) for column in self.columns] for row in self.rows)
+        yield from ([cell(column.of(row)) for column in self.columns] for row in self.rows)
 
 
 def render_tables(request: HttpRequest, page: str, context: Mapping[str, Any]) -> HttpResponseBase:

@@ -1,8 +1,8 @@
 from django.urls import path
 
-from annotator.dashboard import views
+from annotator.dashboard import team, views
 
 urlpatterns = [
     path("dashboard/", views.dashboard, name="dashboard"),
-    path("team/", views.dashboard, name="team"),
+    path("team/", team.team, name="team"),
 ]

@@ -12,6 +12,7 @@ import numpy as np
 from django.db.models import Max, QuerySet
 
 from annotator.dashboard.models import Work
+from annotator.review.models import Queue
 from corpora import ledger
 from corpora.database import let_others_write
 from corpora.models import Chunk, Decision, Project
@@ -54,7 +55,8 @@ def _effect(decisions: QuerySet[Decision]) -> dict[tuple[int, int], Counts]:
         # What is left is decided one by one, so batches and scripts say nothing of its pace.
         singly = batch is None and queue != "api"
         amounts = np.array([1, analyses[:2] != analyses[2:4], singly, time * singly])
-        effect[person, hour_of(created)] += -amounts if undoes else amounts
+        # An audit's judgements were counted as such, before they became decisions.
+        effect[person, hour_of(created)] += amounts * (queue != Queue.AUDIT) * (-1 if undoes else 1)
     return effect
 
 

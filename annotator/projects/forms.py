@@ -36,12 +36,12 @@ class SettingsForm(forms.ModelForm[Project]):
         labels = {
             "retrain_decisions": "Update the model after this many new decisions",
             "retrain_hours": "Train afresh every so many hours",
-            "check_hours": "Check the blacklist every so many hours",
+            "check_hours": "Run the checks every so many hours",
             "reviews_per_spot_check": "Doubtful tokens for each spot check",
         }
         help_texts = {
             "retrain_hours": "Only if anything was decided since the last time.",
-            "check_hours": "It is also checked after tagging, and when an entry is added.",
+            "check_hours": "They also run after tagging, and when a check is changed.",
             "reviews_per_spot_check": "Spot checks test the accuracy estimate and each new model.",
             "encoder": f"A Hugging Face model, by name or folder, such as {DEFAULT_ENCODER}. "
             "It makes far fewer errors, but without a GPU it reads only some hundreds of words a "

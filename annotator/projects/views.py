@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from annotator.accounts.access import (
@@ -8,22 +8,21 @@ from annotator.accounts.access import (
     project_for_manager,
     project_for_member,
     user_of,
-    visible_projects,
 )
 from annotator.forms import posted
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
+from annotator.projects import overview
 from annotator.projects.actions import start_project
 from annotator.projects.forms import NewProjectForm, SettingsForm
-from annotator.review.outlook import outlook
+from annotator.tables import render_tables
 from corpora import ledger
 from corpora.models import Project
 from taggers.encoder import DEFAULT_ENCODER
 
 
-def projects(request: HttpRequest) -> HttpResponse:
-    rows = [(p, outlook(p)) for p in visible_projects(user_of(request)).order_by("name")]
-    return render(request, "projects/projects.html", {"rows": rows})
+def projects(request: HttpRequest) -> HttpResponseBase:
+    return render_tables(request, "projects/projects.html", overview.tables(user_of(request)))
 
 
 def new_project(request: HttpRequest) -> HttpResponse:

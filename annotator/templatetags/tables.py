@@ -1,21 +1,32 @@
 """Drawing an `annotator.tables.Table`."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from django import template
 from django.core.paginator import Paginator
+from django.utils.html import format_html
 
 from annotator.tables import Column, Table
 from annotator.templatetags import display
 
 register = template.Library()
+
+
+def _progress(done: float) -> str:
+    bar = '<progress max="1" value="{}" aria-hidden="true"></progress> <span>{}%</span>'
+    return format_html(bar, f"{done:.3f}", math.floor(100 * done))
+
+
 _SHOWN: dict[str, Callable[[Any], str]] = {
     "number": display.number,
     "decimal": "{:,.2f}".format,
     "accuracy": display.percent,
     "share": display.share,
+    "progress": _progress,
     "time": display.ago,
+    "date": lambda day: f"{day.day} {day:%b %Y}",
 }
 
 

@@ -1,34 +1,33 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import project_for_manager, require_admin
 from annotator.jobs.actions import active_jobs, request_job, unresolved_failures
 from annotator.jobs.models import Job
-from annotator.training.actions import decisions_for_update, listed, new_decisions, put_in_use
+from annotator.tables import render_tables
+from annotator.training.actions import decisions_for_update, new_decisions, put_in_use
+from annotator.training.listing import versions_table
 from corpora import ledger
 
-VERSIONS_A_PAGE = 25
 KINDS = (Job.Kind.TRAIN, Job.Kind.TAG)
 
 
-def models(request: HttpRequest, project_id: int) -> HttpResponse:
+def models(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
     jobs = list(active_jobs(project).filter(kind__in=KINDS))
     project.refresh_from_db(fields=["model"])  # A job may have ended since the project was read.
-    versions = listed(project)
     context = {
         "project": project,
         "jobs": jobs,
         "failures": unresolved_failures(project).filter(kind__in=KINDS),
-        "versions": Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page")),
+        "version_table": versions_table(project),
         "new_decisions": new_decisions(project),
         "decisions_for_update": decisions_for_update(project),
         "has_loan": project.loans.exclude(file="").exists(),
     }
-    return render(request, "training/models.html", context)
+    return render_tables(request, "training/models.html", context)
 
 
 @require_POST

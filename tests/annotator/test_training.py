@@ -183,8 +183,8 @@ def test_batches_count_as_work_but_say_nothing_of_pace(project, tokens, alice, m
     alice.decide(tokens["a2"], VERB)
     batch = project.batches.create(person=alice.user, client_id=uuid4())
     project.decisions.filter(token=tokens["a2"]).update(batch=batch, how="batch", milliseconds=1)
-    (row,) = manager.get(url("dashboard", project)).context["people"]
-    assert (row["decisions"], row["corrected"], row["per_hour"]) == (2, 1, 1800)
+    (row,) = manager.get(url("dashboard", project)).context["people"].rows
+    assert (row.decisions, row.changed, row.per_hour) == (2, 1, 1800)
 
 
 def test_asking_for_a_full_training_overrules_a_waiting_update(project, admin):

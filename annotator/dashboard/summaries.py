@@ -1,0 +1,52 @@
+"""Keeping each project's line for the overview."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.dashboard import history, work
+from annotator.dashboard.models import Summary
+from annotator.dashboard.situation import Situation
+from annotator.dashboard.steps import Step, steps
+from corpora.database import write_turn
+from corpora.models import Project
+
+INTERVAL = timedelta(seconds=30)
+# Someone with no more projects than this gets figures of this moment.
+FEW = 2
+
+
+def _summary(project: Project) -> Summary:
+    now = Situation(project)
+    step = next(steps(now), Step("", ""))
+    return Summary(
+        project=project,
+        taken=timezone.now(),
+        words=now.outlook.tally.words,
+        to_review=now.outlook.to_review,
+        left=now.left,
+        progress=now.progress,
+        accuracy=now.outlook.accuracy_now,
+        work_left=now.pace.work_left if now.pace else None,
+        finish=now.pace.finish if now.pace else None,
+        step=step.text,
+        step_address=step.address,
+    )
+
+
+def keep_up(project: Project) -> None:
+    """The scheduler calls this every few seconds."""
+    if Summary.objects.filter(project=project, taken__gt=timezone.now() - INTERVAL).exists():
+        return
+    work.catch_up(project)
+    summary = _summary(project)
+    with write_turn(), transaction.atomic():
+        summary.save()
+        history.note_queue(project, summary.to_review)
+
+
+def summaries(projects: Sequence[Project]) -> list[Summary]:
+    kept = Summary.objects.select_related("project").in_bulk([project.pk for project in projects])
+    return [kept[p.pk] if p.pk in kept and len(projects) > FEW else _summary(p) for p in projects]

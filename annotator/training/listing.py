@@ -1,0 +1,37 @@
+"""The table of model versions."""
+
+from annotator.tables import Column, Table
+from annotator.training.actions import listed
+from corpora.models import ModelVersion, Project
+
+
+def _kind(version: ModelVersion) -> str:
+    if version.base:
+        return f"Update of {version.base.number}"
+    return f"With {version.encoder}" if version.encoder else "Full"
+
+
+def versions_table(project: Project, rows_a_page: int = 25) -> Table:
+    columns = [
+        Column("Version", "number"),
+        Column("Training", _kind),
+        Column("Made", "created", "time"),
+        Column("Gold words", "gold_words", "number"),
+        Column("Decisions", "decided_words", "number"),
+        Column("Tags right", lambda v: (v.scores or {}).get("tags"), "accuracy"),
+        Column("Lemmas right", lambda v: (v.scores or {}).get("lemmas"), "accuracy"),
+        Column("Spot checks", "spot_checks", "number"),
+        Column("Of those right", "spot_check_accuracy", "accuracy"),
+        Column("Verdict", ModelVersion.get_verdict_display),
+    ]
+    return Table(
+        "models",
+        "Model versions",
+        columns,
+        listed(project),
+        empty="There is no model yet.",
+        help="Tags and lemmas are scored on gold sentences held out from a full training; a quick "
+        "update has no such score. Spot checks score it on your own text.",
+        rows_a_page=rows_a_page,
+        actions="training/use.html",
+    )
