@@ -29,7 +29,7 @@ def ready_uploads(project: Project, *, without_gold: bool = False) -> list[Uploa
     return list(uploads.filter(gold=False) if without_gold else uploads)
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     """One part of a path, as every system can store it."""
     name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
     return _DEVICE.sub("_", _UNSAFE.sub("_", name)) or "_"
@@ -50,14 +50,10 @@ class _Drain(io.RawIOBase):
         return taken
 
 
-def _zipped(files: Iterable[tuple[str, str, bytes]]) -> Iterator[bytes]:
-    """From each file's path without its suffix, its suffix, and its content."""
-    drain, taken = _Drain(), set()
+def _zipped(files: Iterable[tuple[Upload, str, bytes]]) -> Iterator[bytes]:
+    drain = _Drain()
     with zipfile.ZipFile(drain, "w") as archive:
-        for stem, suffix, data in files:
-            names = chain([stem + suffix], (f"{stem} ({n}){suffix}" for n in count(2)))
-            name = next(name for name in names if name.casefold() not in taken)
-            taken.add(name.casefold())
+        for _, name, data in files:
             archive.writestr(name, data, zipfile.ZIP_DEFLATED, compresslevel=1)
             yield drain.take()
     yield drain.take()
@@ -83,7 +79,9 @@ class Export:
         return self.separate or (mixed and len(self.uploads) > 1)
 
     def _path(self, upload: Upload) -> tuple[str, str]:
-        *folders, name = [_safe(part) for part in re.split(r"[/\\]", upload.name) if part] or ["_"]
+        *folders, name = [safe_name(part) for part in re.split(r"[/\\]", upload.name) if part] or [
+            "_"
+        ]
         path, target = PurePosixPath(*folders, name), self._target(upload)
         kept = target.name == upload.format and path.suffix
         return str(path).removesuffix(path.suffix), kept or target.suffixes[0]
@@ -92,7 +90,7 @@ class Export:
     def filename(self) -> str:
         if len(self.uploads) == 1 and not self.zipped:
             return "".join(self._path(self.uploads[0])).rpartition("/")[2]
-        return _safe(self.name) + (".zip" if self.zipped else CONLLU.suffixes[0])
+        return safe_name(self.name) + (".zip" if self.zipped else CONLLU.suffixes[0])
 
     def _sources(self) -> Iterator[tuple[Upload, Source]]:
         for upload in self.uploads:
@@ -125,15 +123,21 @@ class Export:
         ]
         return list(dict.fromkeys(lost))
 
+    def files(self) -> Iterator[tuple[Upload, str, bytes]]:
+        """Each file under a path that no other has, even where case is ignored."""
+        taken = set()
+        for upload, source, passages in self._annotated():
+            stem, suffix = self._path(upload)
+            names = chain([stem + suffix], (f"{stem} ({n}){suffix}" for n in count(2)))
+            name = next(name for name in names if name.casefold() not in taken)
+            taken.add(name.casefold())
+            yield upload, name, source.convert(passages, self._target(upload).name)
+
     def pieces(self) -> Iterator[bytes]:
         """A file at a time, each as it stands at one moment."""
         if len(self.uploads) > 1 and not self.zipped:
             return joined_conllu((source, passages) for _, source, passages in self._annotated())
-        files = (
-            (*self._path(upload), source.convert(passages, self._target(upload).name))
-            for upload, source, passages in self._annotated()
-        )
-        return _zipped(files) if self.zipped else (data for _, _, data in files)
+        return _zipped(self.files()) if self.zipped else (data for _, _, data in self.files())
 
 
 def export(uploads: Sequence[Upload]) -> Iterator[bytes]:

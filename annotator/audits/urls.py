@@ -1,7 +1,11 @@
 from django.urls import path
-from django.views.generic import RedirectView
 
-pending = RedirectView.as_view(url="/")
+from annotator.audits import views
+
 urlpatterns = [
-    path("releases/", pending, name="releases"),
+    path("releases/", views.releases, name="releases"),
+    path("releases/<int:number>/", views.audit, name="audit"),
+    path("releases/<int:number>/close/", views.close, name="close-audit"),
+    path("releases/<int:number>/abandon/", views.abandon, name="abandon-audit"),
+    path("releases/<int:number>/archive/", views.download, name="download-release"),
 ]

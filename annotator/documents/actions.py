@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict, Unpack
 from django.core.files import File
 
 from annotator.accounts.models import User
+from annotator.audits.status import check_deleting
 from annotator.documents.listing import in_batches
 from annotator.documents.metadata import merged
 from annotator.jobs.actions import request_job
@@ -123,8 +124,9 @@ def edit(document: Document, name: str, person: User | None, metadata: Mapping[s
 
 
 def delete_documents(project: Project, ids: Sequence[int]) -> None:
-    """They are out of sight at once, and a job takes them away."""
+    """They are out of sight at once, and a job takes them away. An audit may refuse."""
     doomed = [span for documents in in_batches(project, ids) for span in deleting.spans(documents)]
     with ledger.writing(project.pk):
+        check_deleting(project)
         deleting.mark(doomed)
         request_job(project.pk, Job.Kind.DELETE)

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import project_for_manager
+from annotator.audits.status import check_deleting
 from annotator.documents import actions
 from annotator.documents.forms import (
     AssignForm,
@@ -20,6 +21,7 @@ from annotator.documents.forms import (
 from annotator.documents.metadata import USUAL_KEYS
 from annotator.documents.stakes import stakes
 from annotator.forms import posted
+from corpora.editing import Refused
 from corpora.models import Project
 from corpora.projects import visible_documents
 
@@ -88,11 +90,16 @@ def delete(request: HttpRequest, project_id: int) -> HttpResponse:
     if not (ids := selected_documents(project, data)):
         messages.error(request, NONE_TICKED)
         return redirect("documents", project.pk)
-    lost, seen = stakes(project, ids), request.POST.get("seen")
-    # Work that was done since the question was asked is never deleted unseen.
-    if seen == str(lost.work):
-        actions.delete_documents(project, ids)
-        messages.success(request, f"Deleting {_counted(ids)}.")
+    try:
+        check_deleting(project)
+        lost, seen = stakes(project, ids), request.POST.get("seen")
+        # Work that was done since the question was asked is never deleted unseen.
+        if seen == str(lost.work):
+            actions.delete_documents(project, ids)
+            messages.success(request, f"Deleting {_counted(ids)}.")
+            return redirect("documents", project.pk)
+    except Refused as refusal:
+        messages.error(request, f"Nothing was deleted. {refusal}")
         return redirect("documents", project.pk)
     context = {"project": project, "ids": ids, "lost": lost, "asked_again": seen is not None}
     return render(request, "documents/delete.html", context)

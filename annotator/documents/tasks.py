@@ -7,6 +7,8 @@ from copy import copy
 
 from django.db.models import QuerySet
 
+from annotator.checks.schedule import check_soon
+from annotator.dashboard import work
 from annotator.documents import waiting
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
@@ -67,8 +69,8 @@ def _ask_for_what_follows(importer: Importer) -> None:
         request_job(project.pk, Job.Kind.TRAIN)
     if project.model_id and not gold:
         request_job(project.pk, Job.Kind.TAG)
-    elif project.blacklist.exists():
-        request_job(project.pk, Job.Kind.CHECK)
+    else:
+        check_soon(project)
 
 
 def _import(run: Run, upload: Upload) -> None:
@@ -119,6 +121,11 @@ def discard_upload(run: Run) -> None:
     _forget(upload)
 
 
+def _delete_chunk(chunk: Chunk) -> None:
+    work.forget(chunk)
+    deleting.delete_chunk(chunk)
+
+
 def _delete_chunks(run: Run, documents: QuerySet[Document]) -> None:
     chunks = list(Chunk.objects.filter(document__in=documents).order_by("pk"))
     # Progress goes on from where an earlier turn left it.
@@ -127,7 +134,7 @@ def _delete_chunks(run: Run, documents: QuerySet[Document]) -> None:
     for first in range(0, len(chunks), ROWS_A_ROUND):
         some = chunks[first : first + ROWS_A_ROUND]
         span = (begun + share * first, begun + share * (first + len(some)))
-        run.in_steps(some, deleting.delete_chunk, span)
+        run.in_steps(some, _delete_chunk, span)
         if time.monotonic() > deadline:
             raise Unfinished
 

@@ -30,6 +30,12 @@ def request_job(
         transaction.on_commit(lambda: wake(queue), robust=True)
 
 
+def start_over(project: Project, kind: Job.Kind) -> None:
+    """Send a running job back to the line, as what it has read is outdated."""
+    if project.jobs.filter(kind=kind, state=Job.State.RUNNING).update(state=Job.State.QUEUED):
+        request_job(project.pk, kind)
+
+
 def end_job(jobs: QuerySet[Job], project_id: int, state: Job.State, error: str = "") -> None:
     """End the job if it is still among `jobs` and active, and see to what must follow."""
     with ledger.writing(project_id):

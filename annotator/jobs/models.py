@@ -22,7 +22,7 @@ class Job(models.Model):
         TAGSET = "tagset", "Changing the tagset"
         CROSS = "cross", "Cross-validating"
         FREEZE = "freeze", "Freezing the corpus"
-        RELEASE = "release", "Making a release"
+        RELEASE = "release", "Finishing the audit"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -80,7 +80,7 @@ class Job(models.Model):
 
 
 # Stopping one of these leaves work half done, until it is run again.
-LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET)
+LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET, Job.Kind.FREEZE, Job.Kind.RELEASE)
 # These cannot give way, so they have a worker of their own and never hold up an import or tagging.
 _LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS]
 QUEUES: dict[str, list[Job.Kind]] = {

@@ -53,6 +53,8 @@ class Run:
         # Not `job.project`: that can be the caller's copy, from before a model was promoted.
         self.job, self.project = job, Project.objects.get(pk=job.project_id)
         self._reported = 0.0
+        self._noted: dict[str, float] = {}
+        self._lost = False
         self.show: Callable[[float], None] = lambda progress: None
 
     @property
@@ -60,6 +62,7 @@ class Run:
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
 
     def _hold(self, progress: float) -> None:
+        self._noted = {}
         if not self.mine.update(progress=progress, lease_until=_lease()):
             raise Superseded
         self.show(progress)
@@ -92,6 +95,16 @@ class Run:
         if time.monotonic() - self._reported > REPORT_SECONDS:
             self._hold(progress)
             self._reported = time.monotonic()
+
+    def note(self, progress: float) -> None:
+        """As `report`, where this thread must not write. The next heartbeat passes it on."""
+        if self._lost:
+            raise Superseded
+        self._noted = {"progress": progress}
+        self.show(progress)
+
+    def beat(self) -> None:
+        self._lost = not self.mine.update(lease_until=_lease(), **self._noted)
 
     def end(self, state: Job.State = Job.State.DONE, error: str = "") -> None:
         """Call this inside the last step where a second run would repeat its effect."""
@@ -133,7 +146,7 @@ def _heartbeat(run: Run) -> Iterator[None]:
     def beat() -> None:
         while not stopped.wait(HEARTBEAT_SECONDS):
             with suppress(DatabaseError):
-                run.mine.update(lease_until=_lease())
+                run.beat()
             connection.close()
 
     threading.Thread(target=beat, daemon=True).start()

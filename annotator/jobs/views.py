@@ -8,11 +8,13 @@ from annotator.jobs.models import Job
 
 PAGES: dict[str, str] = {
     Job.Kind.TRAIN: "models",
-    Job.Kind.CHECK: "blacklist",
+    Job.Kind.CHECK: "checks",
     Job.Kind.FETCH: "start",
     Job.Kind.BORROW: "start",
     Job.Kind.LEXICON: "lexicon",
     Job.Kind.TAGSET: "tagset",
+    Job.Kind.FREEZE: "releases",
+    Job.Kind.RELEASE: "releases",
 }
 
 

@@ -7,7 +7,9 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from annotator.accounts.models import Membership, User
-from annotator.jobs.actions import request_job
+from annotator.audits.status import check_retagging
+from annotator.checks.schedule import check_now
+from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import ACTIVE, Job
 from annotator.review.actions import flag_rejected, raise_flags
 from annotator.tagsets import blacklist
@@ -27,16 +29,12 @@ def last_change(project: Project) -> int:
     return latest
 
 
-def start_over(project: Project, kind: Job.Kind) -> None:
-    """Send a running job back to the line, as what it has read of the tagset is outdated."""
-    if project.jobs.filter(kind=kind, state=Job.State.RUNNING).update(state=Job.State.QUEUED):
-        request_job(project.pk, kind)
-
-
 def check_timing(plan: Plan) -> None:
     project = plan.project
     if not plan.touched:
         return
+    if plan.merged or plan.questioned:
+        check_retagging(project)
     loading = project.jobs.filter(ACTIVE, kind=Job.Kind.LEXICON)
     if project.uploads.filter(state=Upload.State.IMPORTING).exists() or loading.exists():
         raise Refused("A file is being imported. Change the tagset when that has ended.")
@@ -158,8 +156,8 @@ def change_tagset(
             request_job(project.pk, Job.Kind.TAGSET)
         else:
             change.finished = change.created
-            if plan.touched and project.blacklist.exists():
-                request_job(project.pk, Job.Kind.CHECK)
+            if plan.touched:
+                check_now(project)
         if change.reused:
             start_over(project, Job.Kind.TRAIN)
         if change.reused or not change.finished:

@@ -7,11 +7,12 @@ from functools import partial
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.jobs.actions import request_job
+from annotator.checks.schedule import check_now
+from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run
 from annotator.review.models import Flag
-from annotator.tagsets.actions import retirements, start_over
+from annotator.tagsets.actions import retirements
 from annotator.tagsets.models import TagChange
 from corpora import ledger
 from corpora.decisions import STANDING
@@ -120,8 +121,7 @@ def _finish(change: TagChange) -> None:
             Chunk.objects.filter(pk__in=taggable_chunks(project)).update(model=None)
         project.spot_checks.update(model=None)
         request_job(project.pk, Job.Kind.TAG)
-    if project.blacklist.exists():
-        request_job(project.pk, Job.Kind.CHECK)
+    check_now(project)
     change.finished, change.awaits_answers = timezone.now(), change.kind == TagChange.Kind.SPLIT
     change.save(update_fields=["finished", "awaits_answers"])
     if change.awaits_answers:

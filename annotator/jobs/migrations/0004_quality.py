@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
                     ("tagset", "Changing the tagset"),
                     ("cross", "Cross-validating"),
                     ("freeze", "Freezing the corpus"),
-                    ("release", "Making a release"),
+                    ("release", "Finishing the audit"),
                 ],
                 max_length=10,
             ),
