@@ -1,10 +1,12 @@
 """Changing rules and classes. Tagging applies them, so each change has the text tagged again."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.utils import timezone
 
-from annotator.jobs.actions import request_job
+from annotator.checks.schedule import check_now
+from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import Job
 from annotator.rules.models import LastChange, Rule, WordClass
 from corpora import ledger
@@ -18,20 +20,21 @@ def retag(project: Project) -> None:
     Chunk.objects.filter(pk__in=taggable_chunks(project)).update(model=None)
     project.spot_checks.update(model=None)
     # A sweep under way would mark chunks as done that it has tagged under the old rules.
-    project.jobs.filter(kind=Job.Kind.TAG, state=Job.State.RUNNING).update(state=Job.State.QUEUED)
+    start_over(project, Job.Kind.TAG)
     request_job(project.pk, Job.Kind.TAG)
-    request_job(project.pk, Job.Kind.CHECK)
+    check_now(project)
 
 
 def changed_since(project: Project, time: datetime) -> bool:
     return LastChange.objects.filter(project=project, time__gt=time).exists()
 
 
-def save(regulation: Rule | WordClass, *, on: bool, problem: str = "") -> None:
+def save(regulation: Rule | WordClass, fields: Sequence[str] = (), *, on: bool) -> None:
+    """Of one that is stored already, only these `fields`."""
     with ledger.writing(regulation.project_id):
         was_on = type(regulation).objects.filter(pk=regulation.pk or 0, on=True).exists()
-        regulation.on, regulation.problem = on, problem
-        regulation.save()
+        regulation.on, regulation.problem = on, ""
+        regulation.save(update_fields=[*fields, "on", "problem"] if regulation.pk else None)
         if on or was_on:
             retag(regulation.project)
 
@@ -56,4 +59,6 @@ def list_words(word_class: WordClass, words: set[str], *, members: bool) -> None
         added, struck = set(word_class.added) - words, set(word_class.struck) - words
         (added if members else struck).update(words)
         word_class.added, word_class.struck = sorted(added), sorted(struck)
-        save(word_class, on=word_class.on, problem=word_class.problem)
+        word_class.save(update_fields=["added", "struck"])
+        if word_class.on:
+            retag(word_class.project)

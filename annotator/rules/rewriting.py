@@ -8,15 +8,46 @@ import numpy as np
 from annotator.rules.classes import Members
 from annotator.rules.models import Rule
 from annotator.rules.words import Words
+from corpora import search
+from corpora.models import Project
+from corpora.search import language, matching, plain
+from corpora.search.attributes import TAG_NAMES
+from corpora.search.patterns import AllOf, AnyOf, Condition, Has, Not
 from corpora.tagset import query_parts
 from taggers import tags
 from taggers.arrays import Bools, Ints
 from taggers.tagset import word_class
 
+# Others, such as `state` and `person`, would tell a rule the answers that it is scored on.
+ATTRIBUTES = {"word", "form", "lc", "lemma", "lemma_lc", *TAG_NAMES}
+
 
 class Changes(NamedTuple):
     slots: Ints
     tags: Ints
+
+
+def _is_about_words(condition: Condition) -> bool:
+    match condition:
+        case Not(inner):
+            return _is_about_words(inner)
+        case AllOf(conditions) | AnyOf(conditions):
+            return all(map(_is_about_words, conditions))
+    return isinstance(condition, Has) and condition.attribute in ATTRIBUTES
+
+
+def refusal(project: Project, pattern: str) -> str:
+    """Why this cannot be a rule's pattern, if it cannot."""
+    if plain.is_plain(pattern):
+        return 'Write each word in quotes or brackets, as in "to" @[tag="NOUN"].'
+    try:
+        query = language.parse(pattern)
+        if not all(map(_is_about_words, [query.within, *matching.conditions(query.pattern)])):
+            return "A rule can look only at words, lemmas and tags."
+        search.search(project, pattern, doubtful=("doubt", 0))
+        return search.tag_problem(project.pk, pattern)
+    except search.QueryError as error:
+        return str(error)
 
 
 def swaps(old: str, new: str, tagset: Iterable[str]) -> dict[str, str]:

@@ -9,13 +9,16 @@ from django.db.models import F, IntegerField
 from django.db.models.functions import Coalesce
 
 from annotator.crossing.results import held_out
+from annotator.crossing.tasks import is_stale
 from annotator.review.outlook import LOW_DOUBT
+from annotator.rules import actions
 from annotator.rules.classes import Members
 from annotator.rules.models import Rule
 from annotator.rules.rewriting import Changes, Rewriter
 from annotator.rules.words import Words
-from corpora import search
+from corpora import ledger, search
 from corpora.decisions import STANDING
+from corpora.editing import Refused
 from corpora.models import Project, Token
 from corpora.pretagging import taggable_chunks
 from corpora.reading import accepted_tags
@@ -181,3 +184,23 @@ class Evidence:
         fair = [(bands == 0) & whole[slots], bands == 1]
         trials = [Trials(*(int(x.sum()) for x in (f, f & after, f & before))) for f in fair]
         return Score(Changes(slots, tags), after, before, trials)
+
+
+def awaits_crossing(project: Project) -> bool:
+    """Whether there is checked text of which no model has given its own analysis yet."""
+    return is_stale(project) and held_out(project) is None
+
+
+def switch_on(rule: Rule) -> None:
+    """Raises Refused unless it can be scored and does no harm."""
+    if awaits_crossing(rule.project):
+        raise Refused("It has not been scored yet.")
+    score = Evidence(rule.project).score(rule)
+    if score.harm:
+        raise Refused(score.harm)
+    scored = {name: getattr(rule, name) for name in ("pk", "pattern", "tag", "old", "new")}
+    with ledger.writing(rule.project_id):
+        if not Rule.objects.filter(**scored).exists():
+            raise Refused("It was changed just now. Look at its score again.")
+        rule.trials, rule.tried_under = score.trials, rule.project.model
+        actions.save(rule, ["trials", "tried_under"], on=True)

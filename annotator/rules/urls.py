@@ -1,8 +1,15 @@
 from django.urls import path
-from django.views.generic import RedirectView
 
-pending = RedirectView.as_view(url="/")
+from annotator.rules import views
+
 urlpatterns = [
-    path("word-classes/", pending, name="word-classes"),
-    path("rules/", pending, name="rules"),
+    path("word-classes/", views.word_classes, name="word-classes"),
+    path("word-classes/new/", views.word_class, name="new-word-class"),
+    path("word-classes/<int:class_id>/", views.word_class, name="word-class"),
+    path("word-classes/<int:class_id>/words/", views.list_words, name="class-words"),
+    path("word-classes/<int:class_id>/delete/", views.delete_class, name="delete-word-class"),
+    path("rules/", views.rules, name="rules"),
+    path("rules/<int:rule_id>/", views.rule, name="rule"),
+    path("rules/<int:rule_id>/switch/", views.switch_rule, name="switch-rule"),
+    path("rules/<int:rule_id>/delete/", views.delete_rule, name="delete-rule"),
 ]

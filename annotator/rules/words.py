@@ -53,6 +53,9 @@ class Words:
         columns = list(draft.predictions), forms, lemmas, tags, doubts, checked
         return cls(project, spellings, lemma_spellings, *(np.insert(c, ends, 0) for c in columns))
 
+    def form_at(self, slot: int) -> str:
+        return self.spellings.words[self.forms[slot]]
+
     @cached_property
     def _by_id(self) -> Ints:
         return np.argsort(self.ids, kind="stable")

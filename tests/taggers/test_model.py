@@ -32,6 +32,20 @@ def test_overfits_a_tiny_set(tiny):
     assert lemmas == [lemma for s in TINY for lemma in s.lemmas]
 
 
+def test_the_best_allowed_tag_wins_and_any_tag_has_a_lemma(tiny):
+    def best(blocked):
+        def blocking(forms):
+            return np.array([[(form, tag) in blocked for tag in tiny.tags] for form in forms])
+
+        return tiny.best_allowed(untagged(TINY[:1]), blocking)
+
+    assert best(set()) == TINY[0].tags
+    assert best({("walk", "VERB")})[2] == "NOUN"
+    # Also one that the word was never seen with, and that pruning would have dropped.
+    assert best({(".", tag) for tag in tiny.tags if tag != "AUX"})[3] == "AUX"
+    assert tiny.lemmas(["dogs", "went", "dogs"], ["NOUN", "VERB", "NOUN"]) == ["dog", "go", "dog"]
+
+
 def test_one_sentence_is_enough_to_tag_it_back():
     assert train(TINY[3:]).model.tag(untagged(TINY[3:])).best() == TINY[3][1:3]
 
