@@ -1,7 +1,7 @@
 """Matching analyses against a project's blacklist."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 
@@ -9,8 +9,12 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotator.checks.base import Check, Objection, Scan
-from annotator.checks.models import Entry
-from corpora.models import Project, Tag
+from annotator.checks.findings import MAX_OPEN
+from annotator.checks.models import Entry, Finding
+from corpora import ledger
+from corpora.database import update_rows
+from corpora.models import Project, Tag, Token
+from corpora.search import QueryError, tag_problem
 from corpora.tagset import query_parts
 from taggers import tags
 from taggers.arrays import Ints
@@ -49,23 +53,27 @@ class Forbidden:
         ]
 
 
-def _ids(scan: Scan, entry: Entry, tag_ids: set[int] | None) -> Ints:
-    if entry.pattern:
-        return np.unique(scan.search(entry.pattern).targets("id"))
-    lemmas = scan.copy.lemmas.in_any_case(entry.lemma).tolist()
-    wanted = {
-        "form": scan.copy.forms.in_any_case(entry.form).tolist() if entry.form else None,
-        "lemma": [n for n in lemmas if scan.copy.lemmas.words[n] == entry.lemma]
-        if entry.lemma
-        else None,
-        "tag": None if tag_ids is None else list(tag_ids),
-    }
-    slots: Ints | slice = slice(None)
-    for column, numbers in wanted.items():
-        if numbers is not None:
-            fits = np.isin(scan.column(column)[slots], numbers)
-            slots = np.flatnonzero(fits) if isinstance(slots, slice) else slots[fits]
-    return scan.column("id")[slots]
+def objection(entry: Entry, token_id: int) -> Objection:
+    return Objection(token_id, str(entry.pk), entry.message)
+
+
+def tag_problems(project: Project, entries: Sequence[Entry]) -> list[str]:
+    """For each entry with a valid query: that it names a tag which is not there, or nothing."""
+    fitting = tags_with(project.tags.filter(successor=None), {e.tag for e in entries if e.tag})
+    return [
+        f"No tag of this project has all the parts of {entry.tag}. Letter case counts."
+        if entry.tag and not (query_parts(entry.tag) and fitting[entry.tag])
+        else tag_problem(project.pk, entry.pattern)
+        for entry in entries
+    ]
+
+
+def _first_hits(scan: Scan, entry: Entry, most: int) -> Ints:
+    """Checked tokens, which no other queue will show, and then the most doubtful."""
+    found = scan.search(entry.query)
+    ids, once = np.unique(found.targets("id"), return_index=True)
+    unchecked = found.targets("state")[once] == Token.State.MACHINE
+    return ids[np.lexsort([-found.targets("doubt")[once], unchecked])[:most]]
 
 
 class Blacklisted(Check):
@@ -74,14 +82,17 @@ class Blacklisted(Check):
 
     def objections(self, scan: Scan) -> Iterator[Objection]:
         """The entries take turns, so that a broad one leaves room for the others."""
-        entries = list(scan.project.blacklist.order_by("pk"))
-        tag_ids = tags_with(scan.project.tags.all(), {e.tag for e in entries if e.tag})
-        each = [
-            map(partial(objection, entry), _ids(scan, entry, tag_ids.get(entry.tag)).tolist())
-            for entry in entries
-        ]
-        return filter(None, chain.from_iterable(zip_longest(*each)))
-
-
-def objection(entry: Entry, token_id: int) -> Objection:
-    return Objection(token_id, str(entry.pk), entry.message)
+        project, hits, problems = scan.project, {}, {}
+        closed = project.findings.filter(check_id=self.id).exclude(state=Finding.State.OPEN)
+        most, entries = MAX_OPEN + 1 + closed.count(), list(project.blacklist.order_by("pk"))
+        for entry in entries:
+            try:
+                hits[entry] = _first_hits(scan, entry, most)
+            except QueryError as error:
+                problems[entry] = str(error)
+        problems |= zip(hits, tag_problems(project, list(hits)), strict=True)
+        if news := [(problems[e], e.pk) for e in entries if problems[e] != e.problem]:
+            with ledger.writing(project.pk):
+                update_rows(Entry, ["problem"], news)
+        turns = [map(partial(objection, entry), map(int, ids)) for entry, ids in hits.items()]
+        return filter(None, chain.from_iterable(zip_longest(*turns)))

@@ -2,16 +2,26 @@ from typing import Any
 
 from django import forms
 
-from annotator.checks.blacklist import tags_with
 from annotator.checks.models import Entry
 from annotator.forms import CellField
-from corpora.tagset import query_parts
+from corpora.search.results import MAX_CHARACTERS
 
 
 class EntryForm(forms.ModelForm[Entry]):
+    """Tells whether an entry is well formed. `entries.faults` tells whether it fits a project."""
+
+    pattern = CellField(
+        label="Or a pattern",
+        required=False,
+        max_length=MAX_CHARACTERS,
+        help_text="As in Search, with @ before the word in question: "
+        '<span class="tag">[tag="DET"] @[tag="VERB"]</span>',
+        widget=forms.TextInput({"class": "tag", "spellcheck": "false", "dir": "ltr"}),
+    )
+
     class Meta:
         model = Entry
-        fields = ["form", "tag", "lemma", "level", "note"]
+        fields = ["form", "tag", "lemma", "pattern", "level", "note"]
         field_classes = {"form": CellField, "tag": CellField, "lemma": CellField}
         help_texts = {
             "form": "In any letter case.",
@@ -19,20 +29,19 @@ class EntryForm(forms.ModelForm[Entry]):
             "note": "Correctors see this.",
         }
 
-    def clean_tag(self) -> str:
-        pattern: str = self.cleaned_data["tag"]
-        if pattern and not (
-            query_parts(pattern) and tags_with(self.instance.project.tags.all(), {pattern})[pattern]
-        ):
-            raise forms.ValidationError(
-                "No tag of this project has all these parts. Letter case counts."
-            )
-        return pattern
-
     def clean(self) -> dict[str, Any]:
-        given = {name: self.cleaned_data.get(name, "") for name in ("form", "tag", "lemma")}
-        if not self.errors and not any(given.values()):
-            raise forms.ValidationError("Give a word, a tag or a lemma.")
-        if not self.errors and self.instance.project.blacklist.filter(**given).exists():
-            raise forms.ValidationError("This combination is on the blacklist already.")
-        return self.cleaned_data
+        values = self.cleaned_data
+        plain = any(values.get(name) for name in ("form", "tag", "lemma"))
+        if not self.errors and not (plain or values["pattern"]):
+            raise forms.ValidationError("Give a word, a tag or a lemma, or else a pattern.")
+        if plain and values.get("pattern"):
+            raise forms.ValidationError("With a pattern, leave word, tag and lemma empty.")
+        return values
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        help_text="CSV, TSV or Excel. The header names some of Word, Tag, Lemma, Pattern, Level "
+        "and Note.",
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
+    )

@@ -2,6 +2,8 @@ from django.db import models
 from django.utils import timezone
 
 from corpora.models import Decision, Project, Tag, Token
+from corpora.search import literal
+from corpora.tagset import query_parts
 
 
 class Entry(models.Model):
@@ -17,11 +19,26 @@ class Entry(models.Model):
     tag = models.CharField(max_length=300, blank=True)
     lemma = models.CharField(max_length=300, blank=True)
     pattern = models.TextField(blank=True, db_default="")
-    # Why the pattern could not work in the last run.
+    # Why it could not work in the last run.
     problem = models.TextField(blank=True, db_default="")
     level = models.CharField(max_length=10, choices=Level, default=Level.FORBIDDEN)
     note = models.CharField(max_length=300, blank=True)
     created = models.DateTimeField(default=timezone.now)
+
+    @property
+    def query(self) -> str:
+        """What it objects to, as a search."""
+        tests = [
+            *[f"word={literal(self.form)}%c"] * bool(self.form),
+            *(f"part={literal(part)}" for part in query_parts(self.tag)),
+            *[f"lemma={literal(self.lemma)}"] * bool(self.lemma),
+        ]
+        return self.pattern or f"[{' & '.join(tests)}]"
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Entries that share this have the same hits."""
+        return self.form.casefold(), frozenset(query_parts(self.tag)), self.lemma, self.pattern
 
     @property
     def message(self) -> str:

@@ -29,6 +29,10 @@ class Row(NamedTuple):
     status: Status
     counts: Counts
 
+    @property
+    def state(self) -> str:
+        return "Failed" if self.status.error else "On" if self.status.on else "Off"
+
 
 COUNT_COLUMNS = [
     Column("Open", "counts.open", "number"),

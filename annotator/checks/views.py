@@ -1,46 +1,65 @@
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+"""The Checks page."""
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import project_for_manager
-from annotator.checks.forms import EntryForm
-from annotator.checks.models import Entry
-from annotator.forms import posted
-from annotator.jobs.actions import active_jobs, last_job, request_job
+from annotator.checks import actions, known, overview, schedule
+from annotator.checks.findings import MAX_OPEN
+from annotator.crossing import tasks as crossing
+from annotator.jobs.actions import active_jobs, unresolved_failures
 from annotator.jobs.models import Job
+from annotator.tables import Column, Table, render_tables
 from corpora import ledger
 
+JOBS = (Job.Kind.CHECK, Job.Kind.CROSS)
 
-def blacklist(request: HttpRequest, project_id: int) -> HttpResponse:
+
+def checks(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
-    form = EntryForm(posted(request), instance=Entry(project=project))
-    if form.is_valid():
-        with ledger.writing(project.pk):
-            form.save()
-            request_job(project.pk, Job.Kind.CHECK)
-        return redirect("blacklist", project.pk)
+
+    def set_up(row: overview.Row) -> str | None:
+        return row.check.page and reverse(row.check.page, args=[project_id])
+
+    columns = [
+        Column("Check", "check.label", link=set_up),
+        Column("Looks for", "check.about"),
+        *overview.COUNT_COLUMNS,
+        Column("Last run", "status.ran", "time"),
+        Column("State", "state"),
+    ]
+    rows, switches = overview.rows(project), "checks/switch.html"
+    table = Table("checks", "By check", columns, rows, help=overview.HIT_RATE, actions=switches)
     context = {
         "project": project,
-        "form": form,
-        "jobs": list(active_jobs(project).filter(kind=Job.Kind.CHECK)),
-        "entries": project.blacklist.order_by("form", "pk"),
-        "last_check": last_job(project, Job.Kind.CHECK),
+        "table": table,
+        "most": MAX_OPEN,
+        "has_words": ledger.totals(project_id).words,
+        "proposals": project.proposed_entries.filter(accepted=None).count(),
+        "broken_entries": project.blacklist.exclude(problem="").count(),
+        "jobs": list(active_jobs(project).filter(kind__in=JOBS)),
+        "failures": unresolved_failures(project).filter(kind__in=JOBS),
     }
-    return render(request, "checks/blacklist.html", context)
-
-
-@require_POST
-def remove_entry(request: HttpRequest, project_id: int, entry_id: int) -> HttpResponse:
-    entry = get_object_or_404(project_for_manager(request, project_id).blacklist, pk=entry_id)
-    with ledger.writing(project_id):
-        entry.project.findings.filter(check_id="blacklist", key=str(entry.pk)).delete()
-        entry.delete()
-    messages.success(request, "Removed the entry and its findings.")
-    return redirect("blacklist", project_id)
+    return render_tables(request, "checks/checks.html", context)
 
 
 @require_POST
 def check_now(request: HttpRequest, project_id: int) -> HttpResponse:
-    request_job(project_for_manager(request, project_id).pk, Job.Kind.CHECK)
-    return redirect("blacklist", project_id)
+    project = project_for_manager(request, project_id)
+    schedule.check_now(project)
+    crossing.ask(project)
+    return redirect("checks", project_id)
+
+
+@require_POST
+def switch(request: HttpRequest, project_id: int) -> HttpResponse:
+    project, check_id = project_for_manager(request, project_id), request.POST.get("check", "")
+    if not any(check.id == check_id for check in known.CHECKS):
+        raise Http404
+    with ledger.writing(project_id):
+        actions.switch(project, check_id, on="on" in request.POST)
+        if "on" in request.POST:
+            schedule.check_now(project)
+    return redirect("checks", project_id)

@@ -9,6 +9,7 @@ from annotator.checks.models import Entry, Finding
 from annotator.review.desk import Item
 from annotator.review.models import Flag
 from annotator.review.outlook import Outlook
+from annotator.rules.notes import notes as rule_notes
 from corpora import candidates, precedents
 from corpora.editing import CHANGED
 from corpora.models import Note, Project, Sentence, Tag, Token
@@ -95,6 +96,8 @@ def _add_reasons(words: list[Json]) -> None:
         word.setdefault("reasons", []).append(finding.message)
         if (tag := finding.offer_tag) and tag.status in IN_USE:
             word.setdefault("suggestions", []).extend(options_json([(tag.pk, finding.offer_lemma)]))
+    for token_id, overruled in rule_notes(by_id).items():
+        by_id[token_id].setdefault("reasons", []).append(overruled)
     for flag in Flag.objects.filter(token__in=by_id, open=True).select_related("person"):
         question = f": {flag.note}" if flag.note else "."
         reason = f"Flagged by {flag.person.username}{question}"

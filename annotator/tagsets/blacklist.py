@@ -1,15 +1,18 @@
 """Keeping blacklist entries on the tags that they were written for."""
 
-from functools import lru_cache
+import re
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from annotator.checks.models import Entry
 from annotator.tagsets.plans import Plan
 from corpora.reading import accepted_tags
+from corpora.search import QueryError, following
 from corpora.tagset import label, query_parts
 from taggers import tags
 
 LONGEST = Entry._meta.get_field("tag").max_length or 0
+_ONE_CONDITION = re.compile(r'@?\[\s*\w+\s*==?\s*"[^"]*"(%\w+)?\s*\]')
 
 
 class Rewrite(NamedTuple):
@@ -38,37 +41,66 @@ def _patterns(old: str, matched: set[str], wanted: set[str], tagset: set[str]) -
     return [label(value) for value in sorted(wanted)]
 
 
+class Moves:
+    """Where a plan takes the tags. Make it before they are changed."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.before = set(accepted_tags(plan.project.pk).values())
+        added, merged = {row.value for row in plan.added}, {tag.value for tag in plan.merged}
+        moves = {tag.value: value for tag, value in plan.moves.items()}
+        gone = moves.keys() | {tag.value for tag in plan.retired}
+        self.after = (self.before - gone) | added | set(moves.values())
+        self._merges = {old: moves[old] for old in merged}
+        # A tag that was there before has words of its own, which the entry was not written for.
+        self._images = {old: [new] for old, new in moves.items() if old not in merged} | {
+            tag.value: [heir for heir in heirs if heir in added]
+            for tag, heirs in plan.questioned.items()
+        }
+
+    def lost(self, matched: set[str], still: set[str], *, merges: bool) -> set[str]:
+        """The tags to be named besides, by what `matched` some tags and will `still` match some."""
+        wanted = {new for old in matched for new in self._images.get(old, [])}
+        if merges and not still:
+            wanted |= {self._merges[old] for old in matched & self._merges.keys()}
+        return wanted - still
+
+    def parts(self, parts: str, *, merges: bool = True) -> list[str]:
+        """Lists of parts that together fit the tags that these did. None, if they are all gone."""
+        matched, still = _fitting(parts, self.before), _fitting(parts, self.after)
+        lost = self.lost(matched, still, merges=merges)
+        patterns = _patterns(parts, matched, lost, self.after) if lost else []
+        return [parts] * bool(still) + [pattern for pattern in patterns if len(pattern) <= LONGEST]
+
+    def query(self, query: str, *, merges: bool = True) -> str:
+        """A search pattern that stays on the tags that it was written for."""
+        try:
+            return following(query, self.before, self.after, partial(self.lost, merges=merges))
+        except QueryError:  # Its owner is told when it is next run.
+            return query
+
+
+def _new_names(entry: Entry, moves: Moves) -> list[str]:
+    # With nothing but a tag, it would object to every token of the tag that this is merged into.
+    if entry.pattern:
+        return [moves.query(entry.pattern, merges=not _ONE_CONDITION.fullmatch(entry.pattern))]
+    return moves.parts(entry.tag, merges=bool(entry.form or entry.lemma))
+
+
 def rewrites(plan: Plan) -> list[Rewrite]:
     """Call before the tags are changed."""
-    before, added = set(accepted_tags(plan.project.pk).values()), {row.value for row in plan.added}
-    moves = {tag.value: value for tag, value in plan.moves.items()}
-    gone = moves.keys() | {tag.value for tag in plan.retired}
-    after = (before - gone) | added | set(moves.values())
-    merged = {tag.value for tag in plan.merged}
-    # A tag that was there before has words of its own, which the entry was not written for.
-    images = {old: [new] for old, new in moves.items() if old not in merged} | {
-        tag.value: [heir for heir in heirs if heir in added]
-        for tag, heirs in plan.questioned.items()
-    }
-    found = []
-    for entry in plan.project.blacklist.exclude(tag="").order_by("pk") if plan.touched else ():
-        matched, still = _fitting(entry.tag, before), _fitting(entry.tag, after)
-        wanted = {new for old in matched for new in images.get(old, [])}
-        # Without a word or a lemma, it would object to every token of the merged tag.
-        if not still and (entry.form or entry.lemma):
-            wanted |= {moves[old] for old in matched & merged}
-        if lost := wanted - still:
-            patterns = _patterns(entry.tag, matched, lost, after)
-            patterns = [entry.tag] * bool(still) + [p for p in patterns if len(p) <= LONGEST]
-            found += [Rewrite(entry, patterns)] * (patterns not in ([], [entry.tag]))
-    return found
+    if not plan.touched:
+        return []
+    moves, entries = Moves(plan), plan.project.blacklist.exclude(tag="", pattern="")
+    found = [Rewrite(entry, _new_names(entry, moves)) for entry in entries.order_by("pk")]
+    return [Rewrite(e, new) for e, new in found if new not in ([], [e.pattern or e.tag])]
 
 
 def rewrite(entry: Entry, patterns: list[str]) -> None:
+    field = "pattern" if entry.pattern else "tag"
     alike = entry.project.blacklist.filter(form=entry.form, lemma=entry.lemma)
     first, *others = patterns
-    if not alike.filter(tag=first).exists():
-        alike.filter(pk=entry.pk).update(tag=first)
+    if not alike.filter(**{field: first}).exists():
+        alike.filter(pk=entry.pk).update(**{field: first})
     for pattern in others:
         if not alike.filter(tag=pattern).exists():
             entry.pk, entry.tag = None, pattern

@@ -4,6 +4,7 @@ from corpora.search.columns import Copy
 from corpora.search.keeping import current, refresh, tend
 from corpora.search.patterns import QueryError
 from corpora.search.results import Hit, Order, Results, search
+from corpora.search.tag_conditions import following, tag_problem
 from corpora.search.values import literal
 
 __all__ = [
@@ -13,8 +14,10 @@ __all__ = [
     "QueryError",
     "Results",
     "current",
+    "following",
     "literal",
     "refresh",
     "search",
+    "tag_problem",
     "tend",
 ]

@@ -37,6 +37,7 @@ Test = Callable[[Block], Bools]
 
 # Up to this many comparisons are quicker than a look-up for each token.
 FEW = 6
+UNTAGGED = tags.SEPARATOR * 2
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _STATES = {
     "machine": [Token.State.MACHINE],
@@ -59,7 +60,7 @@ def _tag_names(tag: Tag) -> list[str]:
 
 
 # The strings of which one must match, for each attribute that looks at the tag.
-_TAG_NAMES: dict[str, Callable[[Tag], list[str]]] = {
+TAG_NAMES: dict[str, Callable[[Tag], list[str]]] = {
     "tag": _tag_names,
     "pos": _tag_names,
     "upos": lambda tag: [_field(tag, 0)],
@@ -68,7 +69,7 @@ _TAG_NAMES: dict[str, Callable[[Tag], list[str]]] = {
     "part": lambda tag: tags.parts(tag.value),
 }
 _WORDS = {"word": "form", "form": "form", "lc": "form", "lemma": "lemma", "lemma_lc": "lemma"}
-ATTRIBUTES = (*_WORDS, *_TAG_NAMES, "state", "person", *DOUBTS, "note", "doc")
+ATTRIBUTES = (*_WORDS, *TAG_NAMES, "state", "person", *DOUBTS, "note", "doc")
 
 
 def _among(column: str, numbers: Ints | Sequence[int]) -> Test:
@@ -100,6 +101,20 @@ def _unknown(kind: str, name: str, known: Iterable[str]) -> QueryError:
     return QueryError(f"There is no {kind} {excerpt(name)}. {advice}")
 
 
+def _matching(rows: Sequence[tuple[int, str]], value: Value, allowance: Allowance) -> list[int]:
+    """The keys of the (key, text) rows whose text matches."""
+    texts = list({text for _, text in rows})
+    found = dict(zip(texts, Comparison(value, allowance).among(texts), strict=True))
+    return sorted({key for key, text in rows if found[text]})
+
+
+def named(rows: Sequence[tuple[int, str]], value: Value, allowance: Allowance) -> list[int]:
+    """A name typed as it is shown, such as PRP$ or N(soort,ev), is no regular expression."""
+    as_shown = _matching(rows, replace(value, is_literal=True), allowance)
+    # Someone who escapes a part, as in "N\(.*", is writing a regular expression.
+    return as_shown if as_shown and "\\" not in value.text else _matching(rows, value, allowance)
+
+
 class Attributes:
     """What the attributes mean in one project, for one search."""
 
@@ -129,10 +144,10 @@ class Attributes:
             vocabulary = self._copy.forms if column == "form" else self._copy.lemmas
             value = replace(value, any_case=value.any_case or attribute.endswith("lc"))
             return _among(column, vocabulary.matching(Comparison(value, self._allowance)))
-        if attribute in _TAG_NAMES:
-            names = _TAG_NAMES[attribute]
+        if attribute in TAG_NAMES:
+            names = TAG_NAMES[attribute]
             rows = [(key, name) for key, tag in self._tags.items() for name in names(tag)]
-            return _among("tag", self._named(rows, value))
+            return _among("tag", named(rows, value, self._allowance))
         if attribute == "doc" or attribute.startswith("doc."):
             return self._in_documents(attribute[4:], value)
         if attribute in DOUBTS:
@@ -142,25 +157,14 @@ class Attributes:
             raise _unknown("attribute", attribute, ATTRIBUTES)
         return others[attribute](value)
 
-    def _matching(self, rows: Sequence[tuple[int, str]], value: Value) -> list[int]:
-        """The keys of the (key, text) rows whose text matches."""
-        texts = list({text for _, text in rows})
-        found = dict(zip(texts, Comparison(value, self._allowance).among(texts), strict=True))
-        return sorted({key for key, text in rows if found[text]})
-
-    def _named(self, rows: Sequence[tuple[int, str]], value: Value) -> list[int]:
-        """A name typed as it is shown, such as PRP$ or N(soort,ev), is no regular expression."""
-        as_shown = self._matching(rows, replace(value, is_literal=True))
-        # Someone who escapes a part, as in "N\(.*", is writing a regular expression.
-        return as_shown if as_shown and "\\" not in value.text else self._matching(rows, value)
-
     @cached_property
     def _tags(self) -> Mapping[int, Tag]:
         stored = Tag.objects.filter(project_id=self._project_id)
         rows = list(stored.values_list("pk", "value", "successor_id"))
         by_id = {key: Tag(value=value) for key, value, _ in rows}
-        untagged = Tag(value=tags.SEPARATOR * 2)
-        return {0: untagged} | {key: by_id[successor or key] for key, _, successor in rows}
+        return {0: Tag(value=UNTAGGED)} | {
+            key: by_id[successor or key] for key, _, successor in rows
+        }
 
     @cached_property
     def _documents(self) -> list[tuple[int, str, dict[str, str]]]:
@@ -177,7 +181,7 @@ class Attributes:
             rows = [(pk, name) for pk, name, _ in self._documents]
         else:
             raise _unknown("metadata called", key, ["name", *sorted(keys)])
-        wanted = np.array(self._named(rows, value), np.int64)
+        wanted = np.array(named(rows, value, self._allowance), np.int64)
         return lambda block: np.repeat(np.isin(block.documents, wanted), block.sizes)
 
     def _in_state(self, value: Value) -> Test:
@@ -195,7 +199,7 @@ class Attributes:
         people = list(get_user_model().objects.values_list("pk", "username"))
         value = replace(value, any_case=True)
         nobody = [0] if value.text == "" else []
-        return _among("person", nobody or self._named(people, value))
+        return _among("person", nobody or named(people, value, self._allowance))
 
     @cached_property
     def _notes(self) -> list[tuple[int, str]]:
@@ -205,7 +209,7 @@ class Attributes:
         return list(own.values_list("token", "text"))
 
     def _noted(self, value: Value) -> Test:
-        return _among("id", self._matching(self._notes, value))
+        return _among("id", _matching(self._notes, value, self._allowance))
 
     def _compares(self, condition: Compares) -> Test:
         measure, compare = condition.measure, _OPERATORS[condition.operator]

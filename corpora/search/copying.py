@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -22,20 +23,23 @@ CHUNKS_A_READ = 50
 _TEXTS = ("form", "multiword", "lemma")
 _PLACE = ("sentence__chunk_id", "sentence__position", "sentence_id", "position")
 _NUMBERS = (*_PLACE, "id", "tag_or_zero", "state", "space_after", "multiword_length", *MEASURES)
+_reading = ContextVar("reading", default=False)
 
 
 @contextmanager
 def one_moment() -> Iterator[None]:
     """Read the database as it stands now, and hold up no writer, as `atomic` would on SQLite."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or _reading.get():
         yield
         return
     mode = "ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "DEFERRED"
     with connection.cursor() as cursor:
         cursor.execute(f"BEGIN {mode}")
+        _reading.set(True)
         try:
             yield
         finally:
+            _reading.set(False)
             cursor.execute("ROLLBACK")
 
 

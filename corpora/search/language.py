@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, Tree, UnexpectedInput, UnexpectedToken, v_args
 from lark.exceptions import VisitError
@@ -204,13 +204,39 @@ def _check_size(tree: Tree[Any]) -> None:
         )
 
 
-def parse(query: str) -> Query:
+def _tree(query: str) -> Tree[Token]:
     try:
         tree = _PARSER.parse(query)
     except UnexpectedInput as error:
         raise QueryError(_complaint(query, error)) from None
     _check_size(tree)
+    return tree
+
+
+def _meaning(tree: Tree[Token]) -> Any:
     try:
         return _Meaning().transform(tree)
     except VisitError as error:
         raise error.orig_exc from None
+
+
+def parse(query: str) -> Query:
+    parsed: Query = _meaning(_tree(query))
+    return parsed
+
+
+class Written(NamedTuple):
+    """A comparison, and where it stands in its query."""
+
+    condition: Condition
+    start: int
+    stop: int
+
+
+def comparisons(query: str) -> list[Written]:
+    """Those about words, from left to right."""
+    found = []
+    for node in _tree(query).children[0].find_data("compare"):  # type: ignore[union-attr]
+        first, *_, last = node.scan_values(lambda leaf: True)
+        found.append(Written(_meaning(node), first.start_pos or 0, last.end_pos or 0))
+    return sorted(found, key=lambda written: written.start)

@@ -4,7 +4,14 @@ import pytest
 from django.utils import timezone
 
 from annotator.tasks import tick
+from tests.annotator.tag_changes import Changes
 from tests.building import ADJ, NOUN, VERB, conllu, prediction, retag, store, url, work
+
+
+def example(project):
+    store(project, conllu("the/the/DET walk/walk/VERB", "we/we/PRON walk/walk/VERB"), gold=True)
+    project.blacklist.create(pattern='[tag="DET"] @[tag="VERB"]')
+    return [project.tokens.filter(form="walk").earliest("pk").pk]
 
 
 @pytest.fixture
@@ -30,6 +37,8 @@ def check(project, manager):
         ({"form": "a1", "tag": "VERB"}, []),
         ({"tag": "NN NOUN", "lemma": "c1"}, ["c1"]),
         ({"lemma": "C1"}, []),
+        ({"form": "a."}, []),
+        ({"pattern": '"a1" @[tag="NOUN"]+'}, ["a3"]),
     ],
 )
 def test_what_an_entry_matches(add, alice, fields, found):
@@ -62,6 +71,9 @@ def test_a_gold_word_is_offered_its_other_checked_analyses(project, add, alice):
         ({}, "Give a word"),
         ({"tag": "NOUN VB"}, "No tag of this project"),
         ({"tag": "_"}, "No tag of this project"),
+        ({"form": "a1", "pattern": "[]"}, "leave word, tag and lemma empty"),
+        ({"pattern": '[word="a1" @[]'}, "At character 12"),
+        ({"pattern": '"a1" @[upos!="NUON"]'}, "No tag of this project fits upos!="),
     ],
 )
 def test_an_entry_that_could_never_be_meant_is_refused(project, add, fields, message):
@@ -111,3 +123,67 @@ def test_checks_run_on_schedule(project, add, hours, setting, runs):
     project.jobs.update(created=timezone.now() - timedelta(hours=hours))
     tick()
     assert project.jobs.filter(kind="check", state="queued").exists() is runs
+
+
+def test_a_preview_counts_and_adds_nothing(project, tokens, add, alice):
+    alice.decide(tokens["b1"])
+    page = add(pattern='@"a.|b1" | "a1" @"a2" "a3" "x"?', preview="")
+    assert page.context["preview"][:3] == (2, 1, 1)
+    assert [line.form for line in page.context["preview"].lines] == ["a2", "b1"]
+    assert not project.blacklist.exists()
+
+
+def test_an_entry_is_listed_once(project, add):
+    add(form="a1", tag="NOUN NN")
+    assert "already" in add(form="A1", tag="NN NOUN").text
+    assert project.blacklist.count() == 1
+
+
+def test_each_entry_has_its_hit_rate_and_takes_its_findings_along(
+    project, tokens, add, alice, manager
+):
+    add(pattern='"a."')
+    add(pattern='"b1"')
+    alice.decide(tokens["a1"], VERB)
+    alice.decide(tokens["a2"], seen_findings=tokens["a2"].findings.get().pk)
+    second, first = manager.get(url("blacklist", project)).context["patterns"].rows
+    assert (first.counts, first.counts.hit_rate, second.counts.hit_rate) == ((1, 1, 1), 0.5, None)
+    manager.post(url("remove-entry", project, first.entry.pk))
+    assert project.findings.get().token == tokens["b1"]
+
+
+def test_a_pattern_that_stops_working_is_marked_and_stops_no_other(project, add, check, manager):
+    project.documents.update(metadata={"genre": "news"})
+    add(pattern='"a1" within <doc genre="news"/>')
+    add(form="b1")
+    project.documents.update(metadata={})
+    check()
+    assert project.findings.get().token.form == "b1"
+    assert "There is no metadata called genre" in manager.get(url("blacklist", project)).text
+
+
+NAME = "N(x)\tNN\t"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "act", "after"),
+    [
+        ('"a1" @[upos="NOUN"]', ("rename", NOUN, NAME), r'"a1" @[upos="N\(x\)"]'),
+        ('"a1" @[tag="NN"]', ("rename", NOUN, NAME), '"a1" @[tag="NN"]'),
+        (
+            '[upos!="NOUN|ADJ"] [upos = "noun"%c]',
+            ("rename", NOUN, "N\tNN\t"),
+            '[(upos!="NOUN|ADJ" & upos!="N")] [upos="N"]',
+        ),
+        ('"a1" @[xpos="NN"]', ("merge", NOUN, ADJ), '"a1" @[xpos="JJ"]'),
+        ('[xpos="NN"]', ("merge", NOUN, ADJ), '[xpos="NN"]'),
+        ('[xpos="NN"]', ("split", NOUN, "NOUN\tNM\t", "NOUN\tNC\t"), '[xpos="NC|NM"]'),
+    ],
+)
+def test_a_pattern_follows_its_tags_or_is_marked(project, manager, add, check, pattern, act, after):
+    add(pattern=pattern)
+    getattr(Changes(manager, project), act[0])(*act[1:])
+    check()
+    entry = project.blacklist.get()
+    assert entry.pattern == after
+    assert entry.problem == 'No tag of this project fits xpos="NN".' * (after == '[xpos="NN"]')
