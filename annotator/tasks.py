@@ -9,7 +9,7 @@ from annotator.audits import tasks as audits
 from annotator.celery import app
 from annotator.checks.tasks import check_if_due, run_checks
 from annotator.crossing import tasks as crossing
-from annotator.dashboard.history import take_snapshot
+from annotator.dashboard.summaries import keep_up
 from annotator.documents import tasks as documents
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
 from annotator.jobs.models import QUEUES, Job
@@ -62,7 +62,7 @@ def tick() -> None:
             retrain_if_due(project)
             crossing.cross_if_due(project)
             check_if_due(project)
-            take_snapshot(project)
+            keep_up(project)
         except Exception:  # One project's trouble must not stop the others' schedules.
             logger.exception("The schedules of project %s failed", project.pk)
     search.tend()

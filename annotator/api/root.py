@@ -9,6 +9,7 @@ from ninja.security import HttpBearer
 from annotator.accounts.actions import owner_of_api_token
 from annotator.accounts.models import User
 from annotator.api import deciding, files, projects, reports
+from annotator.audits import api as releases
 from annotator.middleware import POLICY
 from corpora.editing import Refused
 from corpora.formats import FormatError
@@ -31,7 +32,7 @@ api = NinjaAPI(
     urls_namespace="api",
     docs_url=None,
 )
-for module in (projects, files, deciding, reports):
+for module in (projects, files, deciding, reports, releases):
     api.add_router("", module.router)
 
 

@@ -54,6 +54,10 @@ class HeldOut:
         chances: Floats = np.bincount(owners, self._chances[guesses] * same, len(rows))
         return chances.clip(max=1.0)
 
+    def knows(self, tag_ids: Ints) -> Bools:
+        """Whether each tag was considered for any word. One that is newer than this was not."""
+        return np.isin(tag_ids, self._tags)
+
     @property
     def tag_probabilities(self) -> Floats:
         """[N] that the likeliest tag is right."""

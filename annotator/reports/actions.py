@@ -12,8 +12,7 @@ from django.utils.text import Truncator
 from annotator.accounts.models import User
 from annotator.checks.base import Scan
 from annotator.checks.models import Finding
-from annotator.jobs.actions import request_job
-from annotator.jobs.models import Job
+from annotator.checks.schedule import check_now
 from annotator.reports import reading
 from annotator.reports.complaints import Reported
 from annotator.reports.models import Complaint, Report
@@ -94,7 +93,7 @@ def receive(
             if Token.everything.filter(pk__in=wanted).count() < len(wanted):
                 raise FormatError("one of its documents was deleted just now; send it again")
             insert_rows(Complaint, ["report_id", *_Row._fields], [(report.pk, *r) for r in rows])
-            request_job(project.pk, Job.Kind.CHECK)
+            check_now(project)
     return report, is_new
 
 
@@ -113,4 +112,4 @@ def withdraw(report: Report) -> None:
         still_open = project.findings.filter(check_id=Reported.id, state=Finding.State.OPEN)
         still_open.exclude(Exists(made)).delete()
         # A run that has read the report already would bring them back.
-        request_job(project.pk, Job.Kind.CHECK)
+        check_now(project)

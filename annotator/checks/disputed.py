@@ -1,0 +1,50 @@
+"""Checked words that a model which never saw them firmly gives another analysis."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from annotator.checks.base import Check, Objection, Scan
+from annotator.checks.standing import Standing
+from annotator.crossing.results import held_out
+
+# With one checked word in a hundred wrong, about half of the disputes from here on are right.
+FIRM_TAG = 0.9
+# Lemmas are mostly disputed for being irregular.
+FIRM_LEMMA = 0.97
+
+
+class Disputed(Check):
+    id = "disputed"
+    label = "Disputed by cross-validation"
+    about = "A model that learned from the other checked sentences is sure of another analysis."
+
+    def objections(self, scan: Scan) -> Iterator[Objection]:
+        if (held := held_out(scan.project)) is None:
+            return
+        now, slots = Standing(scan), scan.slots(held.token_ids)
+        rows = np.flatnonzero(slots >= 0)
+        slots = slots[rows]
+        stored, guessed = now.tags[slots], held.tags[rows]
+        lemmas = np.array(scan.copy.lemmas.words, object)[scan.column("lemma")[slots]]
+        same = stored == guessed
+        chances = np.where(same, held.probabilities[rows], held.tag_probabilities[rows])
+        other_lemma = (lemmas != "") & (held.lemmas[rows] != "") & (held.lemmas[rows] != lemmas)
+        firm = np.where(
+            same,
+            other_lemma & (chances >= FIRM_LEMMA) & now.lemmas_count,
+            (guessed > 0) & (chances >= FIRM_TAG) & held.knows(stored),
+        )
+        found = np.flatnonzero(firm & now.checked[slots] & now.accepted[slots])
+        for at in found[np.argsort(-chances[found], kind="stable")].tolist():
+            tag, own = int(guessed[at]), int(stored[at])
+            if tag == own or now.clash(tag, own):
+                lemma = held.lemmas[rows[at]] or lemmas[at]
+                message = (
+                    f"A model that did not see this sentence gives {now.named(tag, lemma, own)}, "
+                    f"and is {min(math.floor(100 * chances[at]), 99)}% sure."
+                )
+                yield Objection(
+                    int(held.token_ids[rows[at]]), "model", message, now.offer(tag, lemma)
+                )

@@ -1,0 +1,99 @@
+"""Word classes that are improbable for their dependency relation, by the project's own trees."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from annotator.checks.base import Check, Objection, Scan
+from annotator.checks.standing import Standing
+from annotator.reports.outlines import outlines
+from taggers.arrays import Bools, Ints, intern
+from taggers.tagset import word_class
+
+# A class and a relation that are each at most this share of the other's words do not go together.
+RARE = 0.01
+# So much will do if the word has, elsewhere, a class that is `_BETTER` times as common there.
+RARE_FOR_THE_WORD = 0.02
+_BETTER = 10
+_SAY_NOTHING = ("", "_", "dep")
+
+
+def _relations(scan: Scan) -> tuple[list[str], Ints]:
+    """The relations' names, and each slot's. Number 0 is for a word without one."""
+    numbers, column = {"": 0}, np.zeros(len(scan.column("id")), np.int64)
+    for _, outline in outlines(scan.project):
+        own = [
+            0 if n in _SAY_NOTHING else numbers.setdefault(n, len(numbers)) for n in outline.names
+        ]
+        if any(own):
+            slots = scan.slots(outline.token_ids)
+            column[slots[slots >= 0]] = np.array(own)[outline.relations[slots >= 0]]
+    return list(numbers), column
+
+
+class _Table:
+    """How often each relation has each word class."""
+
+    def __init__(self, scan: Scan, relations: Ints) -> None:
+        self.scan, self.now, self.relations = scan, Standing(scan), relations
+        tags = (self.now.rows.get(pk) for pk in range(int(self.now.tags.max()) + 1))
+        self.names, classes = intern(word_class(tag.value) if tag else "" for tag in tags)
+        self.classes = classes[self.now.tags]  # 0 without a tag
+        self.slots = np.flatnonzero((relations > 0) & (self.classes > 0))
+        self.counts = np.zeros((relations.max() + 1, len(self.names)), np.int64)
+        np.add.at(self.counts, (relations[self.slots], self.classes[self.slots]), 1)
+        self.forms = scan.copy.forms.ranks[scan.column("form")]
+
+    def share(self, slots: Ints, axis: int) -> np.ndarray:
+        """Of each word's pair among the words of its relation (1) or its class (0)."""
+        shares: np.ndarray = self.counts / self.counts.sum(axis, keepdims=True).clip(min=1)
+        return shares[self.relations[slots], self.classes[slots]]
+
+    def alternatives(self, slots: Ints) -> list[tuple[int, int] | None]:
+        """The commonest tag and lemma that each word has elsewhere in a far likelier class."""
+        others = np.flatnonzero(np.isin(self.forms, self.forms[slots]) & self.now.accepted)
+        columns = self.forms, self.classes, self.now.tags, self.scan.column("lemma")
+        seen: dict[int, list[tuple[int, ...]]] = {}
+        for row, _ in Counter(
+            zip(*(c[others].tolist() for c in columns), strict=True)
+        ).most_common():
+            seen.setdefault(row[0], []).append(row[1:])
+
+        def best(slot: int) -> tuple[int, int] | None:
+            counts = self.counts[self.relations[slot]]
+            least, found = _BETTER * counts[self.classes[slot]], seen.get(self.forms[slot], ())
+            return next(((tag, lemma) for kind, tag, lemma in found if counts[kind] >= least), None)
+
+        return list(map(best, slots.tolist()))
+
+
+class Improbable(Check):
+    id = "relations"
+    label = "Improbable for its relation"
+    about = "In uploaded CoNLL-U with trees, hardly any word with this relation is of this class."
+
+    def objections(self, scan: Scan) -> Iterator[Objection]:
+        names, relations = _relations(scan)
+        if not relations.any():
+            return
+        table = _Table(scan, relations)
+        slots = table.slots[table.share(table.slots, 1) <= RARE_FOR_THE_WORD]
+        shares, alternatives = table.share(slots, 1), table.alternatives(slots)
+        rare, has_other = (
+            (shares <= RARE) & (table.share(slots, 0) <= RARE),
+            np.array(list(map(bool, alternatives)), bool),
+        )
+        checked = table.now.checked[slots]
+        odd: Bools = np.where(checked, rare & has_other, rare | has_other)
+        order = np.lexsort((shares, ~has_other, checked, table.now.queued[slots]))
+        for at in order[odd[order]].tolist():
+            slot, other = slots[at], alternatives[at]
+            counts, own = table.counts[relations[slot]], table.classes[slot]
+            message = (
+                f"Its relation is {names[relations[slot]]}. Of {counts.sum():,} such words, "
+                f"{counts[own]:,} {'is' if counts[own] == 1 else 'are'} {table.names[own]} "
+                f"and {counts.max():,} are {table.names[counts.argmax()]}."
+            )
+            offer = other and table.now.offer(other[0], scan.copy.lemmas.words[other[1]])
+            yield Objection(int(scan.column("id")[slot]), "relation", message, offer)
