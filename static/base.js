@@ -3,7 +3,7 @@
 const failed = document.getElementById("request-failed");
 
 // A page on which words are decided reports its own connection and outbox.
-if (!document.getElementById("desk")) {
+if (!document.getElementById("item")) {
   document.addEventListener("htmx:afterRequest", ({ detail }) => (failed.hidden = detail.successful !== false));
   document.addEventListener("htmx:sendError", () => (failed.hidden = false));
   const unsaved = document.getElementById("unsaved");

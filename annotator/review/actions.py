@@ -12,6 +12,7 @@ from annotator.opinions import judging
 from annotator.opinions.models import Judgement
 from annotator.review import spot_checks
 from annotator.review.models import Flag
+from annotator.rules.actions import changed_since
 from corpora import decisions, ledger
 from corpora.decisions import Act, Choice
 from corpora.editing import Refused
@@ -115,11 +116,13 @@ def decide_batch(project: Project, act: Act, choices: Sequence[Choice]) -> tuple
 
 def _after_undo(project: Project, undone: list[Decision]) -> None:
     _follow(project, undone)
-    # A newer model has passed these tokens by while they were checked.
+    # A newer model or rule has passed these tokens by while they were checked.
     unchecked = [d for d in undone if d.token.state == Token.State.MACHINE]
     if decided := [d.undoes.created for d in unchecked if d.undoes]:
         chunks = Chunk.objects.filter(pk__in={d.token.sentence.chunk_id for d in unchecked})
-        if chunks.filter(model__created__gt=min(decided)).update(model=None):
+        if not changed_since(project, min(decided)):
+            chunks = chunks.filter(model__created__gt=min(decided))
+        if chunks.update(model=None):
             request_job(project.pk, Job.Kind.TAG)
 
 

@@ -40,3 +40,20 @@ def assert_accessible(page):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
+
+
+# In the page itself: a request that Playwright's routing holds can get through at a reload.
+_CUT_OFF = """{
+  const real = fetch, isCut = (address) => sessionStorage.cut && `${address}`.includes("/tokens/");
+  window.fetch = (...sent) => (isCut(sent[0]) ? Promise.reject(new TypeError()) : real(...sent));
+}"""
+
+
+def cut_off(page):
+    """No act reaches the server, also after a reload, until `reconnect`."""
+    page.add_init_script(_CUT_OFF)
+    page.evaluate(f"() => {{ sessionStorage.cut = 1; {_CUT_OFF} }}")
+
+
+def reconnect(page):
+    page.evaluate("sessionStorage.removeItem('cut')")

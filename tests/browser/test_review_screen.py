@@ -4,7 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from tests.browser.driving import press, shoot, wait_until_saved, word
+from tests.browser.driving import cut_off, press, reconnect, shoot, wait_until_saved, word
 from tests.browser.stored import saved
 from tests.building import ADJ, NOUN, VERB, add_tagged_text, analysis
 
@@ -125,7 +125,7 @@ def test_a_forbidden_choice_is_stopped_at_once_and_can_be_insisted_on(
 
 
 def test_offline_work_goes_on_is_shown_as_unsaved_and_survives_a_reload(page, project):
-    page.route("**/tokens/**", lambda route: route.abort())
+    cut_off(page)
     press(page, "2", "Enter")
     expect(word(page)).to_have_text("a3")
     expect(page.locator("#saved")).to_contain_text("2 not saved yet")
@@ -133,7 +133,7 @@ def test_offline_work_goes_on_is_shown_as_unsaved_and_survives_a_reload(page, pr
     page.reload()
     expect(word(page)).to_have_text("a3")
     assert not project.decisions.exists()
-    page.unroute("**/tokens/**")
+    reconnect(page)
     wait_until_saved(page)
     assert project.decisions.count() == 2
 
@@ -207,7 +207,7 @@ def test_unsaved_work_is_announced_on_leaving_and_on_other_pages(
 def test_a_person_does_not_conflict_with_their_own_decision_from_before_a_reload(page, tokens):
     press(page, "Enter")
     wait_until_saved(page)
-    page.route("**/tokens/**", lambda route: route.abort())
+    cut_off(page)
     page.on("dialog", lambda dialog: dialog.accept())
     press(page, "2")
     page.reload()
@@ -215,7 +215,7 @@ def test_a_person_does_not_conflict_with_their_own_decision_from_before_a_reload
     press(page, "ArrowLeft")
     expect(page.locator("#options [aria-selected=true]")).to_contain_text("ADJ")
     press(page, "2")
-    page.unroute("**/tokens/**")
+    reconnect(page)
     assert saved(page, tokens["a2"])[0] == NOUN
 
 

@@ -63,6 +63,7 @@ def test_tagging_by_hand_leads_to_a_first_model(open_screen, project, manager, a
     wait_until_saved(page)
     tick()
     work()
+    page.get_by_role("link", name="Tagger", exact=True).click()
     page.get_by_role("link", name="Start", exact=True).click()
     expect(page.locator(".steps")).to_contain_text("A model has learned from 50 words")
 

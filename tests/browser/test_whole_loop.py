@@ -16,8 +16,9 @@ Niemand had verwacht dat de verf zo snel zou drogen. Daarna dronken ze koffie in
 """
 
 
-def go(page, name):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+def go(page, *names):
+    for level, name in zip(("Project", "Section"), names, strict=False):
+        page.get_by_role("navigation", name=level).get_by_role("link", name=name).click()
 
 
 def press(page, name):
@@ -105,7 +106,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
         expect(page.get_by_text("The text is tagged")).to_be_visible(timeout=JOB_MS)
         shoot(page, "documents")
 
-        go(page, "Threshold")
+        go(page, "Tagger", "Threshold")
         page.get_by_label("% of tokens right").fill("99.5")
         expect(page.locator("#state")).to_have_text("A preview: not applied yet.")
         shoot(page, "threshold")
@@ -116,14 +117,14 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
         corrections = correct_by_keyboard(corrector)
         corrector.goto(server.address)
 
-        go(page, "Models")
+        go(page, "Tagger", "Models")
         press(page, "Retrain now")
         newest = page.locator("tr", has_text="In use").locator("td")
         expect(newest.first).to_have_text("2", timeout=JOB_MS)
         expect(newest.nth(3)).to_have_text("3")  # The decisions that it learned from.
         shoot(page, "models")
 
-        go(page, "Blacklist")
+        go(page, "Quality", "Blacklist")
         page.get_by_label("Word").fill("dat")
         page.get_by_label("Tag", exact=True).fill("VG(onder)")
         page.get_by_label("Level").select_option("Suspect")

@@ -5,7 +5,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import assert_accessible, press, shoot, wait_until_saved, word
+from tests.browser.driving import (
+    assert_accessible,
+    cut_off,
+    press,
+    reconnect,
+    shoot,
+    wait_until_saved,
+    word,
+)
 from tests.browser.stored import saved
 from tests.building import (
     ADJ,
@@ -93,7 +101,7 @@ def test_a_batch_leaves_the_rows_that_were_never_in_view_for_the_next_key(
 def test_what_is_not_saved_stays_in_view_far_down_a_page(open_screen, project, alice):
     add_tagged_text(project, [{"bank": 0.5}] * 40)
     page = open_screen(alice, url("concordance", project) + "?form=bank")
-    page.route("**/tokens/**", lambda route: route.abort())
+    cut_off(page)
     press(page, "Enter")
     expect(page.get_by_text("1 not saved yet")).to_be_in_viewport()
 
@@ -178,13 +186,13 @@ def test_a_batch_survives_a_reload_offline_and_shows_its_conflicts(
     page = open_screen(alice, url("concordance", project) + "?form=bank")
     expect(rows(page)).to_have_count(5)
     bob.decide(banks[0], VERB)
-    page.route("**/tokens/**", lambda route: route.abort())
+    cut_off(page)
     page.on("dialog", lambda dialog: dialog.accept())
     press(page, "2")
     page.reload()
     expect(page.locator("#saved")).to_contain_text("1 not saved yet")
     expect(page.locator(".analysis[data-state=checked]")).to_have_count(4)
-    page.unroute("**/tokens/**")
+    reconnect(page)
     expect(page.locator("#problems")).to_contain_text("Keep theirs VERB VB")
     assert [analysis(token)[0] for token in banks] == [VERB, ADJ, ADJ, ADJ]
     press(page, "m")
@@ -250,9 +258,9 @@ def test_undo_reaches_back_past_a_split_to_the_decision(open_screen, project, to
     page = open_screen(alice, url("token", project, tokens["a2"].pk))
     press(page, "2", "ArrowLeft", "e", "End", "ArrowLeft", "Space", "Enter")
     expect(marked(page)).to_have_text("a")
-    page.route("**/tokens/**", lambda route: route.abort())
+    cut_off(page)
     press(page, "u", "u")
-    page.unroute("**/tokens/**")
+    reconnect(page)
     wait_until_saved(page)
     expect(page.locator("#text")).to_contain_text("a2NOUN NN30%")
 
@@ -351,14 +359,14 @@ def test_by_hand_a_word_is_suggested_as_soon_as_it_was_decided_once(open_screen,
     page = open_screen(alice)
     expect(page.get_by_text("This word has no tag yet")).to_be_visible()
     assert_accessible(page)
-    page.route("**/tokens/**", lambda route: route.abort())
+    cut_off(page)
     page.keyboard.type("\nvb\n")
     expect(page.get_by_label("Lemma")).to_have_value("uuat")
     page.keyboard.type("wat\n")
     expect(page.locator("#options")).to_have_text("1watVERB VB verb")
     shoot(page, "by-hand")
     press(page, "Enter")
-    page.unroute("**/tokens/**")
+    reconnect(page)
     assert saved(page, project.tokens.get(position=1)) == (VERB, "wat", "DECIDED")
 
 
