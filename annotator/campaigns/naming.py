@@ -1,11 +1,12 @@
 """A project's tags as campaigns see them: today's names, main word classes, and typed lists."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 
 import numpy as np
+from django.db.models.functions import Coalesce
 
 from annotator.campaigns.models import Campaign
 from corpora import tagset
@@ -23,11 +24,16 @@ class Tags:
         self._project = project
 
     @cached_property
+    def successions(self) -> list[tuple[int, int]]:
+        """Each tag's id, and the id that it stands for."""
+        return list(self._project.tags.values_list("pk", Coalesce("successor", "pk")))
+
+    @cached_property
     def today(self) -> Ints:
         """By tag id, the id that it stands for. Zero stays zero."""
-        rows = list(self._project.tags.values_list("pk", "successor"))
-        today = np.zeros(max((pk for pk, _ in rows), default=0) + 1, np.int64)
-        today[[pk for pk, _ in rows]] = [successor or pk for pk, successor in rows]
+        rows = np.array([(0, 0), *self.successions])
+        today = np.zeros(rows.max() + 1, np.int32)
+        today[rows[:, 0]] = rows[:, 1]
         return today
 
     @cached_property
@@ -61,14 +67,25 @@ class Tags:
         return self.rows[tag_id].label if tag_id else "no tag"
 
     @cached_property
-    def _xpos_uses(self) -> Counter[str]:
-        return Counter(tags.fields(tag.value)[1] for tag in self.assignable.values())
+    def _in_use(self) -> list[Tag]:
+        return [tag for tag in self.rows.values() if tag.status in tagset.IN_USE]
+
+    @cached_property
+    def _by_xpos(self) -> defaultdict[str, list[set[str]]]:
+        found = defaultdict(list)
+        for tag in self.assignable.values():
+            found[tags.fields(tag.value)[1]].append(set(tags.parts(tag.value)))
+        return found
 
     def short(self, tag_id: int) -> str:
-        """XPOS alone where it has parts and says it all, as N(soort,ev) does."""
-        xpos = tags.fields(self.rows[tag_id].value)[1]
-        is_enough = self._xpos_uses[xpos] == 1 and len(tags.field_parts(xpos)) > 1
-        return xpos if is_enough else self.label(tag_id)
+        """An XPOS with parts, such as N(soort,ev), needs only what sets it apart from its like."""
+        upos, xpos, feats = tags.fields(self.rows[tag_id].value)
+        if len(tags.field_parts(xpos)) < 2:
+            return self.label(tag_id)
+        own = tags.field_parts(upos), tags.field_parts(feats)
+        like = self._by_xpos[xpos]
+        before, after = ([p for p in parts if any(p not in each for each in like)] for parts in own)
+        return " ".join([*before, xpos, "|".join(after)]).strip()
 
     @cached_property
     def classes(self) -> tuple[list[str], Ints]:
@@ -87,13 +104,14 @@ class Tags:
         return len(set(self.classes[1][list(self.assignable)])) < len(self.assignable)
 
     def of_class(self, number: int) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(self.classes[1] == number).tolist())
+        return tuple(tag.pk for tag in self._in_use if self.classes[1][tag.pk] == number)
+
+    @cached_property
+    def _spelt(self) -> list[tuple[int, list[str], set[str]]]:
+        return [(tag.pk, tag.label.split(), set(tags.parts(tag.value))) for tag in self._in_use]
 
     def typed(self, line: str) -> list[int]:
         """The tag that is written so, or else, or with a `*`, every tag with all of these parts."""
-        in_use = [tag for tag in self.rows.values() if tag.status in tagset.IN_USE]
-        terms = tagset.query_parts(line)
-        if whole := [tag.pk for tag in in_use if tag.label.split() == line.split()]:
-            return whole
-        wanted = set(terms) - {EVERY}
-        return [tag.pk for tag in in_use if wanted <= set(tags.parts(tag.value))]
+        written, wanted = line.split(), set(tagset.query_parts(line)) - {EVERY}
+        whole = [pk for pk, label, _ in self._spelt if label == written]
+        return whole or [pk for pk, _, parts in self._spelt if wanted <= parts]

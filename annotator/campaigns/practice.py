@@ -17,11 +17,13 @@ from annotator.opinions.models import Question
 from corpora.models import Tag, Token
 from corpora.projects import visible_tokens
 from corpora.search import QueryError
+from corpora.tagset import in_words
 from taggers.arrays import Bools
 from taggers.tags import parts
 
 EXAMPLES = 12
 KEYS = 9
+CONTEXT_WORDS = 200
 NONE_OF_THESE = 0
 
 
@@ -78,6 +80,13 @@ def scores(campaign: Campaign) -> QuerySet[Practice]:
     return campaign.practices.exclude(finished=None).order_by("finished")
 
 
+def around(token: Token, reach: int) -> QuerySet[Token]:
+    near = max(0, token.position - reach), token.position + reach
+    return Token.objects.filter(sentence=token.sentence_id, position__range=near).order_by(
+        "position"
+    )
+
+
 class Example(NamedTuple):
     token: Token
     tag: Tag
@@ -88,8 +97,12 @@ class Example(NamedTuple):
         return self.tag.pk if self.tag in self.options else NONE_OF_THESE
 
     @property
+    def described(self) -> list[tuple[Tag, str]]:
+        return [(tag, in_words(tag)) for tag in self.options]
+
+    @property
     def sentence(self) -> QuerySet[Token]:
-        return Token.objects.filter(sentence=self.token.sentence_id).order_by("position")
+        return around(self.token, CONTEXT_WORDS)
 
 
 def _example(campaign: Campaign, token: Token) -> Example:

@@ -69,6 +69,14 @@ class Outcome(NamedTuple):
     changes: Counter[tuple[int, int]]  # By the machine's tag and today's.
     flagged: int  # and still waiting for a full editor
 
+    @property
+    def tokens(self) -> int:
+        return self.decided.total()
+
+    @property
+    def errors(self) -> int:
+        return self.corrected.total()
+
 
 def outcome(campaign: Campaign, tags: Tags) -> Outcome:
     """A word that was flagged counts for whoever decided it then."""
