@@ -392,7 +392,7 @@ def test_every_earlier_sample_shows_in_the_statement(project, tokens, alice, tru
     work(Job.Kind.RELEASE)
     released(judged(frozen(project), alice.user, truth), "1.0")
     last = judged(frozen(project), alice.user, truth)
-    with pytest.raises(Refused, match="called 1.0 already"):
+    with pytest.raises(Refused, match=r"called 1\.0 already"):
         actions.release(last, "1.0")
     readme = files_of(released(last, "1.1"))["README.md"].decode()
     assert "abandoned (Too slow): 1 of 6 words judged, 1 of them wrong or disputed" in readme
