@@ -12,6 +12,7 @@ from annotator.checks.schedule import check_now
 from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import ACTIVE, Job
 from annotator.review.actions import flag_rejected, raise_flags
+from annotator.rules import following
 from annotator.tagsets import blacklist
 from annotator.tagsets.models import TagChange
 from annotator.tagsets.plans import Kind, Plan
@@ -119,6 +120,7 @@ def flag_imported(tag: Tag, token_ids: list[int]) -> None:
 
 def _write(plan: Plan, change: TagChange) -> None:
     project, merged = plan.project, set(plan.merged)
+    following.follow(plan)
     for entry, patterns in blacklist.rewrites(plan):
         blacklist.rewrite(entry, patterns)
     _add(change, plan)
