@@ -40,11 +40,11 @@ class Members:
     @cached_property
     def checked(self) -> Counter[str]:
         """How often checked tokens give each word this class."""
-        text, counts = self._stored, Counter[str]()
-        forms = text.forms[text.trusted & np.isin(text.tags, self.tag_ids)]
-        for form, count in zip(*np.unique(forms, return_counts=True), strict=True):
-            counts[folded(text.spellings.words[form])] += int(count)
-        return counts
+        tags, forms, counts = self._stored.trusted_analyses
+        own, found = np.isin(tags, self.tag_ids), Counter[str]()
+        for form, count in zip(forms[own].tolist(), counts[own].tolist(), strict=True):
+            found[folded(self._stored.spellings.words[form])] += count
+        return found
 
     @cached_property
     def in_lexicon(self) -> set[str]:
@@ -75,11 +75,12 @@ class Members:
         """With `unseen`, as it would if each word had been checked one time less."""
         words, listed = list(map(folded, forms)), self.listed
         listed = listed - self.seen_once if unseen else listed
-        refused = np.array([word not in listed for word in words], bool)
+        refused: Bools = np.array([word not in listed for word in words], bool)
         if self.word_class.pattern:
             unlisted = np.flatnonzero(refused)
-            refused[unlisted] = ~self._match([forms[place] for place in unlisted])
-        return refused | np.array([word in self.struck for word in words], bool)
+            refused[unlisted] = ~self._match([forms[place] for place in unlisted.tolist()])
+        refused |= np.array([word in self.struck for word in words], bool)
+        return refused
 
     def blocks(self, text: Words, slots: Ints, tags: Ints) -> Bools:
         """Whether the words in these slots must not have these tags."""
@@ -88,9 +89,17 @@ class Members:
         blocked[blocked] = self.refuses([text.spellings.words[form] for form in forms])[places]
         return blocked
 
+    def take(self, text: Words, free: Bools) -> Ints:
+        """The `free` slots whose tags it blocks. They are free no longer."""
+        slots = np.flatnonzero(free)
+        taken: Ints = slots[self.blocks(text, slots, text.tags[slots])]
+        free[taken] = False
+        return taken
+
     def outsiders(self, text: Words) -> Ints:
         """The slots that it objects to. A person's choice stands, unless the word was struck."""
         slots = np.flatnonzero(self.blocks(text, np.arange(len(text.ids)), text.tags))
-        forms = (text.spellings.words[form] for form in text.forms[slots])
-        struck = np.array([folded(form) in self.struck for form in forms], bool)
-        return slots[struck | ~text.checked[slots]]
+        struck = np.array(
+            [folded(text.form_at(slot)) in self.struck for slot in slots.tolist()], bool
+        )
+        return np.extract(struck | ~text.checked[slots], slots)

@@ -76,7 +76,8 @@ class Overruler:
         self._rules = list(project.rules.filter(on=True).select_related("tag"))
         has_classes = project.word_classes.filter(on=True).exists()
         self._classes = self._evidence.classes if has_classes else []
-        self._has_record = bool(self._rules) or has_classes or project.overrulings.exists()
+        left = project.overrulings.filter(token__state=Token.State.MACHINE)
+        self._has_record = bool(self._rules) or has_classes or left.exists()
 
     @cached_property
     def _evidence(self) -> Evidence:
@@ -100,8 +101,8 @@ class Overruler:
                     if score.harm:
                         switch_off(rule, score.harm)
 
-    def _best_allowed(self, draft: Draft, text: Words, slots: Ints) -> Changes:
-        """Tag the sentences of these words once more, without the tags that are blocked."""
+    def _best_allowed(self, draft: Draft, text: Words, slots: Ints) -> Ints:
+        """Tags by slot, from tagging the sentences of these words without what is blocked."""
         ids = {name: tag_id for tag_id, name in draft.names.items()}
         today = np.array([ids.get(name, 0) for name in draft.model.tags])
 
@@ -116,8 +117,8 @@ class Overruler:
         best = draft.model.best_allowed([draft.sentences[n] for n in numbers], blocking)
         tags[np.isin(owners, numbers) & (text.ids > 0)] = [ids.get(name, 0) for name in best]
         for members in self._classes:  # If the classes leave the word no tag at all.
-            slots = slots[~members.blocks(text, slots, tags[slots])]
-        return Changes(slots[tags[slots] > 0], tags[slots][tags[slots] > 0])
+            tags[slots[members.blocks(text, slots, tags[slots])]] = 0
+        return tags
 
     def overrule(self, draft: Draft) -> dict[int, Overruled]:
         """By token id. All look at the model's analyses, and the first to change a word has it."""
@@ -125,16 +126,14 @@ class Overruler:
         if not draft.rows or not (self._rules or self._classes):
             return found
         text = Words.drafted(self.project, draft)
-        free, owners = ~text.checked & (text.tags > 0), np.full(len(text.ids), -1)
-        for number, members in enumerate(self._classes):
-            slots = np.flatnonzero(free)
-            slots = slots[members.blocks(text, slots, text.tags[slots])]
-            free[slots], owners[slots] = False, number
-        if (owners >= 0).any():
-            slots, tags = self._best_allowed(draft, text, np.flatnonzero(owners >= 0))
-            for number, members in enumerate(self._classes):
-                own = Changes(slots[owners[slots] == number], tags[owners[slots] == number])
-                found.update(_overruled(members.word_class, draft, text, own))
+        free = ~text.checked & (text.tags > 0)
+        blocked = [members.take(text, free) for members in self._classes]
+        if any(map(len, blocked)):
+            tags = self._best_allowed(draft, text, np.concatenate(blocked))
+            for members, slots in zip(self._classes, blocked, strict=True):
+                changed = slots[tags[slots] > 0]
+                changes = Changes(changed, tags[changed])
+                found.update(_overruled(members.word_class, draft, text, changes))
         for rewriter in self._rewriters:
             with _or_switched_off(rewriter.rule):
                 changes = rewriter.changes(text, free, self._classes)

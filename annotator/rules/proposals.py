@@ -17,15 +17,20 @@ MOST_NEW = 0.02
 class Proposal(NamedTuple):
     members: Members
     tokens: int
-    new: float
+    new: float | None
     rightly: int
     wrongly: int
 
 
+def _new_share(members: Members) -> float:
+    new = members.refuses(sorted(members.seen_once), unseen=True)
+    return float(new.sum() / members.checked.total())
+
+
 def assess(evidence: Evidence, members: Members) -> Proposal:
     tokens = members.checked.total()
-    new = members.refuses(sorted(members.seen_once), unseen=True).sum()
-    return Proposal(members, tokens, new / max(tokens, 1), *evidence.objections(members))
+    new = _new_share(members) if tokens >= LEAST_TOKENS else None
+    return Proposal(members, tokens, new, *evidence.objections(members))
 
 
 def proposals(evidence: Evidence) -> list[Proposal]:
@@ -41,6 +46,6 @@ def proposals(evidence: Evidence) -> list[Proposal]:
             members.word_class.pattern = NUMERAL
         elif sum(any(map(str.isalpha, word)) for word in words) < len(words) / 2:
             continue
-        if members.tag_ids not in declared:
+        if members.tag_ids not in declared and _new_share(members) <= MOST_NEW:
             found.append(assess(evidence, members))
-    return [p for p in found if p.new <= MOST_NEW and p.rightly >= p.wrongly]
+    return [p for p in found if p.rightly >= p.wrongly]

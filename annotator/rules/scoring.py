@@ -46,7 +46,7 @@ def band(tag_doubt: Ints | int) -> Ints:
 
 def risk(trials: Sequence[Sequence[int]], tag_doubt: int, chance: float) -> float:
     """That a rule's tag is wrong, on a word for which the model gives that tag this `chance`."""
-    changed, fixed, _ = trials[band(tag_doubt)] if trials else Trials()
+    changed, fixed, _ = trials[int(band(tag_doubt))] if trials else Trials()
     return 1 - (fixed + MODEL_TRIALS * chance) / (changed + MODEL_TRIALS)
 
 
@@ -145,9 +145,9 @@ class Evidence:
 
     def _changes(self, rule: Rule, text: Words, free: Bools) -> Changes:
         """What is left for the rule by the classes, and by the rules that come before it."""
-        free, slots = free.copy(), np.flatnonzero(free)
+        free = free.copy()
         for members in self.classes:
-            free[slots[members.blocks(text, slots, text.tags[slots])]] = False
+            members.take(text, free)
         for earlier in self.project.rules.filter(on=True):
             if rule.pk is None or earlier.pk < rule.pk:
                 Rewriter(earlier, self.accepted).changes(text, free, self.classes)
@@ -178,7 +178,7 @@ class Evidence:
         slots, tags = self._changes(rule, text, self.testable)
         before, after = self._right(slots, text.tags[slots]), self._right(slots, tags)
         tells = ~(before & after)  # Both fit an answer that leaves a column open.
-        slots, tags, before, after = (column[tells] for column in (slots, tags, before, after))
+        slots, tags, before, after = slots[tells], tags[tells], before[tells], after[tells]
         # A word that the model was sure of, and that someone decided, was most likely wrong.
         bands = band(text.doubts[slots])
         fair = [(bands == 0) & whole[slots], bands == 1]

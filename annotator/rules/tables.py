@@ -129,7 +129,7 @@ def members(of: Members) -> Table:
 
     return Table(
         "members",
-        f"{len(of.listed - of.struck):,} members",
+        f"Members: {len(of.listed - of.struck):,}",
         [
             Column("Word", "word"),
             Column("Checked tokens", "tokens", "number"),

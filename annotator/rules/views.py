@@ -31,7 +31,7 @@ def _page(project: Project, kind: Job.Kind = Job.Kind.TAG, **context: Any) -> di
 
 def word_classes(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
-    context = _page(project, classes=tables.classes(project), numeral=NUMERAL)
+    context = _page(project, classes=tables.classes(project))
     if not request.headers.get("HX-Request"):  # The progress bar's reloads need no proposals.
         context["proposed"] = tables.proposed(proposals.proposals(Evidence(project)))
     return render_tables(request, "rules/classes.html", context)
@@ -63,7 +63,8 @@ def word_class(
         else WordClass(project=project)
     )
     data = posted(request) or (request.GET if "tags" in request.GET else None)
-    form, preview = ClassForm(data, instance=stored), {}
+    initial = {"pattern": NUMERAL} if "numerals" in request.GET else None
+    form, preview = ClassForm(data, instance=stored, initial=initial), {}
     try:
         if form.is_valid() or (class_id and not form.is_bound):
             preview = _class_preview(form.instance)
@@ -72,9 +73,9 @@ def word_class(
     if request.method == "POST" and "members" in preview:
         actions.save(form.instance, ["tags", "pattern"], on=True)
         messages.success(request, f"Saved the class. {AGAIN}")
-        return redirect("word-classes", project.pk)
-    context = {"project": project, "form": form, "word_class": stored, "numeral": NUMERAL}
-    return render_tables(request, "rules/class.html", context | preview | {"words": WordsForm()})
+        return redirect("word-class", project.pk, stored.pk)
+    context = {"project": project, "form": form, "word_class": stored, "words": WordsForm()}
+    return render_tables(request, "rules/class.html", context | preview)
 
 
 @require_POST
@@ -104,6 +105,7 @@ def _save_rule(request: HttpRequest, form: RuleForm) -> HttpResponse:
         rule.save(update_fields=["note"])
     elif form.has_changed():
         actions.save(rule, ["pattern", "tag", "old", "new", "note"], on=False)
+        rule.overrulings.update(rule=None)  # They were the work of another rule.
         messages.success(request, "Saved. The rule is off until you switch it on.")
     ask(rule.project)
     return redirect("rule", rule.project_id, rule.pk)

@@ -16,6 +16,7 @@ from corpora.search.vocabulary import Vocabulary
 from corpora.tally import CERTAIN
 from taggers.arrays import Bools, Ints, bounds_of
 
+_COLUMNS = ("id", "form", "lemma", "tag", "tag_doubt")
 # A token id, with the tag id, the lemma and the tag doubt that a machine gave it.
 Said = tuple[int, int, str, int]
 
@@ -36,9 +37,9 @@ class Words:
 
     @classmethod
     def stored(cls, project: Project, copy: search.Copy) -> "Words":
-        columns = map(copy.column, ("id", "form", "lemma", "tag", "tag_doubt"))
+        ids, forms, lemmas, tags, doubts = map(copy.column, _COLUMNS)
         checked = copy.column("state") != Token.State.MACHINE
-        return cls(project, copy.forms, copy.lemmas, *columns, checked=checked)  # type: ignore[misc]
+        return cls(project, copy.forms, copy.lemmas, ids, forms, lemmas, tags, doubts, checked)
 
     @classmethod
     def drafted(cls, project: Project, draft: Draft) -> "Words":
@@ -54,7 +55,7 @@ class Words:
         return cls(project, spellings, lemma_spellings, *(np.insert(c, ends, 0) for c in columns))
 
     def form_at(self, slot: int) -> str:
-        return self.spellings.words[self.forms[slot]]
+        return self.spellings.words[int(self.forms[slot])]
 
     @cached_property
     def _by_id(self) -> Ints:
@@ -100,6 +101,13 @@ class Words:
         drawn = SpotCheck.objects.filter(project=self.project).values_list("token", flat=True)
         flagged = self.project.flags.filter(open=True).values_list("token", flat=True)
         return self.checked & ~np.isin(self.ids, [*drawn, *flagged])
+
+    @cached_property
+    def trusted_analyses(self) -> tuple[Ints, Ints, Ints]:
+        """The distinct pairs of a tag and a form on trusted tokens, and the count of each."""
+        pairs = self.tags[self.trusted].astype(np.int64) << 32 | self.forms[self.trusted]
+        pairs, counts = np.unique(pairs, return_counts=True)
+        return pairs >> 32, pairs & 2**32 - 1, counts
 
     def targets(self, pattern: str) -> Ints:
         """The slots that a pattern of the search language picks. Raises QueryError."""

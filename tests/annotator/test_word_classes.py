@@ -103,7 +103,8 @@ def test_a_struck_word_is_objected_to_also_where_it_is_checked(project, manager,
 
 
 def test_numerals_match_the_pattern_in_any_script_or_are_listed(project, manager, text):
-    project.word_classes.create(tags="NUM", pattern=NUMERAL)
+    form = manager.get(url("new-word-class", project) + "?numerals").context["form"]
+    project.word_classes.create(tags="NUM", pattern=form["pattern"].value())
     assert (objected(project, Numerals), objected(project, ClosedClasses)) == (["lots"], [])
     new_model(project)
     assert [form for form in text if analysis(text[form])[0] == NUM] == [
