@@ -13,9 +13,8 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.access import project_for_manager
 from annotator.checks import entries, entry_files, overview
 from annotator.checks.blacklist import Blacklisted
-from annotator.checks.findings import is_on
 from annotator.checks.forms import EntryForm, ImportForm
-from annotator.checks.models import Entry
+from annotator.checks.models import Entry, Status
 from annotator.downloads import attachment
 from annotator.forms import posted
 from annotator.jobs.actions import active_jobs
@@ -73,7 +72,8 @@ def _proposals(project: Project) -> Table:
         project.proposed_entries.filter(accepted=None).order_by("-corrected", "pk"),
         "None. An entry is proposed here once correctors have made the same correction several "
         "times, and the tagger still gives that analysis to words that nobody will review.",
-        "Hits are the unchecked words that the entry would send to the Findings queue.",
+        "Hits are the words outside the review queue that the entry would make findings. Most "
+        "entries keep to those of which the tagger is least sure. Confirmed cases include gold.",
         rows_a_page=10,
         actions="checks/proposal.html",
     )
@@ -85,7 +85,7 @@ def _page(request: HttpRequest, project: Project, **shown: Any) -> HttpResponseB
         "form": EntryForm(),
         "import_form": ImportForm(),
         "proposals": _proposals(project),
-        "is_on": is_on(project, Blacklisted.id),
+        "status": project.check_statuses.filter(check_id=Blacklisted.id).first() or Status(),
         "jobs": list(active_jobs(project).filter(kind=Job.Kind.CHECK)),
     }
     return render_tables(request, "checks/blacklist.html", context | shown)

@@ -4,7 +4,7 @@ import logging
 
 from django.utils import timezone
 
-from annotator.checks import known, schedule
+from annotator.checks import known, proposing, schedule
 from annotator.checks.base import Check, Scan
 from annotator.checks.findings import Update, is_on
 from annotator.jobs.running import Run
@@ -37,6 +37,9 @@ def run_checks(run: Run) -> None:
     scan, checks = Scan(run.project), [c for c in known.CHECKS if is_on(run.project, c.id)]
     for done, check in enumerate(checks):
         _run_check(run, scan, check, (done / len(checks), (done + 1) / len(checks)))
+    found = proposing.proposals(scan)
+    with run.step(1):
+        proposing.store(run.project, found)
 
 
 def check_if_due(project: Project) -> None:
