@@ -154,8 +154,8 @@ def answer_proposal(request: HttpRequest, project_id: int, proposal_id: int) -> 
     try:
         if proposal := proposals.filter(pk=proposal_id).first():
             entries.answer(proposal, accepted="accept" in request.POST)
-        else:
-            messages.error(request, "Later decisions or a newer model have ended that proposal.")
+            return redirect(f"{reverse('blacklist', args=[project_id])}#proposals")
+        messages.error(request, "Later decisions or a newer model have ended that proposal.")
     except Refused as refusal:
         messages.error(request, str(refusal))
     return redirect("blacklist", project_id)

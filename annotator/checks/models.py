@@ -18,9 +18,9 @@ class Entry(models.Model):
     # Parts that the tag must all have.
     tag = models.CharField(max_length=300, blank=True)
     lemma = models.CharField(max_length=300, blank=True)
-    pattern = models.TextField(blank=True, db_default="")
+    pattern = models.TextField(blank=True, db_default="", default="")
     # Why it could not work in the last run.
-    problem = models.TextField(blank=True, db_default="")
+    problem = models.TextField(blank=True, db_default="", default="")
     level = models.CharField(max_length=10, choices=Level, default=Level.FORBIDDEN)
     note = models.CharField(max_length=300, blank=True)
     created = models.DateTimeField(default=timezone.now)

@@ -21,6 +21,7 @@ def test_a_manager_fills_the_blacklist_and_sees_its_hit_rate(open_screen, manage
     work("check")
 
     page = open_screen(manager, url("blacklist", project))
+    expect(page.get_by_label("Or a pattern")).to_be_empty()
     page.get_by_label("Or a pattern").fill('<s> [] @[tag="NOUN"')
     click(page, "Preview")
     expect(page.get_by_role("alert")).to_contain_text("The query ends too soon")
