@@ -1,6 +1,5 @@
 """The queue and the work over time."""
 
-import math
 from collections import Counter
 from datetime import date, datetime, timedelta
 
@@ -8,19 +7,27 @@ import numpy as np
 from django.utils import timezone
 
 from annotator.charts import Chart, Point, bar_chart, time_chart
-from annotator.dashboard.models import Snapshot
 from annotator.dashboard.work import Hours, start_of
-from annotator.review.outlook import outlook
 from corpora.models import Project
 
-CHART_POINTS = 120
+CHART_POINTS = 60
 HOURS_SHOWN, DAYS_SHOWN = 24, 42
+
+
+def _thin(project: Project) -> None:
+    """Keep the first snapshot in each of so many equal stretches of time, and the last."""
+    rows = list(project.snapshots.order_by("taken").values_list("taken", "pk"))
+    start, stretch = rows[0][0], (rows[-1][0] - rows[0][0]) / CHART_POINTS
+    firsts = {(taken - start) // stretch: pk for taken, pk in reversed(rows)}
+    project.snapshots.exclude(pk__in=[*firsts.values(), rows[-1][1]]).delete()
 
 
 def note_queue(project: Project, to_review: int) -> None:
     last = project.snapshots.order_by("taken").last()
     if to_review != (last.to_review if last else 0):
         project.snapshots.create(to_review=to_review)
+    if project.snapshots.count() > 2 * CHART_POINTS:
+        _thin(project)
 
 
 def _moment(when: datetime, value: float) -> Point:
@@ -28,12 +35,9 @@ def _moment(when: datetime, value: float) -> Point:
 
 
 def queue_chart(project: Project, to_review: int) -> Chart | None:
-    # There is one for every half minute of work, and reading a time takes long.
-    ids = sorted(project.snapshots.values_list("pk", flat=True))
-    if not ids:
+    if not (rows := list(project.snapshots.order_by("taken").values_list("taken", "to_review"))):
         return None
-    shown = Snapshot.objects.filter(pk__in=ids[:: math.ceil(len(ids) / CHART_POINTS)])
-    rows = [*shown.order_by("taken").values_list("taken", "to_review"), (timezone.now(), to_review)]
+    rows.append((timezone.now(), to_review))
     return time_chart([_moment(*row) for row in rows], x="Time", y="Doubtful tokens")
 
 
@@ -55,7 +59,3 @@ def work_chart(hours: Hours) -> Chart | None:
     days = [max(by_day) - timedelta(days=back) for back in reversed(range(DAYS_SHOWN))]
     points = [Point(0, by_day[day], f"{day:%d %b}", day) for day in days if day >= min(by_day)]
     return bar_chart(points, x="Day", y="Decisions")
-
-
-def take_snapshot(project: Project) -> None:
-    note_queue(project, outlook(project).to_review)

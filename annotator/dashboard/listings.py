@@ -61,7 +61,7 @@ def people(now: Situation) -> Table:
 
 def campaigns(now: Situation) -> Table:
     columns = [
-        Column("Campaign", "campaign.name", link=lambda p: now.page("campaign", p.campaign.pk)),
+        Column("Campaign", "name", link=lambda campaign: now.page("campaign", campaign.pk)),
         Column("Tokens", "size", "number"),
         Column("Left", "left", "number"),
         Column("Progress", "share", "progress"),

@@ -50,3 +50,4 @@ class Summary(models.Model):
     finish = models.DateField(null=True)
     step = models.TextField(blank=True)
     step_address = models.TextField(blank=True)
+    campaigns = models.JSONField(default=list)  # Rows of `campaigns.Counted`.

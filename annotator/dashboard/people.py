@@ -9,6 +9,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
 from annotator.dashboard.work import HOUR, Hours
+from annotator.opinions.agreement import successors
 from annotator.opinions.models import Judgement, Question
 from corpora.models import Project
 from taggers import sampling
@@ -74,7 +75,7 @@ def records(project: Project) -> dict[int, Record]:
         found[first].add(True, cases)
         found[second].add(True, cases)
 
-    today = dict(project.tags.exclude(successor=None).values_list("pk", "successor"))
+    today = successors(project)
     tags, lemmas = project.counts != Project.Counts.LEMMAS, project.counts != Project.Counts.TAGS
     sides = [
         f"{side}__{name}" for side in ("answer", "ruling") for name in ("person", "tag", "lemma")

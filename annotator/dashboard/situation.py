@@ -4,15 +4,13 @@ from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
 from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
 from annotator.accounts.access import full_editors
 from annotator.audits.status import status
-from annotator.campaigns.progress import open_campaigns
-from annotator.dashboard import backlog, work
+from annotator.dashboard import backlog, campaigns, work
 from annotator.dashboard.pace import WEEK, Pace, pace_of
 from annotator.dashboard.people import judgements
 from annotator.jobs.actions import unresolved_failures
@@ -23,8 +21,6 @@ from annotator.review.queues import Queues
 from corpora.models import Project, Token
 
 State = Question.State
-# Spot checks are asked in rounds among the doubtful tokens.
-_SCREENS = {Queue.SPOT: Queue.REVIEW}
 
 
 class Part(NamedTuple):
@@ -36,12 +32,19 @@ class Part(NamedTuple):
 
 
 class Situation:
-    def __init__(self, project: Project) -> None:
-        self.project, self._queues = project, Queues(project)
-        self.outlook, self.sizes = self._queues.outlook, self._queues.sizes()
-        self.campaigns = open_campaigns(project, self.outlook)
+    def __init__(self, project: Project, *, afresh: bool = False) -> None:
+        self.project, queues = project, Queues(project)
+        self.outlook, self.sizes = queues.outlook, queues.sizes()
+        doubtful = {f"{self.outlook.measure}__gt": self.outlook.threshold}
+        findings = queues.tokens(Queue.FINDINGS).order_by()
+        self._only_findings = findings.exclude(state=Token.State.MACHINE, **doubtful)
+        kept = None if afresh else campaigns.kept(project, self.outlook)
+        self.campaigns = (
+            campaigns.counted(project, self.outlook, findings) if kept is None else kept
+        )
         self.audit, self.release = status(project)
         self.failures = list(unresolved_failures(project))
+        self.is_a_team = full_editors(project).count() > 1
         self.hours = work.hours(project)
         by_state = project.questions.filter(audit=None).values_list("state")
         self._opinions = dict(by_state.annotate(Count("pk")))
@@ -61,37 +64,23 @@ class Situation:
         return reverse(name, args=[self.project.pk, *arguments])
 
     def queue(self, queue: Queue) -> str:
-        return backlog.address(self.project.pk, queue)
+        # Spot checks are asked in rounds among the doubtful tokens.
+        return backlog.address(self.project.pk, Queue.REVIEW if queue == Queue.SPOT else queue)
 
     def _to_decide(self) -> list[Part]:
         """A token that waits in several places counts in the first."""
-        doubtful = {f"{self.outlook.measure}__gt": self.outlook.threshold}
-        findings = self._queues.tokens(Queue.FINDINGS).exclude(
-            state=Token.State.MACHINE, **doubtful
-        )
-        found = list(findings.order_by().values_list("pk", flat=True))
-        sizes = self.sizes | {Queue.FINDINGS: len(found)}
-        in_campaigns = 0
-        if self.campaigns:
-            flagged = self.project.flags.filter(open=True).values_list("token", flat=True)
-            ids = np.concatenate([progress.beyond_queue for progress in self.campaigns])
-            in_campaigns = len(np.setdiff1d(ids, [*found, *flagged]))
+        sizes = self.sizes | {Queue.FINDINGS: self._only_findings.count()}
         queues = (Queue.REVIEW, Queue.SPOT, Queue.HAND, Queue.FLAGS, Queue.FINDINGS)
         return [
-            *(
-                Part(queue.label, sizes[queue], self.queue(_SCREENS.get(queue, queue)))
-                for queue in queues
-            ),
-            Part("Campaigns", in_campaigns, self.page("campaigns")),
+            *(Part(queue.label, sizes[queue], self.queue(queue)) for queue in queues),
+            Part("Campaigns", sum(c.only_here for c in self.campaigns), self.page("campaigns")),
         ]
 
     def _to_come(self, decisions: int) -> list[Part]:
         """What the decisions that are left will bring."""
         per_check, share = self.project.reviews_per_spot_check, self.project.second_opinion_share
         checks = round(self.sizes[Queue.REVIEW] / per_check) if per_check else 0
-        opinions = round((decisions + checks) * share)
-        if opinions and full_editors(self.project).count() < 2:
-            opinions = 0
+        opinions = round((decisions + checks) * share) if self.is_a_team else 0
         differed = sum(self._opinions.get(state, 0) for state in (State.DISPUTED, State.RULED))
         answered = max(differed + self._opinions.get(State.AGREED, 0), 1)
         rulings = round((opinions + self.sizes[Queue.SECOND]) * differed / answered)
@@ -120,7 +109,8 @@ class Situation:
     def progress(self) -> float | None:
         if self.left:
             return self.done / (self.done + self.left)
-        return 1.0 if self.done or self.outlook.words else None
+        # Words that await the tagger will bring work.
+        return 1.0 if self.outlook.words and not self.outlook.tally.untagged else None
 
     @cached_property
     def pace(self) -> Pace | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotator.audits.models import Audit
 from annotator.dashboard.backlog import takers
 from annotator.dashboard.situation import Situation
+from annotator.jobs.actions import active_jobs
 from annotator.review.models import Queue
 from annotator.templatetags.display import percent, share
 from corpora.models import Project, Tag, Upload
@@ -27,10 +28,10 @@ def _repairs(now: Situation) -> Iterator[Step]:
         yield Step(text, f"{now.page('dashboard')}#running")
     if broken := now.project.check_statuses.filter(on=True).exclude(error="").count():
         yield Step(f"Look at {_some(broken, 'check')} that failed", now.page("checks"))
-    for progress in now.campaigns:
-        if progress.problem:
-            page = now.page("campaign", progress.campaign.pk)
-            yield Step(f"Mend the campaign “{progress.campaign.name}”", page, progress.problem)
+    for campaign in now.campaigns:
+        if campaign.problem:
+            page = now.page("campaign", campaign.pk)
+            yield Step(f"Mend the campaign “{campaign.name}”", page, campaign.problem)
 
 
 def _starting(now: Situation) -> Iterator[Step]:
@@ -38,8 +39,10 @@ def _starting(now: Situation) -> Iterator[Step]:
     if now.project.model_id:
         if not (now.outlook.words or tally.untagged):
             yield Step("Upload the text to be tagged", now.page("documents"))
+    elif active_jobs(now.project).exists():
+        return
     elif not tally.words:
-        yield Step("Start from gold data, or in another way", now.page("start"))
+        yield Step("Choose how to start", now.page("start"), "From gold data, or in another way.")
     elif not tally.unchecked and (tally.untagged or not tally.decided):
         yield Step("Get a first model", now.page("start"), "Nothing is tagged yet.")
 
@@ -52,10 +55,11 @@ def _releasing(now: Situation) -> Iterator[Step]:
 
 
 def _staffing(now: Situation) -> Iterator[Step]:
-    if (waiting := now.sizes[Queue.SECOND]) and not takers(now.project, Queue.SECOND):
+    waiting = now.sizes[Queue.SECOND]
+    if waiting and not now.is_a_team and not takers(now.project, Queue.SECOND):
         why = f"Nobody in the project can give the {_some(waiting, 'second opinion')} left."
         yield Step("Add a corrector", now.page("people"), why)
-    if busy := [progress.campaign for progress in now.campaigns if progress.left]:
+    if busy := [campaign for campaign in now.campaigns if campaign.left]:
         members = now.project.memberships.filter(user__is_active=True).values("user")
         staffed = set(now.project.campaigns.filter(people__in=members).values_list("pk", flat=True))
         for campaign in (campaign for campaign in busy if campaign.pk not in staffed):
@@ -66,17 +70,12 @@ def _target(now: Situation) -> Iterator[Step]:
     view, target = now.outlook, now.project.target
     if now.project.rule != Project.Rule.TARGET or not view.slips or view.accuracy_after is None:
         return
-    if round(view.accuracy_after, 4) >= target:
-        return
-    edges = zip(view.errors_below.tolist(), view.tokens_above.tolist(), strict=True)
-    best = max(view.accuracy(errors, tokens) or 0 for errors, tokens in edges)
-    slips = f"With {share(view.slips.rate)} of people’s decisions wrong,"
-    if best < target:
-        why = f"{slips} no threshold gives more than {percent(best)}."
+    if round(view.accuracy_after, 4) < target:  # The threshold has made up for what it can.
+        why = (
+            f"With {share(view.slips.rate)} of people’s decisions wrong, no threshold gives more "
+            f"than {percent(view.accuracy_after)}."
+        )
         yield Step(f"Cut people’s slips: {target * 100:g}% is out of reach", now.page("team"), why)
-    else:
-        why = f"{slips} this one gives {percent(view.accuracy_after)}, not {target * 100:g}%."
-        yield Step("Choose a stricter threshold", now.page("threshold"), why)
 
 
 def _answering(now: Situation) -> Iterator[Step]:
@@ -97,14 +96,15 @@ def _working(now: Situation) -> Iterator[Step]:
     for queue, text, noun in (
         (Queue.FINDINGS, "Answer {}", "finding"),
         (Queue.REVIEW, "Review {}", "doubtful token"),
-        (Queue.SECOND, "Have {} given", "second opinion"),
         (Queue.HAND, "Tag {} by hand", "word"),
     ):
         if now.sizes[queue]:
             yield Step(text.format(_some(now.sizes[queue], noun)), now.queue(queue))
+    if count := now.sizes[Queue.SECOND]:  # They may be on the manager's own decisions.
+        yield Step(f"Get {_some(count, 'second opinion')}", now.page("team"))
     if now.sizes[Queue.SPOT] and not now.sizes[Queue.REVIEW]:
         yield Step(f"Answer {_some(now.sizes[Queue.SPOT], 'spot check')}", now.queue(Queue.REVIEW))
-    if busy := sum(bool(progress.left) for progress in now.campaigns):
+    if busy := sum(bool(campaign.left) for campaign in now.campaigns):
         yield Step(f"Finish {_some(busy, 'campaign')}", now.page("campaigns"))
 
 
@@ -116,7 +116,7 @@ def _changed_since(project: Project, release: Audit) -> bool:
 
 
 def _auditing(now: Situation) -> Iterator[Step]:
-    if now.audit or now.left or not now.outlook.words:
+    if now.audit or now.progress != 1 or not now.outlook.words:
         return
     if now.release is None:
         why = "No work is left. An audit measures the error rate for a release."

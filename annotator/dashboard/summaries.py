@@ -18,11 +18,10 @@ INTERVAL = timedelta(seconds=30)
 FEW = 2
 
 
-def _summary(project: Project) -> Summary:
-    now = Situation(project)
+def _summary(now: Situation) -> Summary:
     step = next(steps(now), Step("", ""))
     return Summary(
-        project=project,
+        project=now.project,
         taken=timezone.now(),
         words=now.outlook.tally.words,
         to_review=now.outlook.to_review,
@@ -33,6 +32,7 @@ def _summary(project: Project) -> Summary:
         finish=now.pace.finish if now.pace else None,
         step=step.text,
         step_address=step.address,
+        campaigns=now.campaigns,
     )
 
 
@@ -41,12 +41,13 @@ def keep_up(project: Project) -> None:
     if Summary.objects.filter(project=project, taken__gt=timezone.now() - INTERVAL).exists():
         return
     work.catch_up(project)
-    summary = _summary(project)
+    summary = _summary(Situation(project, afresh=True))
     with write_turn(), transaction.atomic():
         summary.save()
         history.note_queue(project, summary.to_review)
 
 
 def summaries(projects: Sequence[Project]) -> list[Summary]:
-    kept = Summary.objects.select_related("project").in_bulk([project.pk for project in projects])
-    return [kept[p.pk] if p.pk in kept and len(projects) > FEW else _summary(p) for p in projects]
+    ids = [project.pk for project in projects] if len(projects) > FEW else []
+    kept = Summary.objects.select_related("project").in_bulk(ids)
+    return [kept.get(project.pk) or _summary(Situation(project)) for project in projects]

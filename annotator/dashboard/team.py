@@ -20,7 +20,7 @@ from annotator.review.forms import PercentField
 from annotator.tables import Column, Table, render_tables
 from corpora.models import Project, Tag
 
-CONFUSIONS_SHOWN = 3
+CONFUSIONS_SHOWN, NAMES_SHOWN = 3, 5
 NO_OPINIONS = "This starts with the first second opinion."
 PEOPLE = (
     Column("Person", "name"),
@@ -87,7 +87,7 @@ def _tags(project: Project, cases: Sequence[Case]) -> Table:
 
     def confused_with(row: Any) -> str:
         most = row.found.confused_with.most_common(CONFUSIONS_SHOWN)
-        return ", ".join(f"{tags[pk].label} ({count})" for pk, count in most)
+        return " · ".join(f"{tags[pk].label} ({count})" for pk, count in most)
 
     columns = [
         Column(
@@ -109,11 +109,17 @@ def _tags(project: Project, cases: Sequence[Case]) -> Table:
     )
 
 
+def _who(row: backlog.Backlog) -> str:
+    if len(row.takers) > NAMES_SHOWN:
+        return f"{len(row.takers)} people"
+    return ", ".join(row.takers) or "Nobody in this project"
+
+
 def _waiting(project: Project) -> Table:
     columns = [
         Column("Queue", "label", link=lambda row: backlog.address(project.pk, row.queue)),
         Column("Waiting", "size", "number"),
-        Column("Who can do it", lambda row: ", ".join(row.takers) or "Nobody in this project"),
+        Column("Who can do it", _who),
     ]
     return Table("waiting", "Waiting", columns, backlog.backlogs(project))
 

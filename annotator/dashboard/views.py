@@ -28,7 +28,7 @@ def dashboard(request: HttpRequest, project_id: int) -> HttpResponseBase:
         "now": now,
         "outlook": now.outlook,
         "steps": list(islice(steps(now), STEPS_SHOWN)),
-        "agreement": agreement.overall(agreement.cases_of(project)),
+        "agreement": agreement.on_tags(project),
         "queue_chart": history.queue_chart(project, now.outlook.to_review),
         "work_chart": history.work_chart(now.hours),
         "left": listings.left(now),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Max, QuerySet
+from django.utils import timezone
 
 from annotator.dashboard.models import Work
 from annotator.review.models import Queue
@@ -53,7 +54,7 @@ def _effect(decisions: QuerySet[Decision]) -> dict[tuple[int, int], Counts]:
     for undoes, *row in decisions.values_list("undoes", *fields, *(f"undoes__{f}" for f in fields)):
         person, created, batch, queue, time, *analyses = row[len(fields) * bool(undoes) :]
         # What is left is decided one by one, so batches and scripts say nothing of its pace.
-        singly = batch is None and queue != "api"
+        singly = batch is None and queue != "api" and time > 0
         amounts = np.array([1, analyses[:2] != analyses[2:4], singly, time * singly])
         # An audit's judgements were counted as such, before they became decisions.
         effect[person, hour_of(created)] += amounts * (queue != Queue.AUDIT) * (-1 if undoes else 1)
@@ -101,5 +102,8 @@ def forget(chunk: Chunk) -> None:
 def hours(project: Project) -> Hours:
     stored = np.array(list(project.work.values_list(*KEY, *AMOUNTS, "up_to")), np.int64)
     stored = stored.reshape(-1, len(Hours._fields) + 1)
-    since = _effect(project.decisions.filter(pk__gt=int(stored[:, -1].max(initial=0))))
+    # The id decides. The time lets the index serve, with a day to spare for a clock that is reset.
+    hour = min(int(stored[:, 1].max(initial=0)), hour_of(timezone.now())) - 24
+    recent = project.decisions.filter(created__gte=start_of(max(hour, 0)))
+    since = _effect(recent.filter(pk__gt=int(stored[:, -1].max(initial=0))))
     return Hours(*np.vstack([stored[:, :-1], *([*key, *row] for key, row in since.items())]).T)

@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Count, QuerySet
 
 from annotator.opinions.models import Question
 from corpora.models import Project
@@ -53,23 +55,43 @@ def _kappa(cases: int, agreed: int, marginal_products: int) -> float | None:
     return (agreed * cases - marginal_products) / possible if possible else None
 
 
-def score(answers: Sequence[tuple[Hashable, Hashable]]) -> Score:
-    """Observed agreement and Cohen's kappa."""
-    firsts, seconds = Counter(a for a, _ in answers), Counter(b for _, b in answers)
-    cases, agreed = len(answers), sum(a == b for a, b in answers)
+def score(answers: Counter[Any]) -> Score:
+    """Observed agreement and Cohen's kappa, from how often each pair of answers was given."""
+    firsts: Counter[Hashable] = Counter()
+    seconds: Counter[Hashable] = Counter()
+    for (first, second), count in answers.items():
+        firsts[first] += count
+        seconds[second] += count
+    cases, agreed = answers.total(), sum(answers[answer, answer] for answer in firsts)
     by_chance = sum(count * seconds[answer] for answer, count in firsts.items())
     return Score(cases, agreed / cases if cases else None, _kappa(cases, agreed, by_chance))
 
 
-def cases_of(project: Project) -> list[Case]:
-    """With the tags as they are today: two that were merged since are one."""
-    answered = project.questions.filter(
+def successors(project: Project) -> dict[int, int]:
+    """Tags count as they are today: two that were merged since are one."""
+    return dict(project.tags.exclude(successor=None).values_list("pk", "successor"))
+
+
+def _answered(project: Project) -> QuerySet[Question]:
+    return project.questions.filter(
         audit=None,
         state__in=[Question.State.AGREED, Question.State.DISPUTED, Question.State.RULED],
         tag__isnull=False,
         answer__tag__isnull=False,
     )
-    today = dict(project.tags.exclude(successor=None).values_list("pk", "successor"))
+
+
+def on_tags(project: Project) -> Score:
+    """As `overall` has it, without reading each case."""
+    today = successors(project)
+    answers: Counter[tuple[int, int]] = Counter()
+    for a, b, count in _answered(project).values_list("tag", "answer__tag").annotate(Count("pk")):
+        answers[today.get(a, a), today.get(b, b)] += count
+    return score(answers)
+
+
+def cases_of(project: Project) -> list[Case]:
+    answered, today = _answered(project), successors(project)
     columns = ("decider", "answer__person", "tag", "answer__tag", "lemma", "answer__lemma")
     return [
         Case(a, b, today.get(a_tag, a_tag), today.get(b_tag, b_tag), a_lemma, b_lemma)
@@ -78,11 +100,11 @@ def cases_of(project: Project) -> list[Case]:
 
 
 def _lemmas(cases: Sequence[Case]) -> Score:
-    return score([case[4:] for case in cases if case.first_lemma and case.second_lemma])
+    return score(Counter(case[4:] for case in cases if case.first_lemma and case.second_lemma))
 
 
 def overall(cases: Sequence[Case]) -> Agreement:
-    return Agreement(score([case[2:4] for case in cases]), _lemmas(cases))
+    return Agreement(score(Counter(case[2:4] for case in cases)), _lemmas(cases))
 
 
 def by_pair(cases: Sequence[Case]) -> dict[tuple[int, int], Agreement]:

@@ -58,3 +58,4 @@ def test_what_counts_as_a_case(project, tokens, alice, bob):
 
     Tag.objects.filter(value=ADJ).update(status="replaced", successor=tag(project, VERB))
     assert agreement.overall(agreement.cases_of(project)).tag == Score(2, 1, None)
+    assert agreement.on_tags(project) == Score(2, 1, None)

@@ -4,11 +4,13 @@ import csv
 import io
 from base64 import b64decode
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.utils import timezone
 
-from annotator.dashboard import work
+from annotator.dashboard import campaigns, history, summaries, work
+from annotator.dashboard.models import Snapshot, Summary
 from annotator.dashboard.situation import Situation
 from annotator.dashboard.steps import steps
 from annotator.documents.actions import delete_documents
@@ -56,7 +58,10 @@ def assert_counts_match_a_recount(project):
     for person, hour, *amounts in zip(*work.hours(project), strict=True):
         counted.setdefault((person, hour), []).append(amounts)
     for d in project.decisions.filter(STANDING):
-        singly, changed = not d.batch, (d.tag, d.lemma) != (d.tag_before, d.lemma_before)
+        singly, changed = (
+            not d.batch and d.milliseconds > 0,
+            (d.tag, d.lemma) != (d.tag_before, d.lemma_before),
+        )
         key = d.person_id, work.hour_of(d.created)
         recounted.setdefault(key, []).append([1, changed, singly, singly * d.milliseconds])
 
@@ -74,7 +79,7 @@ def test_counts_match_a_recount_whenever_they_are_folded(project, text, alice, b
     project.decisions.update(created=timezone.now() - timedelta(hours=5))
     for change in (
         lambda: alice.undo(text["w0"], first),
-        lambda: bob.decide(text["x0"], lemma="other"),
+        lambda: bob.decide(text["x0"], lemma="other", milliseconds=0),
         lambda: bob.undo(text["w2"], batch, "unbatch"),
         lambda: alice.undo(text["w1"], second),
     ):
@@ -156,6 +161,35 @@ def test_a_token_that_waits_in_several_places_is_left_once(project, text, alice,
     }
 
 
+def test_a_large_project_shows_campaigns_as_the_scheduler_counted_them(
+    project, text, alice, monkeypatch
+):
+    def left():
+        return [campaign.left for campaign in situation(project).campaigns]
+
+    project.campaigns.create(name="X", query='[word="x[0-3]"]')
+    summaries.keep_up(project)
+    alice.decide(text["x0"])
+    assert left() == [3]
+    monkeypatch.setattr(campaigns, "LARGE", 100)
+    assert left() == [4]
+    new = project.campaigns.create(name="New", word="x9")
+    assert left() == [3, 1]
+    new.delete()
+    Summary.objects.update(taken=timezone.now() - timedelta(hours=1))
+    assert left() == [3]
+
+
+def test_old_snapshots_are_thinned_evenly(project):
+    start = timezone.now() - timedelta(hours=600)
+    times = [start + timedelta(hours=i) for i in range(600)]
+    Snapshot.objects.bulk_create(Snapshot(project=project, taken=t, to_review=9) for t in times)
+    history.note_queue(project, 5)
+    kept = list(project.snapshots.order_by("taken"))
+    assert (len(kept), kept[0].taken, kept[-1].to_review) == (61, start, 5)
+    assert max(b.taken - a.taken for a, b in pairwise(kept)) <= timedelta(hours=11)
+
+
 def test_next_steps_are_ranked(project, text, alice, bob, manager):
     Project.objects.update(second_opinion_share=1)
     alice.decide(text["w0"]), alice.decide(text["w1"])
@@ -174,7 +208,7 @@ def test_next_steps_are_ranked(project, text, alice, bob, manager):
         "Look at 1 proposed blacklist entry",
         "Answer 1 finding",
         "Review 110 doubtful tokens",
-        "Have 1 second opinion given",
+        "Get 1 second opinion",
         "Finish 1 campaign",
     ]
     campaign.people.add(member(project, "carol"))
@@ -222,6 +256,13 @@ def test_queries_do_not_grow_with_people_or_work(
     for page, most in {"dashboard": 46, "team": 24}.items():
         with django_assert_max_num_queries(most):
             manager.get(url(page, project))
+
+
+def test_text_that_awaits_the_tagger_is_not_done(project, tokens, alice):
+    alice.batch(list(tokens.values()))
+    assert situation(project).progress == 1
+    building.store(project, building.conllu("one two"), "other.conllu")
+    assert (situation(project).progress, to_do(project)) == (None, [])
 
 
 def test_an_empty_project_says_what_to_do_next(project, manager):

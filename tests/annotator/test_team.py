@@ -62,7 +62,7 @@ def test_agreement_and_what_waits(project, compared, manager):
     pairs = download(manager, page, "agreement-by-pair")
     assert pairs[2] == ["alice and bob", "4", "0.25", "0", "4", "1", "1"]
     worst = download(manager, page, "agreement-by-tag")[1]
-    assert (worst[:3], worst[-1]) == (["VERB VB", "4", "0.25"], "ADJ JJ (2), NOUN NN (1)")
+    assert (worst[:3], worst[-1]) == (["VERB VB", "4", "0.25"], "ADJ JJ (2) · NOUN NN (1)")
     assert download(manager, page, "waiting")[1:3] == [
         ["Second opinions", "1", "bob, judy, manager"],
         ["Disagreements", "2", "judy, manager"],
