@@ -55,7 +55,7 @@ def cross_validate(
     usage, everything = Usage.learn((), (), 0), np.ones(len(checked.labels), bool)
 
     def trial(fold: int, progress: Progress) -> tuple[int, list[str], Outcome] | None:
-        own = [sentences[number] for number in np.flatnonzero(folds != fold)]
+        own = [sentences[number] for number in np.flatnonzero(folds != fold).tolist()]
         room = max(_MOST_CHECKED - sum(map(checked_words, own)), 0)
         rest = _sample(list(borrowed), room) + _sample(own, _MOST_CHECKED)
         if sum(map(checked_words, rest)) < LEAST_WORDS // 2:

@@ -34,7 +34,7 @@ class _Case(NamedTuple):
 
 def _groups(*columns: Ints) -> Ints:
     """A number for each distinct row of the columns."""
-    numbers = np.zeros(len(columns[0]), np.int64)
+    numbers: Ints = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         numbers = unique(numbers * (int(column.max(initial=0)) + 1) + column)[1]
     return numbers
@@ -117,8 +117,8 @@ class _Comparison:
         lemma = spelt[lemmas[other.slots[0]] or lemmas[slot]]
         named = self.now.named(other.tag, lemma, int(self.now.tags[slot]))
         message = (
-            f"{case.where(slot)}, “{self.words[self.forms[slot]]}” was checked as {named} "
-            f"{_times(other.checked)}, and as here {_times(case.own)}."
+            f"{case.where(slot)}, “{self.words[self.forms[slot]]}” was checked "
+            f"{_times(other.checked)} as {named}, and {_times(case.own)} as here."
         )
         token_id = int(self.scan.column("id")[slot])
         return Objection(token_id, "context", message, self.now.offer(other.tag, lemma))

@@ -9,7 +9,7 @@ from annotator.checks.base import Check, Objection, Scan
 from annotator.checks.standing import Standing
 from annotator.crossing.results import held_out
 
-# With one checked word in a hundred wrong, about half of the disputes from here on are right.
+# With one checked word in a hundred wrong, over a third of such disputes are right.
 FIRM_TAG = 0.9
 # Lemmas are mostly disputed for being irregular.
 FIRM_LEMMA = 0.97

@@ -51,8 +51,8 @@ class HeldOut:
         """The probability of these tags at these rows, with any lemma. Zero at row -1."""
         owners, guesses = expand(self._bounds[rows], self._bounds[rows + (rows >= 0)])
         same = (self._tags[guesses] == np.asarray(tag_ids)[owners]) & (self._tags[guesses] > 0)
-        chances: Floats = np.bincount(owners, self._chances[guesses] * same, len(rows))
-        return chances.clip(max=1.0)
+        chances = np.bincount(owners, self._chances[guesses] * same, len(rows))
+        return chances.astype(np.float64).clip(max=1)
 
     def knows(self, tag_ids: Ints) -> Bools:
         """Whether each tag was considered for any word. One that is newer than this was not."""

@@ -97,7 +97,9 @@ def receive(
     return report, is_new
 
 
-def receive_file(project: Project, person: User, file: UploadedFile) -> tuple[Report, bool]:
+def receive_file(
+    project: Project, person: User, file: "UploadedFile[bytes]"
+) -> tuple[Report, bool]:
     name = file.name or ""
     check_size(name, file.size or 0)
     return receive(project, person, name, reading.read(name, file.read()))

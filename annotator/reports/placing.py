@@ -38,15 +38,14 @@ class _Placer:
 
     def _named(self, said: Said) -> list[Reading]:
         """The sentences that fit its document, and its id or number."""
-        documents, name = self._sentences.documents(said.document), said.sent_id or said.sentence
-        if said.document and not documents:
+        name = said.sent_id or said.sentence
+        if said.document and not self._sentences.has(said.document):
             raise Unplaced(f"No document or file is called “{said.document}”.")
         readings = list(self._sentences.by_id(name))
         if not said.sent_id and (number := _number(name)):
             readings += self._sentences.by_number(number, said.document)
         if said.document:
-            owner = self._sentences.document_at
-            readings = [r for r in readings if owner(int(r.slots.max())) in documents]
+            readings = [r for r in readings if self._sentences.is_in(said.document, r)]
         return readings
 
     def _readings(self, said: Said) -> list[Reading]:

@@ -24,6 +24,7 @@ HEADINGS = {
     "suggestion": ("suggestion", "suggested tag", "suggested", "expected tag", "expected"),
 }
 _TITLE_LINES = 20
+_CODE_FENCE = "```"
 _NO_HEADER = (
     "no row is a header with “message” and with either “token id”, or “sent_id” and “word id”"
 )
@@ -89,7 +90,7 @@ def _from_table(name: str, data: bytes) -> Iterator[Said]:
         if any(cells[len(header) :]):
             cause = "it has more cells than the header; put text with commas in quotes"
             raise FormatError(cause, line)
-        if cells != header:
+        if cells != header and cells[0] != _CODE_FENCE:
             given = {role: cells[i] for role, i in columns.items() if i < len(cells)}
             yield Said(line)._replace(**given)  # type: ignore[arg-type]
 

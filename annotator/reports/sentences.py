@@ -40,19 +40,25 @@ class Sentences:
         sizes = [piece.stop - piece.start for piece in pieces]
         self._documents = np.repeat([piece.document for piece in pieces], sizes)[self._ends]
         self._uploads = importing.ready_uploads(project).in_bulk()
-        rows = visible_documents(project.pk).values_list("pk", "name", "upload")
-        self._named: dict[str, set[int]] = defaultdict(set)
-        self._upload_of = {pk: upload for pk, _, upload in rows if upload in self._uploads}
-        for pk, name, upload in rows:
-            if upload in self._uploads:
-                file = self._uploads[upload].name
-                for called in (name, file, id_prefix(file)):
-                    self._named[called].add(pk)
-        self._in_upload: dict[int, list[int]] = defaultdict(list)
-        self._in_document: dict[int, list[int]] = defaultdict(list)
+        in_document = defaultdict(list)
         for number, pk in enumerate(self._documents.tolist()):
-            self._in_document[pk].append(number)
-            self._in_upload[self._upload_of.get(pk, 0)].append(number)
+            in_document[pk].append(number)
+        self._upload_of: dict[int, int] = {}
+        self._in_upload: dict[int, list[int]] = defaultdict(list)
+        # The sentences of each document and each file, by its name.
+        self._named: dict[str, list[list[int]]] = defaultdict(list)
+        documents = visible_documents(project.pk).order_by("pk")
+        for pk, name, upload in documents.values_list("pk", "name", "upload"):
+            if upload in self._uploads and pk in in_document:
+                self._upload_of[pk] = upload
+                self._in_upload[upload] += in_document[pk]
+                if name != self._uploads[upload].name:
+                    self._named[name].append(in_document[pk])
+        for upload, numbers in self._in_upload.items():
+            for name in {self._uploads[upload].name, id_prefix(self._uploads[upload].name)}:
+                self._named[name].append(numbers)
+        if len(in_document) == 1:
+            self._named[""] = list(in_document.values())
 
     def _numbers(self, slots: Ints) -> list[int]:
         return sorted(set(np.searchsorted(self._ends, slots[slots >= 0]).tolist()))
@@ -60,12 +66,13 @@ class Sentences:
     def _slots(self, number: int) -> Ints:
         return np.arange(self._starts[number], self._ends[number])
 
-    def documents(self, name: str) -> set[int]:
-        """Those of this name, or in a file of this name."""
-        return self._named.get(name, set())
+    def has(self, name: str) -> bool:
+        """Whether a document or a file is called so."""
+        return name in self._named
 
-    def document_at(self, slot: int) -> int:
-        return int(self._documents[np.searchsorted(self._ends, slot)])
+    def is_in(self, name: str, reading: Reading) -> bool:
+        number = int(np.searchsorted(self._ends, reading.slots.max()))
+        return any(numbers[0] <= number <= numbers[-1] for numbers in self._named[name])
 
     @cached_property
     def _edits(self) -> tuple[set[int], dict[int, int]]:
@@ -89,13 +96,7 @@ class Sentences:
 
     def by_number(self, place: int, name: str) -> Iterator[Reading]:
         """Counted from 1 in the named document or file, or else in the project's only one."""
-        chosen = self.documents(name) if name else set(self._in_document)
-        uploads = {self._upload_of.get(pk, 0) for pk in chosen}
-        if len(uploads) == 1:
-            groups = [[n for pk in sorted(chosen) for n in self._in_document[pk]]]
-        else:
-            groups = [self._in_document[pk] for pk in chosen] if name else []
-        for numbers in groups:
+        for numbers in self._named.get(name, ()):
             yield from self._counted(numbers, place)
 
     @cached_property
@@ -135,7 +136,7 @@ class Sentences:
             yield from self._became(slots)
         if numbered := _NUMBERED.fullmatch(sent_id):
             for upload in self._by_prefix.get(numbered[1], ()):
-                yield from self._counted(self._in_upload[upload], int(numbered[2]))
+                yield from self._counted(self._in_upload.get(upload, []), int(numbered[2]))
             if sent_id not in self._originals:  # A sentence that was split off gets such an id.
                 for slots in self._originals.get(numbered[1], ()):
                     yield from self._became(slots)[2:]

@@ -47,11 +47,11 @@ def reports(request: HttpRequest, project_id: int) -> HttpResponseBase:
         "Reports received",
         [
             Column("Report", "report.name", link=link),
-            Column("Sent", "report.created", "time"),
-            Column("By", "report.person.username"),
             Column("Placed", "placed", "number"),
             Column("Not placed", "unplaced", "number"),
             *COUNT_COLUMNS,
+            Column("Sent", "report.created", "time"),
+            Column("By", "report.person.username"),
         ],
         outcomes.outcomes(project.reports.all()),
         empty="None yet. Export the corpus, run your tool on it, and upload what it objects to.",

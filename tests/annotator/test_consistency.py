@@ -32,7 +32,7 @@ def test_the_odd_one_out_is_told_the_other_analysis_its_count_and_the_context(pr
     [objection] = found(Inconsistent, project).values()
     assert (objection.token_id, objection.offer) == (odd, (tag(project, VERB).pk, "see"))
     assert objection.message == (
-        "In “we saw it”, “saw” was checked as VERB VB twice, and as here once."
+        "In “we saw it”, “saw” was checked twice as VERB VB, and once as here."
     )
 
 
@@ -41,7 +41,7 @@ def test_equal_tags_around_a_word_are_a_context_too_but_one_side_is_not(project)
     ids = saws(project, *others, "we/x/PRON/PRP saw/saw/ADJ/JJ")
     [objection] = found(Inconsistent, project).values()
     assert objection.token_id == ids[2]
-    assert objection.message.startswith("Between PRON PRP and PRON PRP, “saw” was checked as VERB")
+    assert objection.message.startswith("Between PRON PRP and PRON PRP, “saw” was checked")
 
 
 def test_cross_validation_settles_which_of_two_is_odd(project):
@@ -53,7 +53,7 @@ def test_cross_validation_settles_which_of_two_is_odd(project):
 
 def test_lemmas_are_compared_where_they_count(project):
     ids = saws(project, sentence(), sentence(), sentence("saw/VERB/VB"))
-    assert "as the lemma “see” twice" in found(Inconsistent, project)[ids[2]].message
+    assert "twice as the lemma “see”" in found(Inconsistent, project)[ids[2]].message
     project.counts = "tags"
     assert not found(Inconsistent, project)
 

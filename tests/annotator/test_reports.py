@@ -73,7 +73,7 @@ def test_a_complaint_becomes_a_finding_and_its_report_gets_a_hit_rate(project, t
     send("sent_id,word_id,message\ns2,2,Odd\n", "again.csv")
     assert [finding.state for finding in findings(project)] == ["fixed", "dismissed"]
     table = page.client.get(url("reports", project), {"csv": "reports"})
-    assert b"".join(table).decode().splitlines()[2].endswith("manager,2,1,0,1,1,0.5")
+    assert b"".join(table).decode().splitlines()[2].startswith("chunker.csv,2,1,0,1,1,0.5,")
     lost = page.client.get(page.request["PATH_INFO"], {"csv": "unplaced"})
     assert b"".join(lost).decode().splitlines()[1].startswith("4,There is no sentence")
 
@@ -135,6 +135,14 @@ def test_ids_are_those_of_a_joined_export_and_must_name_one_word(project, text, 
     assert placed == [word(project, *w).pk for w in [("saw", 1), ("they",), ("too",)]]
     assert "several words" in problem
     assert places(send("document,sent_id,id,message\nday,s1,2,Odd")) == [word(project, "saw").pk]
+
+
+def test_a_sentence_number_needs_one_document_to_count_in(project, text, send):
+    store(project, "# newdoc id = day\n" + conllu("they saw us"), "b.conllu")
+    found = places(send("document,sentence,word,message\nb,1,1,x\nday,1,1,x\n,1,1,x\nc,1,1,x"))
+    assert found[0] == word(project, "they").pk
+    for cause, problem in zip(["several", "needs its", "No document"], found[1:], strict=True):
+        assert cause in problem
 
 
 def test_after_a_split_the_form_tells_old_numbers_from_new(project, text, send, alice):
