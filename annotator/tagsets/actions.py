@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from annotator.accounts.models import Membership, User
 from annotator.audits.status import check_retagging
+from annotator.campaigns import following as campaigns
 from annotator.checks.schedule import check_now
 from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import ACTIVE, Job
 from annotator.review.actions import flag_rejected, raise_flags
-from annotator.rules import following
+from annotator.rules import following as rules
 from annotator.tagsets import blacklist
 from annotator.tagsets.models import TagChange
 from annotator.tagsets.plans import Kind, Plan
@@ -120,7 +121,8 @@ def flag_imported(tag: Tag, token_ids: list[int]) -> None:
 
 def _write(plan: Plan, change: TagChange) -> None:
     project, merged = plan.project, set(plan.merged)
-    following.follow(plan)
+    rules.follow(plan)
+    campaigns.follow(plan)
     for entry, patterns in blacklist.rewrites(plan):
         blacklist.rewrite(entry, patterns)
     _add(change, plan)
