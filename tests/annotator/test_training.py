@@ -214,7 +214,7 @@ def test_an_update_lets_like_cases_leave_the_queue(project, alice, manager):
         ("PROPN\tNNP\t", "Zorbs")
     }
     assert not Queues(project).tokens("review").filter(form="zorbs").exists()
-    assert "(update of 1)" in manager.get(url("models", project)).text
+    assert "Update of 1" in manager.get(url("models", project)).text
 
 
 def test_only_standing_answers_from_the_review_queue_calibrate(project, tokens, alice):

@@ -121,7 +121,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
         press(page, "Retrain now")
         newest = page.locator("tr", has_text="In use").locator("td")
         expect(newest.first).to_have_text("2", timeout=JOB_MS)
-        expect(newest.nth(3)).to_have_text("3")  # The decisions that it learned from.
+        expect(newest.nth(4)).to_have_text("3")  # The decisions that it learned from.
         shoot(page, "models")
 
         go(page, "Quality", "Blacklist")
