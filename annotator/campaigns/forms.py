@@ -24,7 +24,7 @@ TAG_LINES = (
 
 
 def _tag_lines(label: str) -> forms.CharField:
-    widget = forms.Textarea({"rows": 5, "class": "tag", "spellcheck": "false", "wrap": "off"})
+    widget = forms.Textarea({"rows": 7, "class": "tag", "spellcheck": "false", "wrap": "off"})
     return forms.CharField(label=label, required=False, widget=widget, help_text=TAG_LINES)
 
 

@@ -1,6 +1,7 @@
 """A project's tags as campaigns see them: today's names, main word classes, and typed lists."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
@@ -17,6 +18,21 @@ from taggers.arrays import Ints, intern
 # So many tags without parts are positional, as in Ncmsn: the first letter is the word class.
 POSITIONAL = 80
 EVERY = "*"
+
+
+def _kind(value: str) -> str:
+    """An XPOS with parts, such as N(soort,ev), says what UPOS does."""
+    upos, xpos, _ = tags.fields(value)
+    shown = [xpos] if len(tags.field_parts(xpos)) > 1 else [upos, xpos]
+    return " ".join(field for field in shown if field not in ("", tags.NOTHING))
+
+
+def _shortened(value: str, alike: list[list[str]]) -> str:
+    """Without what all tags of its kind have, and with `Sing` for `Number=Sing`."""
+    upos, _, feats = tags.fields(value)
+    own = [f for f in feats.split("|") if any(f not in other[2].split("|") for other in alike)]
+    values = [re.sub(r"^\w+=(?!Yes$)", "", f) for f in own if f not in ("", tags.NOTHING)]
+    return " ".join([upos] * any(upos != other[0] for other in alike) + [_kind(value), *values])
 
 
 class Tags:
@@ -71,21 +87,17 @@ class Tags:
         return [tag for tag in self.rows.values() if tag.status in tagset.IN_USE]
 
     @cached_property
-    def _by_xpos(self) -> defaultdict[str, list[set[str]]]:
-        found = defaultdict(list)
-        for tag in self.assignable.values():
-            found[tags.fields(tag.value)[1]].append(set(tags.parts(tag.value)))
-        return found
+    def _short(self) -> dict[int, str]:
+        alike: defaultdict[str, list[list[str]]] = defaultdict(list)
+        for tag in self._in_use:
+            alike[_kind(tag.value)].append(tags.fields(tag.value))
+        names = {tag.pk: _shortened(tag.value, alike[_kind(tag.value)]) for tag in self._in_use}
+        uses = Counter(names.values())
+        return {pk: name for pk, name in names.items() if name and uses[name] == 1}
 
     def short(self, tag_id: int) -> str:
-        """An XPOS with parts, such as N(soort,ev), needs only what sets it apart from its like."""
-        upos, xpos, feats = tags.fields(self.rows[tag_id].value)
-        if len(tags.field_parts(xpos)) < 2:
-            return self.label(tag_id)
-        own = tags.field_parts(upos), tags.field_parts(feats)
-        like = self._by_xpos[xpos]
-        before, after = ([p for p in parts if any(p not in each for each in like)] for parts in own)
-        return " ".join([*before, xpos, "|".join(after)]).strip()
+        """Enough to tell it from the project's other tags."""
+        return self._short.get(tag_id) or self.label(tag_id)
 
     @cached_property
     def classes(self) -> tuple[list[str], Ints]:

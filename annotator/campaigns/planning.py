@@ -15,6 +15,8 @@ USUAL_SHARE = 1 / 3
 MOST_CAMPAIGNS = 30
 # A campaign needs a guideline and practice. That costs as much as this share of the whole effort.
 SETTING_UP = 0.01
+# It must remove an error, and this share of all: the last of the effort is not worth filling up.
+LEAST_SHARE = 0.001
 LOW_PRECISION = 0.8
 # A tag's campaign is named after another tag if the evidence confuses them so often.
 NAMING_ERRORS = 2
@@ -40,6 +42,7 @@ class _Cells:
         keys, members = np.unique(text.words[slots] * width + text.tags[slots], return_inverse=True)
         self.words, self.tags = np.divmod(keys, width)
         self.tokens, self.errors = np.bincount(members), np.bincount(members, chances)
+        self._least = max(1, LEAST_SHARE * self.errors.sum())
 
     def low_precision(self) -> Bools:
         tokens, errors = (np.bincount(self.tags, each) for each in (self.tokens, self.errors))
@@ -49,7 +52,8 @@ class _Cells:
     def best(self, groups: Ints, room: float, overhead: float) -> tuple[float, int]:
         """The highest yield of a group that fits in, and that group. Group 0 is none."""
         tokens, errors = np.bincount(groups, self.tokens), np.bincount(groups, self.errors)
-        yields = np.where((tokens <= room) & (errors >= 1), errors / (tokens + overhead), 0)
+        fits = (tokens <= room) & (errors >= self._least)
+        yields = np.divide(errors, tokens + overhead, out=np.zeros(len(fits)), where=fits)
         yields[0] = 0
         return float(yields.max()), int(yields.argmax())
 

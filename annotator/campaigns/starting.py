@@ -13,13 +13,13 @@ from annotator.campaigns.practice import KEYS
 from annotator.campaigns.selection import Selection, Text
 from corpora import candidates, ledger
 from corpora.models import Token
-from corpora.tagset import in_words
 
 # The candidates of so many of the most doubtful tokens say what else these words may be.
 LOOKED_AT = 1000
 # The other tags are added until they take this share of the errors, or the keys run out.
 RIVALS_COVER = 0.9
-CONFUSIONS_NAMED = 5
+CONFUSIONS_NAMED = 3
+FEW_CASES = 5
 
 
 class Draft:
@@ -38,7 +38,7 @@ class Draft:
     @cached_property
     def doubtful_ids(self) -> list[int]:
         order = np.argsort(~self.text["tag_doubt"][self.slots], kind="stable")
-        return self.text["id"][self.slots[order[:LOOKED_AT]]].tolist()  # type: ignore[no-any-return]
+        return list(map(int, self.text["id"][self.slots[order[:LOOKED_AT]]]))
 
     @cached_property
     def confusions(self) -> Counter[tuple[int, int]]:
@@ -59,7 +59,7 @@ class Draft:
             for tag, _, percent in candidates.unpack(packed):
                 weights[today[tag]] += (tag != own) * (percent or 0) / 100
         # The evidence weighs as much as the tagger's own second thoughts, once it has some cases.
-        weight = max(weights.sum(), 1) / max(self.confusions.total(), CONFUSIONS_NAMED)
+        weight = max(weights.sum(), 1) / max(self.confusions.total(), FEW_CASES)
         for (_, right), count in self.confusions.items():
             weights[right] += count * weight
         return {int(tag): float(weights[tag]) for tag in np.flatnonzero(weights)}
@@ -85,10 +85,10 @@ class Draft:
         tagset, lines = self.text.tagset, []
         for (said, right), _ in self.confusions.most_common(CONFUSIONS_NAMED):
             lines.append(f"Watch for {tagset.short(said)} that should be {tagset.short(right)}.")
-        for tag in (tagset.rows[pk] for pk in self.tags[:KEYS]):
-            if about := ". ".join(filter(None, [in_words(tag).rstrip("."), tag.guideline])):
-                lines.append(f"{tagset.short(tag.pk)}: {about}")
-        return "\n".join([*lines, "If no tag fits or you are not sure, flag the word."])
+        guided = [pk for pk in self.tags if tagset.rows[pk].guideline][:KEYS]
+        own = [f"{tagset.short(pk)}: {tagset.rows[pk].guideline}" for pk in guided]
+        last = "If no tag fits or you are not sure, flag the word."
+        return "\n\n".join(filter(None, ["\n".join(lines), *own, last]))
 
     def start(self, name: str = "") -> tuple[Campaign, bool]:
         """Also whether it is new. An open one with the same tokens is given again."""

@@ -3,6 +3,7 @@
 import pytest
 
 from annotator.campaigns import practice, progress, record, work
+from annotator.campaigns.naming import Tags
 from annotator.campaigns.selection import address
 from tests.annotator.campaigning import add_gold, add_text, forms_of, set_tags, start
 from tests.annotator.tag_changes import Changes
@@ -65,7 +66,21 @@ def test_two_tags_are_set_against_each_other_with_their_guidelines(project, text
     campaign = start(manager, project, tag=f"{tag(project, VERB).pk},{tag(project, ADJ).pk}")
     assert (campaign.name, left(campaign)) == ("VERB VB against ADJ JJ", ["red", "red", "runs"])
     assert allowed(campaign) == [ADJ, VERB]
-    assert "ADJ JJ: adjective. Takes very." in campaign.guideline
+    assert "ADJ JJ: Takes very." in campaign.guideline
+
+
+def test_long_tags_are_named_by_what_sets_them_apart(project):
+    short = {
+        "VERB\tVBN\tTense=Past|Voice=Pass": "VERB VBN Pass",
+        "VERB\tVBN\tTense=Past|Typo=Yes": "VERB VBN Typo=Yes",
+        "NOUN\tN(soort,ev)\tNumber=Sing": "N(soort,ev)",
+        "AUX\tWW(pv,ev)\t_": "AUX WW(pv,ev)",
+        "VERB\tWW(pv,ev)\t_": "VERB WW(pv,ev)",
+        "AUX\t_\tMood=Imp": "AUX Mood=Imp",
+        "AUX\t_\tTense=Imp": "AUX Tense=Imp",
+    }
+    ids = [tag(project, value).pk for value in short]
+    assert list(map(Tags(project).short, ids)) == list(short.values())
 
 
 def test_an_address_previews_and_starts_nothing(project, text, manager):

@@ -49,7 +49,7 @@ def test_a_mini_editor_practises_decides_and_flags(
 
     page.get_by_role("link", name="Check words").click()
     expect(word(page)).to_have_text("that")
-    expect(page.locator("#options .tag")).to_have_text(["NOUNNN", "ADJJJ"])
+    expect(page.locator("#options .tag")).to_have_text(["NOUN NN", "ADJ JJ"])
     shoot(page, "mini-editor")
     press(page, "2")
     expect(word(page)).to_have_text("That")
