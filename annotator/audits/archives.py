@@ -35,7 +35,7 @@ def adding_to(path: Path) -> Iterator[ZipFile]:
 
 
 def checksum(file: IO[bytes]) -> str:
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload, no-any-return]
 
 
 def checksums(archive: ZipFile) -> dict[str, str]:

@@ -34,8 +34,8 @@ def _jobs(project: Project) -> dict[str, Any]:
 def _plan(project: Project, form: StartForm) -> dict[str, Any]:
     if form.is_bound and not form.is_valid():
         return {}
-    wishes = form.cleaned_data if form.is_bound else {"margin": DEFAULT_MARGIN, "with_gold": False}
-    expected = planning.expectation(project, with_gold=wishes["with_gold"])
+    wishes: dict[str, Any] = form.cleaned_data if form.is_bound else {"margin": DEFAULT_MARGIN}
+    expected = planning.expectation(project, with_gold=wishes.get("with_gold", False))
     try:
         actions.check_size(size := expected.size(wishes["margin"]))
     except Refused as refusal:

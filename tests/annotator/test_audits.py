@@ -173,6 +173,18 @@ def test_of_two_workers_on_one_freeze_only_the_later_counts(project, tokens, mon
     assert on_disk(Path(audit.archive.path)) == [".frozen"]
 
 
+def test_inside_the_snapshot_the_heartbeat_carries_progress_and_cancellation(project, tokens):
+    actions.start(project, 0.01)
+    run = claim(project.jobs.get(kind=Job.Kind.FREEZE))
+    run.note(0.5)
+    run.beat()
+    assert run.mine.get().progress == 0.5
+    cancel_job(run.job)
+    run.beat()
+    with pytest.raises(Superseded):
+        run.note(0.6)
+
+
 def test_a_cancelled_freeze_can_be_run_again_or_abandoned(project, tokens, manager):
     audit = actions.start(project, 0.01)
     cancel_job(project.jobs.get(kind=Job.Kind.FREEZE))
