@@ -7,6 +7,7 @@ from itertools import islice
 from annotator.checks import entries
 from annotator.checks.forms import EntryForm
 from annotator.checks.models import Entry
+from annotator.checks.overview import COUNT_COLUMNS
 from corpora.formats.base import FormatError, clean, one_line
 from corpora.formats.source import naming
 from corpora.formats.tables import Tabbed, Table, open_table
@@ -17,14 +18,16 @@ TITLE_ROWS = 20
 # What a header may call each field. The first is written.
 HEADINGS = {
     "form": ("word", "words", "form", "word form", "token"),
-    "tag": ("tag", "pos", "pos tag", "part of speech"),
+    "tag": ("tag", "upos", "xpos", "pos", "pos tag", "part of speech"),
     "lemma": ("lemma",),
     "pattern": ("pattern", "query", "cql"),
     "level": ("level",),
-    "note": ("note", "notes", "comment", "message"),
+    "note": ("note", "notes", "comment", "remarks", "message"),
 }
 _FIELDS = {heading: field for field, headings in HEADINGS.items() for heading in headings}
 _NAMING = ("form", "tag", "lemma", "pattern")
+_IGNORED = ("", *(column.title.casefold() for column in COUNT_COLUMNS))
+_COLUMNS = "there can be Word, Tag, Lemma, Pattern, Level and Note"
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 Line = tuple[int, list[str]]
@@ -35,8 +38,18 @@ def cells(project: Project) -> Iterator[list[str]]:
     yield from map(list, project.blacklist.order_by("pk").values_list(*HEADINGS))
 
 
-def _header(cells: list[str]) -> list[str]:
-    return [_FIELDS.get(one_line(re.sub('[-_"]', " ", cell)).casefold(), "") for cell in cells]
+def _heading(cell: str) -> str:
+    return one_line(re.sub('[-_"]', " ", cell)).casefold()
+
+
+def _fields(line: int, header: list[str]) -> list[str]:
+    fields = [_FIELDS.get(_heading(cell), "") for cell in header]
+    if twice := [field for field in HEADINGS if fields.count(field) > 1]:
+        raise FormatError(f"two columns are for the {HEADINGS[twice[0]][0]}", line)
+    # Passing over a column that narrows the entries would make them object to far more.
+    if unknown := [cell for cell in header if _heading(cell) not in (*_FIELDS, *_IGNORED)]:
+        raise FormatError(f"rename or remove the column “{unknown[0][:50]}”; {_COLUMNS}", line)
+    return fields
 
 
 def _body(table: Table) -> tuple[list[str], list[Line]]:
@@ -45,12 +58,10 @@ def _body(table: Table) -> tuple[list[str], list[Line]]:
     filled = (row for row in cleaned if any(row[1]) and not row[1][0].startswith("```"))
     rows = list(islice(filled, entries.MOST_ENTRIES + TITLE_ROWS + 1))
     for place, (line, cells) in enumerate(rows[:TITLE_ROWS]):
-        if set(fields := _header(cells)) & set(_NAMING):
-            if twice := [field for field in HEADINGS if fields.count(field) > 1]:
-                raise FormatError(f"two columns are for the {HEADINGS[twice[0]][0]}", line)
+        if any(_FIELDS.get(_heading(cell)) in _NAMING for cell in cells):
             body = [row for row in rows[place + 1 :] if len(cells) == 1 or row[1] != cells]
-            return fields, body
-    raise FormatError("it needs a header with some of Word, Tag, Lemma, Pattern, Level and Note")
+            return _fields(line, cells), body
+    raise FormatError(f"it needs a header; {_COLUMNS}")
 
 
 def _unquoted(field: str, cell: str) -> str:

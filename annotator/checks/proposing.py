@@ -80,7 +80,7 @@ class _Evidence:
                 self.corrected[slot], self.wrong_lemmas[slot] = True, lemma
 
     def form(self, slot: int) -> str:
-        return self.scan.copy.forms.words[self.scan.column("form")[slot]]
+        return self.scan.copy.forms.words[int(self.scan.column("form")[slot])]
 
     def cases(self) -> Iterator[tuple[Ints, str]]:
         """The slots of each word and tag that was corrected repeatedly, and the lemma at fault."""
@@ -192,7 +192,7 @@ def proposals(scan: Scan) -> list[Proposal]:
     evidence, passed = _Evidence(scan), _answered(scan.project)
     drafts = filter(None, (_proposal(evidence, *case) for case in evidence.cases()))
     listed = scan.project.findings.filter(check_id=Blacklisted.id).values_list("token", flat=True)
-    known, found = np.array(list(listed), int), []
+    known, found = np.array(list(listed), int), list[Proposal]()
     for draft in sorted(drafts, key=lambda draft: -draft.corrected):
         if len(found) < MOST_WAITING and (draft.form, draft.tag_id) not in passed:
             hits = scan.search(draft.pattern).targets("id")

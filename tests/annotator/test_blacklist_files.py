@@ -55,6 +55,7 @@ def test_a_file_as_people_save_it(project, load, data, name):
     [
         ("a1,NOUN\n", "it needs a header"),
         ("Word,Tag\n", "it has no entries"),
+        ("Woord,Tag\nde,NOUN\n", "line 1: rename or remove the column “Woord”"),
         ("Word,Form\na,b\n", "line 1: two columns are for the word"),
         ("Word,Tag\na,NOUN\n\nb,NUON\n", "line 4: No tag of this project"),
         ("Word,Tag\na,NOUN\nb,N(soort,ev)\n", "line 3: it has more cells"),
