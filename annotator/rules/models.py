@@ -44,7 +44,7 @@ class Rule(Regulation):
     old = models.CharField(max_length=300, blank=True)
     new = models.CharField(max_length=300, blank=True)
     note = models.CharField(max_length=300, blank=True)
-    # `scoring.Score.trials`, and the model that was in use when they were counted.
+    # `scoring.Score.credit`, and the model that was in use when they were counted.
     trials = models.JSONField(default=list)
     tried_under = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
 

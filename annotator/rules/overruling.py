@@ -96,7 +96,7 @@ class Overruler:
                 with ledger.writing(self.project.pk):
                     if changed_since(self.project, self.read):
                         return
-                    rule.trials, rule.tried_under = score.trials, version
+                    rule.trials, rule.tried_under = score.credit, version
                     rule.save(update_fields=["trials", "tried_under"])
                     if score.harm:
                         switch_off(rule, score.harm)

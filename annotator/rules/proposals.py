@@ -12,6 +12,9 @@ from taggers.tagset import word_class
 LEAST_TOKENS = 100
 # The words seen once tell how often the next token is a new word (Good and Turing).
 MOST_NEW = 0.02
+# A wrong objection breaks a tag. After a right one, the next best tag was right about one time
+# in four on treebanks' training files.
+OBJECTIONS_A_FIX = 4
 
 
 class Proposal(NamedTuple):
@@ -20,6 +23,13 @@ class Proposal(NamedTuple):
     new: float | None
     rightly: int
     wrongly: int
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether it lacks so many words that it would break more tags than it fixes."""
+        return self.rightly < OBJECTIONS_A_FIX * self.wrongly or not (
+            self.members.listed or self.members.word_class.pattern
+        )
 
 
 def _new_share(members: Members) -> float:
@@ -48,4 +58,4 @@ def proposals(evidence: Evidence) -> list[Proposal]:
             continue
         if members.tag_ids not in declared and _new_share(members) <= MOST_NEW:
             found.append(assess(evidence, members))
-    return [p for p in found if p.rightly >= p.wrongly]
+    return sorted(found, key=lambda proposal: proposal.has_gaps)

@@ -29,6 +29,10 @@ from taggers.tags import extends
 _KEPT = "token__sentence__document__upload__keeps_tags"
 # With fewer changes on checked words, chance decides whether a rule fixes more than it breaks.
 ENOUGH_TRIALS = 10
+# A gain must be this many standard errors. Errors come in runs, such as a name or a table that
+# the model in use has learned since, so the errors are taken between stretches of so many slots.
+CLEAR_GAIN = 2
+STRETCH = 1000
 # The model's own opinion of a rule's tag counts as this many trials of the rule.
 MODEL_TRIALS = 2
 
@@ -56,14 +60,16 @@ class Score(NamedTuple):
     broken: Bools
     # By `band`, without the words that were picked for being wrong.
     trials: list[Trials]
+    is_clear: bool  # whether those show a gain that is no luck
 
     @property
     def total(self) -> Trials:
         return Trials(len(self.fixed), int(self.fixed.sum()), int(self.broken.sum()))
 
     @property
-    def is_enough(self) -> bool:
-        return sum(trials.changed for trials in self.trials) >= ENOUGH_TRIALS
+    def credit(self) -> list[Trials]:
+        """The trials that may lower a doubt."""
+        return self.trials if self.is_clear else []
 
     @property
     def harm(self) -> str:
@@ -183,7 +189,10 @@ class Evidence:
         bands = band(text.doubts[slots])
         fair = [(bands == 0) & whole[slots], bands == 1]
         trials = [Trials(*(int(x.sum()) for x in (f, f & after, f & before))) for f in fair]
-        return Score(Changes(slots, tags), after, before, trials)
+        gains = np.bincount(slots // STRETCH, (fair[0] | fair[1]) * (1.0 * after - before))
+        enough = sum(each.changed for each in trials) >= ENOUGH_TRIALS
+        is_clear = enough and bool(gains.sum() > CLEAR_GAIN * np.linalg.norm(gains))
+        return Score(Changes(slots, tags), after, before, trials, is_clear)
 
 
 def awaits_crossing(project: Project) -> bool:
@@ -202,5 +211,5 @@ def switch_on(rule: Rule) -> None:
     with ledger.writing(rule.project_id):
         if not Rule.objects.filter(**scored).exists():
             raise Refused("It was changed just now. Look at its score again.")
-        rule.trials, rule.tried_under = score.trials, rule.project.model
+        rule.trials, rule.tried_under = score.credit, rule.project.model
         actions.save(rule, ["trials", "tried_under"], on=True)

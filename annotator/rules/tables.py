@@ -90,6 +90,12 @@ def _preview(proposal: Proposal) -> str:
     return f"{address}?{urlencode({'tags': new.tags, 'pattern': new.pattern})}"
 
 
+def _advice(proposal: Proposal) -> str:
+    if proposal.has_gaps:
+        return "Needs more words"
+    return "Use it" if proposal.rightly else "No effect seen"
+
+
 def proposed(rows: list[Proposal]) -> Table:
     return Table(
         "proposed",
@@ -101,6 +107,7 @@ def proposed(rows: list[Proposal]) -> Table:
             Column("Words", lambda row: len(row.members.listed), "number"),
             Column("Checked tokens", "tokens", "number"),
             Column("New words", "new", "share"),
+            Column("Advice", _advice),
         ],
         rows,
         empty="Nothing to propose. More checked text or a lexicon shows what is complete.",

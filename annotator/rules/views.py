@@ -133,7 +133,6 @@ def _rule_preview(rule: Rule) -> dict[str, Any]:
         "changed": len(changes.slots),
         "expected": score.expected(evidence.drafted.doubts[changes.slots]),
         "tested": int(evidence.testable.sum()),
-        "enough": scoring.ENOUGH_TRIALS,
     }
 
 

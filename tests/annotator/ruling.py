@@ -8,6 +8,7 @@ from annotator.crossing.results import Guess
 from annotator.crossing.results import store as store_crossing
 from annotator.jobs.models import Job
 from annotator.review import rescoring
+from annotator.rules import scoring
 from annotator.training import tagging
 from annotator.training.actions import put_in_use
 from corpora.models import ModelVersion, Token
@@ -77,6 +78,7 @@ def build(project, monkeypatch, *sentences):
     """Gives the text's tokens by form. The gold has 12 verbs and 2 nouns after “to”."""
     for module in (tagging, rescoring):
         monkeypatch.setattr(module, "load_model", lambda version: ByForm())
+    monkeypatch.setattr(scoring, "STRETCH", 3)
     gold = [f"to/to/ADP/IN {verb}/v/VERB/VB" for verb in VERBS]
     gold += ["to/to/ADP/IN school/school/NOUN/NN/Number=Sing"] * 2
     gold += ["two/two/NUM/CD sheep/sheep/NOUN/NNS/Number=Plur"]

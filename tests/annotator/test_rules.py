@@ -29,7 +29,7 @@ from tests.annotator.ruling import (
     write_rule,
 )
 from tests.annotator.tag_changes import Changes, offers
-from tests.building import analysis, assert_tallies_match_a_recount, conllu, store, url
+from tests.building import analysis, assert_tallies_match_a_recount, conllu, store, tag, url
 
 
 @pytest.fixture
@@ -107,11 +107,15 @@ def test_no_doubt_falls_and_the_rules_own_record_counts(project, manager, text):
     assert (analysis(text["fish"])[0], text["fish"].tag_doubt) == (VERB, 4000)
 
 
-def test_words_picked_by_hand_do_not_vouch_for_a_rule(project, manager, text):
-    cross(project, whole=[])
+@pytest.mark.parametrize("picked_by_hand", [True, False], ids=["picked by hand", "in one place"])
+def test_some_fixes_do_not_vouch_for_a_rule(project, manager, text, monkeypatch, picked_by_hand):
+    if picked_by_hand:
+        cross(project, whole=[])
+    else:
+        monkeypatch.setattr("annotator.rules.scoring.STRETCH", 1000)
     rule = switch(manager, write_rule(manager, project))
     score = page(manager, rule).context["score"]
-    assert (score.total, score.is_enough) == ((14, 12, 2), False)
+    assert (score.total, score.is_clear) == ((14, 12, 2), False)
     assert (analysis(text["walk"])[0], text["walk"].doubt) == (VERB, 10_000)
 
 
@@ -219,12 +223,12 @@ def test_it_cannot_be_switched_on_before_it_is_scored(project, manager, monkeypa
 
 
 def test_a_change_switches_it_off_unless_it_is_to_the_note(project, manager, rule, text):
-    for pattern, tag in ((AFTER_TO, VERB), ("[] @[]", SING)):
+    for pattern, value in ((AFTER_TO, VERB), ("[] @[]", SING)):
         manager.post(
             url("rule", project, rule.pk), {"pattern": pattern, "new": "VERB VB", "note": "!"}
         )
         tag_again()
-        assert analysis(text["walk"])[0] == tag
+        assert analysis(text["walk"])[0] == value
 
 
 def test_a_pattern_that_proves_too_slow_does_not_stop_tagging(project, manager, text, monkeypatch):
@@ -275,3 +279,12 @@ def test_rules_follow_the_tagset(project, manager, text):
     assert "no longer name the same tags" in project.rules.get(pk=swap.pk).problem
     change("retire", ruling.NUM)
     assert "out of use" in project.rules.get(pk=whole.pk).problem
+
+
+def test_a_project_without_text_or_model_can_prepare_both(project, manager):
+    tag(project, VERB)
+    word_class = ruling.declare(manager, project, "VERB")
+    assert manager.get(url("word-class", project, word_class.pk)).context["assessed"].has_gaps
+    assert b"Nothing to propose" in manager.get(url("word-classes", project)).content
+    rule = switch(manager, write_rule(manager, project, '"to" @[]'))
+    assert (rule.on, page(manager, rule).context["changed"]) == (True, 0)

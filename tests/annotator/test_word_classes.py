@@ -152,6 +152,16 @@ def test_classes_without_new_words_are_proposed(project, manager, text, monkeypa
     assert proposed() == []
 
 
+def test_a_class_whose_words_rest_on_one_token_is_said_to_have_gaps(project, manager, text):
+    def assessed(tags):
+        found = manager.get(url("new-word-class", project), {"tags": tags}).context["assessed"]
+        return found.rightly, found.wrongly, found.has_gaps
+
+    cross(project)
+    # The model takes 12 verbs for nouns. It is right about “sheep” and “two”, each checked once.
+    assert [assessed(tags) for tags in ("NOUN", "NUM")] == [(12, 1, False), (0, 1, True)]
+
+
 def test_classes_follow_renames_but_close_no_other_tag(project, manager, text):
     word_class, change = declare(manager, project, "ADP"), Changes(manager, project)
     change.rename(ADP, "PREP\tIN\t_")

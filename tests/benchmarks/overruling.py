@@ -1,6 +1,6 @@
 """What word classes and correction rules do to a real model's errors, and what they cost."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -21,10 +21,32 @@ from taggers.tags import fields
 from tests.benchmarks.measuring import timed
 from tests.building import work
 
-LANGUAGES = ("sv", "nl")
-# Of the contexts with most errors on checked words. Most of them make bad rules.
+_CLAUSE = '[part!="pv" & upos!="PUNCT|SCONJ|CCONJ" & part!="betr"]*'
+_NL_MODAL = '[part="pv" & lemma="kunnen|moeten|zullen|willen|mogen"]'
+_NL_AUXILIARY = '[part="pv" & lemma="hebben|worden|zijn"]'
+_SV_MODAL = '[upos="AUX" & lemma="kunna|skola|måste|böra|få|vilja"]'
+# Patterns with the parts that they swap, written from the grammar and tried on the training files.
+WRITTEN = {
+    "sv": [
+        ('@[lemma="ha" & upos="VERB"] [upos!="VERB|PUNCT"]* [part="SUP"]', "VERB", "AUX"),
+        ('@[lemma="ha" & upos="AUX"] [part!="SUP"]* </s>', "AUX", "VERB"),
+        (f'{_SV_MODAL} [upos!="VERB|AUX|PUNCT"]* @[part="PRS" & part="SFO"]', "PRS", "INF"),
+        ('[upos="ADJ|DET" & part="PLU"] @[upos="NOUN" & part="IND"]', "SIN", "PLU"),
+    ],
+    "nl": [
+        (f'{_NL_MODAL} {_CLAUSE} @[part="pv" & part="mv"]', "pv mv", "inf vrij"),
+        (
+            f'@[lemma="hebben|worden" & part="pv"] {_CLAUSE} [part="vd" & part="vrij"]',
+            "VERB",
+            "AUX",
+        ),
+        ('<s> [part!="vd"]* @[lemma="hebben"] [part!="vd"]* </s>', "AUX", "VERB"),
+        (f'{_NL_AUXILIARY} {_CLAUSE} @[part="pv" & upos="VERB"]', "pv", "vd vrij"),
+        ('[lc="het" & upos="DET"] [upos="ADJ"]* @[upos="NOUN"]', "zijd", "onz"),
+    ],
+}
+# Further rules, from the contexts with most errors on checked words. Most of them are bad.
 CANDIDATES = 100
-RULES = 3
 
 
 def _retag(s):
@@ -59,6 +81,22 @@ def _complete(s, word_class):
     actions.list_words(word_class, members, members=True)
 
 
+def _classes(report, name, s, before, plain):
+    proposed = proposals(Evidence(s.project))
+    for title, has_gaps in (("classes without gaps", False), ("all proposed classes", True)):
+        for word_class in (p.members.word_class for p in proposed if p.has_gaps == has_gaps):
+            actions.save(word_class, on=True)
+        print(f"    {', '.join(each.name for each in s.project.word_classes.all())}")
+        _effect(report, f"{name}, {title}", s, before)
+    report.note(f"{name}: re-tagging with classes, times the CPU", _retag(s) / plain)
+    for word_class in s.project.word_classes.all():
+        _complete(s, word_class)
+    _effect(report, f"{name}, complete classes", s, before)
+    for word_class in s.project.word_classes.all():
+        actions.delete(word_class)
+    work(Job.Kind.TAG)
+
+
 def _candidates(evidence):
     """Rules for the commonest errors: by the word, or by a neighbour's word or class."""
     text, errors = evidence.blind, Counter()
@@ -89,54 +127,40 @@ def _gains(s, evidence, rule, score, before):
 
 
 def _rules(report, name, s, before):
-    evidence = Evidence(s.project)
-    scored = [(rule, evidence.score(rule)) for rule in _candidates(evidence)]
-    scored = [(rule, score) for rule, score in scored if score.is_enough]
-    expected, real = np.array([_gains(s, evidence, *pair, before) for pair in scored]).T
-    refused = np.array([bool(score.harm) for _, score in scored])
-    report.note(f"{name}: candidate rules with enough evidence", len(scored), "d")
-    correlation = np.corrcoef(expected, real)[0, 1]
-    report.check(f"{name}: expected against real gain, r", correlation, least=0.8, required=False)
-    report.note(f"{name}: refused", refused.sum(), "d")
-    report.note(f"{name}: refused, but would have gained", (real[refused] > 0).sum(), "d")
-    report.note(f"{name}: allowed, and gain", (real[~refused] > 0).sum(), "d")
-    report.note(f"{name}: allowed, and lose", (real[~refused] < 0).sum(), "d")
-    hoped = 0
-    for rule, _ in sorted(scored, key=lambda pair: pair[1].total.broken - pair[1].total.fixed):
-        evidence = Evidence(s.project)
-        score = evidence.score(rule)  # on what the rules so far have left
-        if score.total.fixed <= score.total.broken or not score.is_enough:
-            continue
-        hoped += _gains(s, evidence, rule, score, before)[0]
-        rule.save()
-        switch_on(rule)
-        print(f"    {rule.pattern} -> {rule.action}: {score.total}")
-        if s.project.rules.count() == RULES:
-            break
-    report.note(f"{name}, best {s.project.rules.count()} rules: expected gain", hoped, ".0f")
-    _effect(report, f"{name}, best rules", s, before)
+    evidence, verdicts = Evidence(s.project), defaultdict(list)
+    written = [
+        Rule(project=s.project, pattern=p, old=old, new=new) for p, old, new in WRITTEN[name]
+    ]
+    for rule in written + _candidates(evidence):
+        score = evidence.score(rule)
+        verdict = "clear gain" if score.is_clear else "harmful" if score.harm else "unclear"
+        verdicts[verdict].append((rule, *_gains(s, evidence, rule, score, before)))
+    for verdict, rows in sorted(verdicts.items()):
+        _, expected, real = map(np.array, zip(*rows, strict=True))
+        report.note(f"{name}, {verdict}: rules", len(rows), "d")
+        report.note(f"{name}, {verdict}: rules that gain", (real > 0).sum(), "d")
+        report.note(f"{name}, {verdict}: rules that lose", (real < 0).sum(), "d")
+        if verdict != "unclear":
+            report.note(f"{name}, {verdict}: expected gain, each alone", expected.sum(), ",.0f")
+            report.note(f"{name}, {verdict}: real gain, each alone", real.sum(), ",d")
+    for rule, *_ in verdicts["clear gain"]:
+        if Evidence(s.project).score(rule).is_clear:  # on what the earlier ones have left
+            rule.save()
+            switch_on(rule)
+    _effect(report, f"{name}, all with a clear gain", s, before)
+    gain = len(before) - len(s.wrong()[0])
+    report.check(f"{name}: errors gone through rules", gain, "d", least=1, required=False)
 
 
 def measure(report, *, tuning=False):
-    for name in LANGUAGES:
+    for name in WRITTEN:
         s = Scripted(name, tuning=tuning)
         ask(s.project)
         work(Job.Kind.CROSS)
         before, plain = s.wrong()[0], _retag(s)
         report.note(f"{name}: words", len(s.truth), ",d")
         report.note(f"{name}: wrong tags", len(before), ",d")
-        classes = [proposal.members.word_class for proposal in proposals(Evidence(s.project))]
-        print(f"    proposed: {', '.join(word_class.name for word_class in classes)}")
-        for word_class in classes:
-            actions.save(word_class, on=True)
-        _effect(report, f"{name}, proposed classes", s, before)
-        report.note(f"{name}: re-tagging with classes, times the CPU", _retag(s) / plain)
-        for word_class in classes:
-            _complete(s, word_class)
-        _effect(report, f"{name}, complete classes", s, before)
-        for word_class in classes:
-            actions.delete(word_class)
-        work(Job.Kind.TAG)
+        _classes(report, name, s, before, plain)
         _rules(report, name, s, before)
         report.note(f"{name}: re-tagging with rules, times the CPU", _retag(s) / plain)
         for rule in s.project.rules.all():
