@@ -62,6 +62,8 @@ def test_what_is_unknown_or_merged_is_no_difference(project):
     example(project)
     saws(project, "we/_/PRON saw/_/VERB it/_/PRON", name="partial.conllu")
     assert len(found(Inconsistent, project)) == 1
+    project.tags.filter(value=NOUN).update(status="replaced", successor=tag(project, ADJ))
+    assert len(found(Inconsistent, project)) == 1
     project.tags.filter(value=NOUN).update(status="replaced", successor=tag(project, VERB))
     project.counts = "tags"
     assert not found(Inconsistent, project)
