@@ -33,7 +33,8 @@ def _sure_rates(groups: Ints, chances: Floats, wrong: Bools, asked: Ints) -> Flo
         prior = counts / counts.sum()
     means = (likelihood @ (prior * _RATES)) / (likelihood @ prior)
     places = np.searchsorted(keys, asked).clip(max=len(keys) - 1)
-    return np.where(keys[places] == asked, means[places], prior @ _RATES)
+    rates: Floats = np.where(keys[places] == asked, means[places], prior @ _RATES)
+    return rates
 
 
 def chances(evidence: Evidence, words: Ints, tags: Ints, doubts: Floats) -> Floats:

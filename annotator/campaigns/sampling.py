@@ -63,7 +63,7 @@ def draw(project: Project, words: int, *, runs: bool = False, seed: int | None =
             name=f"Sample {before + 1}",
             is_sample=True,
             guideline=GUIDELINE,
-            size=np.count_nonzero(left),
+            size=int(left.sum()),
             expected=text["tag_doubt"][left].sum() / CERTAIN,
         )
         rows = [(campaign.pk, pk, *said[pk]) for pk in ids.tolist() if pk in said]

@@ -81,7 +81,7 @@ class Text:
     def spelling(self, word: int) -> str:
         forms = self.copy.forms
         first = np.searchsorted(self._ranks_in_order, word)
-        written = forms.words[forms.order[first]]
+        written = forms.words[int(forms.order[first])]
         # Turkish İ has no lower case that folds back to the same.
         return written.lower() if written.lower().casefold() == written.casefold() else written
 

@@ -58,6 +58,10 @@ class Draft:
         for own, packed in rows:
             for tag, _, percent in candidates.unpack(packed):
                 weights[today[tag]] += (tag != own) * (percent or 0) / 100
+        if not weights.any():  # Another tagger's output may come without candidates.
+            text = self.text
+            alike = text.checked & np.isin(text.words, text.words[self.slots])
+            weights += np.bincount(text.tags[alike], minlength=len(weights))
         # The evidence weighs as much as the tagger's own second thoughts, once it has some cases.
         weight = max(weights.sum(), 1) / max(self.confusions.total(), FEW_CASES)
         for (_, right), count in self.confusions.items():

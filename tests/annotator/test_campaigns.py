@@ -55,6 +55,12 @@ def test_a_word_is_asked_in_any_case_and_the_most_doubtful_first(that):
     assert allowed(that) == [ADJ, NOUN]  # The second is the model's other candidate.
 
 
+def test_without_candidates_the_tags_come_from_checked_tokens(project, text, manager):
+    add_gold(project)
+    project.tokens.update(candidates="")
+    assert allowed(start(manager, project, word="that")) == [ADJ, NOUN, VERB]
+
+
 def test_a_second_click_leads_to_the_same_campaign(project, that, manager):
     assert start(manager, project, word="that") == that
     manager.post(url("close-campaign", project, that.pk))
