@@ -1,6 +1,6 @@
 """Hiding from a page what its words hold, where they are to be judged blind."""
 
-from annotator.opinions.models import Question
+from annotator.opinions.models import Judgement, Question
 from annotator.review.desk import Item
 from annotator.review.payload import Json, options_json, tags_in, tags_json
 from annotator.review.seats import Seat
@@ -45,25 +45,25 @@ def _alphabetical(analyses: list[Analysis]) -> list[Analysis]:
     return sorted(set(analyses), key=lambda analysis: (tags[analysis[0]].value, analysis[1]))
 
 
+def _disagreement(answer: Judgement, views: list[Analysis]) -> str:
+    if answer.tag_id is None:
+        return f"{answer.person} could not tell{f': {answer.note}' if answer.note else '.'}"
+    if len(views) == 1:
+        return "The first analysis is for a word that had none."
+    differing = [name for name, a, b in zip(("tag", "lemma"), *views, strict=True) if a != b]
+    return f"The first two analyses disagree on the {' and the '.join(differing)}."
+
+
 def _asked(question: Question, word: Json) -> Json:
     options, answer = _alphabetical(_options(question.project, word)), question.answer
     if answer is None:
         return {"question": question.pk, "suggestions": options_json(options)}
     sides = [(side.tag_id, side.lemma) for side in (question, answer) if side.tag_id]
     views = _alphabetical(sides) if answer.tag_id else []
-    rest = [option for option in options if option not in views]
-    if answer.tag_id:
-        reason = (
-            "The marked analyses disagree." if len(views) > 1 else "The marked analysis is new."
-        )
-    else:
-        reason = f"{answer.person} could not tell{f': {answer.note}' if answer.note else '.'}"
-    marked = [option | {"remark": "disputed"} for option in options_json(views)]
-    return {
-        "question": question.pk,
-        "suggestions": marked + options_json(rest),
-        "reasons": [reason],
-    }
+    disputed = [option | {"remark": "disputed", "disputed": True} for option in options_json(views)]
+    offered = disputed + options_json(option for option in options if option not in views)
+    reasons = [_disagreement(answer, views)]
+    return {"question": question.pk, "suggestions": offered, "reasons": reasons}
 
 
 def masked(seat: Seat, items: list[Item], text: Json) -> Json:

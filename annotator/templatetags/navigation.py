@@ -52,11 +52,12 @@ class Link(NamedTuple):
 @register.inclusion_tag("navigation.html", takes_context=True)
 def navigation(context: Any) -> dict[str, list[Link]]:
     project, request = context["project"], context["request"]
-    role = role_in(request.user, project)
+    role, seat = role_in(request.user, project), context.get("seat")
+    here = reverse("campaigns", args=[project.pk]) if seat and seat.campaign else request.path
 
     def links(pages: dict[str, str]) -> list[Link]:
         addresses = {reverse(name, args=[project.pk]): label for name, label in pages.items()}
-        return [Link(a, label, request.path.startswith(a)) for a, label in addresses.items()]
+        return [Link(a, label, here.startswith(a)) for a, label in addresses.items()]
 
     groups = {label: links(pages) for label, pages in GROUPS.items() if role == Role.MANAGER}
     current = {label: pages for label, pages in groups.items() if any(p.is_current for p in pages)}

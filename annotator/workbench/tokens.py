@@ -31,13 +31,14 @@ def about(request: HttpRequest, project_id: int, token_id: int) -> JsonResponse:
     project = project_for_member(request, project_id)
     role = role_in(user_of(request), project)
     token = token_in(project, token_id)
-    alike, events = precedents.like_contexts(token, PRECEDENTS), history(token)
+    alone = "precedents" in request.GET
+    alike, events = precedents.like_contexts(token, PRECEDENTS), [] if alone else history(token)
     tags = project.tags.in_bulk({precedent.tag_id for precedent in alike})
     context = {
         "project": project,
         "token": token,
         "is_manager": role == Role.MANAGER,
-        "is_mini": role == Role.MINI,
+        "links": not alone and role != Role.MINI,
         "precedents": [(precedent, tags[precedent.tag_id]) for precedent in alike],
         "notes": [event for event in events if isinstance(event, Note)],
         "events": [_event(event) for event in events if not isinstance(event, Note)],

@@ -32,7 +32,9 @@ export class About {
     const { word } = this;
     if (!word) return;
     const suggest = !word.scored && !word.suggestions;
-    const { status, answer } = await request(`${page.url}about/${word.id}/${suggest ? "?suggest" : ""}`);
+    // The history of a disputed word would tell whose each analysis is.
+    const query = word.question ? "?precedents" : suggest ? "?suggest" : "";
+    const { status, answer } = await request(`${page.url}about/${word.id}/${query}`);
     if (status !== 200 || !answer || word !== this.word) return;
     $("about").innerHTML = answer.html; // Rendered and escaped by the server.
     word.noted = Boolean($("about").querySelector(".note"));

@@ -56,7 +56,7 @@ export class Card {
     const { store } = this;
     this.word = word;
     this.panel = "choosing";
-    this.about.show(word?.question ? null : word); // Its history would give the answer away.
+    this.about.show(word?.question && page.queue !== "disputes" ? null : word);
     $("item").hidden = !word;
     if (!word) return $("guideline").replaceChildren();
     this.#group = group;
@@ -72,7 +72,8 @@ export class Card {
     $("announcement").textContent = `${word.form}: ${store.label(word)}`;
     this.open("choosing");
     // Enter must not choose for a person who is to judge blind, or who cannot keep the stored tag.
-    this.#draw(word.question || (store.allowed && !store.offers(word)) ? null : 0);
+    if (word.question || (store.allowed && !store.offers(word))) this.#draw(null);
+    else this.#draw(store.hasFixedKeys ? store.allowed.indexOf(word.tag) : 0);
   }
 
   #draw(selected) {
@@ -82,7 +83,7 @@ export class Card {
 
   // They go below what is there, so that no key changes its meaning.
   #addSuggestions(word) {
-    if (word !== this.word || this.#group) return;
+    if (word !== this.word || this.#group || this.store.hasFixedKeys) return;
     const added = word.suggestions.filter((option) => this.store.offers(option) && !this.#options.some((other) => sameAnalysis(other, option)));
     this.#options.push(...added.slice(0, Math.max(0, 9 - this.#options.length)));
     drawOptions(this.store, word, this.#options);
@@ -104,9 +105,9 @@ export class Card {
     select($("options"), this.#selected);
     if (!$("lemma").classList.contains("typed")) $("lemma").value = option?.lemma ?? this.word.lemma;
     $("warning").textContent = "";
-    const tag = this.store.tags.get(option?.tag);
-    const heading = () => element("h2", "", "Guideline for ", element("span", "tag", this.store.label({ tag: tag.id })));
-    $("guideline").replaceChildren(...(tag?.guideline ? [heading(), element("p", "", tag.guideline)] : []));
+    const atIssue = new Set(this.#options.filter((other) => other === option || other.disputed).map(({ tag }) => this.store.tags.get(tag)));
+    const heading = (tag) => element("h2", "", "Guideline for ", element("span", "tag", this.store.label({ tag: tag.id })));
+    $("guideline").replaceChildren(...[...atIssue].flatMap((tag) => (tag?.guideline ? [heading(tag), element("p", "", tag.guideline)] : [])));
   }
 
   move(by) {
@@ -117,7 +118,9 @@ export class Card {
   pick(index) {
     if (index >= this.#options.length) return;
     this.mark(index);
-    this.confirm();
+    // No tagger has seen to the lemma that goes with this tag.
+    if (this.#options[index].guessed && !$("lemma-row").hidden && !$("lemma").classList.contains("typed")) this.editLemma();
+    else this.confirm();
   }
 
   // Another tag often means another lemma, so the person always sees it before saving.

@@ -1,5 +1,7 @@
 // Drawing tags and candidates. Text from files only ever enters the page as text nodes.
 
+import { inCampaign } from "./server.js";
+
 export const $ = (id) => document.getElementById(id);
 
 export function element(name, className, ...children) {
@@ -46,8 +48,15 @@ export function tagNode(tag, other, remark = "") {
 
 function chance(option, isChecked) {
   if (isChecked) return "checked";
-  if (option.percent == null) return option.remark ?? "";
+  if (option.percent == null || inCampaign) return option.remark ?? "";
   return option.percent < 1 ? "<1%" : `${Math.min(option.percent, 99)}%`;
+}
+
+function flagRow() {
+  const row = element("li", "", element("kbd", "", "F"), element("span"), element("span", "propose", "None of these: flag it for a full editor"));
+  row.setAttribute("role", "option");
+  row.dataset.command = "flag";
+  return row;
 }
 
 // `word` is null if the options are for several words.
@@ -60,7 +69,7 @@ export function drawOptions(store, word, options) {
     const isStored = option.tag === word?.tag && option.lemma === word.lemma;
     const row = element(
       "li",
-      forbidden ? "forbidden" : "",
+      forbidden ? "forbidden" : option.disputed ? "disputed" : "",
       i < 9 ? element("kbd", "", i + 1) : element("span"),
       element("bdi", differs ? "lemma differs" : "lemma", option.lemma),
       tag,
@@ -69,6 +78,7 @@ export function drawOptions(store, word, options) {
     row.setAttribute("role", "option");
     return row;
   });
+  if (store.allowed) rows.push(flagRow());
   $("no-options").hidden = Boolean(rows.length);
   $("options").hidden = !rows.length;
   $("options").replaceChildren(...rows);

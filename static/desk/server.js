@@ -1,6 +1,8 @@
 // Requests of the pages on which words are decided.
 
 export const page = document.getElementById("desk").dataset;
+// A campaign is after the errors that the tagger is sure of, so its figures would only mislead.
+export const inCampaign = page.queue.startsWith("campaign-");
 
 // crypto.randomUUID is missing on plain HTTP, as on an institute's own network.
 export function newId() {

@@ -123,9 +123,14 @@ export class Store extends EventTarget {
     // Until a model has scored it, what this person has just made of the word is the best guess.
     const own = word.scored || word.question ? [] : this.history.filter((step) => step.choice && step.word.form === word.form);
     const all = [stored, ...word.candidates, ...own.map((step) => step.choice).reverse(), ...(word.suggestions ?? [])];
-    const missing = (this.allowed ?? []).filter((tag) => !all.some((option) => option.tag === tag));
-    all.push(...missing.map((tag) => ({ tag, lemma: word.lemma })));
-    return all.filter((option, i) => this.offers(option) && all.findIndex((other) => sameAnalysis(other, option)) === i).slice(0, 9);
+    const distinct = all.filter((option, i) => this.offers(option) && all.findIndex((other) => sameAnalysis(other, option)) === i);
+    if (!this.hasFixedKeys) return distinct.slice(0, 9);
+    return this.allowed.map((tag) => distinct.find((option) => option.tag === tag) ?? { tag, lemma: word.lemma, guessed: true });
+  }
+
+  // A few tags keep their keys from word to word, as in a campaign's practice round.
+  get hasFixedKeys() {
+    return this.allowed?.length <= 9;
   }
 
   offers({ tag }) {

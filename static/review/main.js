@@ -19,19 +19,25 @@ for (const type of ["keydown", "click"]) document.addEventListener(type, () => (
 // A screen that is left open lets its sentences go to others.
 setInterval(() => Date.now() - lastActive < RENEW_MS && work.load(), RENEW_MS);
 
-let polling = false;
+async function showEmpty() {
+  if (fetching) return;
+  fetching = true;
+  await htmx.ajax("GET", `${page.url}empty/?queue=${page.queue}`, { source: "#empty", target: "#empty" }).catch(() => {});
+  fetching = false;
+  if (work.items.length) $("empty").replaceChildren();
+  screen.refresh();
+}
+
+let [polling, fetching] = [false, false];
 async function pollIfEmpty() {
   if (polling || work.items.length || (document.hidden && $("empty").firstChild)) return;
   polling = true;
   await work.load();
-  if (!work.items.length && !work.connection && !work.outbox.waiting.length) {
-    const target = { source: "#empty", target: "#empty" };
-    await htmx.ajax("GET", `${page.url}empty/?queue=${page.queue}`, target).catch(() => {});
-    screen.refresh();
-  }
+  if (work.isDry) await showEmpty();
   polling = false;
 }
 setInterval(pollIfEmpty, POLL_MS);
+work.addEventListener("change", () => work.isDry && !$("empty").firstChild && showEmpty());
 
 addEventListener("pagehide", () => work.leave());
 

@@ -62,7 +62,7 @@ export class Screen {
   }
 
   #label(queue) {
-    if (queue !== "spot") return LABELS[queue] ?? "Campaign";
+    if (queue !== "spot") return LABELS[queue] ?? `Campaign: ${document.querySelector(".pills [aria-current] bdi").textContent}`;
     const left = this.store.items.filter((item) => item.queue === "spot").length;
     return `Spot check: drawn at random, and may well be right. ${left} to go in this round`;
   }

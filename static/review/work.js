@@ -10,6 +10,7 @@ const ASIDES = ["note", "edit"];
 export class Work extends Store {
   items = [];
   #loading = false;
+  #told = false;
 
   constructor() {
     super();
@@ -38,9 +39,15 @@ export class Work extends Store {
     this.#loading = false;
     const loaded = status === 200 && answer;
     this.connection = loaded ? "" : status === 404 ? "removed" : isSignedOut(status) ? "signed-out" : "offline";
+    this.#told = loaded && !answer.items.length;
     if (loaded) this.#receive(answer);
     this.changed();
     if (loaded && this.touched.size && !this.outbox.waiting.length) this.#refill();
+  }
+
+  // Whether the server has just said that nothing is left.
+  get isDry() {
+    return this.#told && !this.items.length && !this.#loading && !this.connection && !this.outbox.waiting.length;
   }
 
   #refill() {

@@ -115,6 +115,8 @@ def test_the_adjudicator_gets_disagreements_and_flags(disputed, tokens, judy, al
     assert data["sizes"]["disputes"] == 2
     marked = [("ADJ", "a2", "disputed"), ("VERB", "a2", "disputed")]
     assert options(data, disputed) == [*marked, ("NOUN", "a2", None)]
+    about = judy.client.get(url("token-about", judy.project, disputed.pk) + "?precedents")
+    assert "alice" not in about.text
 
 
 def test_a_ruling_is_a_decision_and_can_be_undone(project, disputed, judy):

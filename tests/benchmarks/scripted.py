@@ -21,7 +21,7 @@ from corpora.decisions import Act, Choice  # noqa: E402
 from corpora.formats import FORMATS, open_file  # noqa: E402
 from corpora.models import Project, Token  # noqa: E402
 from corpora.projects import create_project  # noqa: E402
-from corpora.tagset import add_tags  # noqa: E402
+from corpora.tagset import Names, add_tags  # noqa: E402
 from tests.benchmarks.measuring import DATA  # noqa: E402
 from tests.building import member, upload, work  # noqa: E402
 
@@ -52,7 +52,11 @@ class Scripted:
         words = [
             word for passage in text for word in zip(passage.tags, passage.lemmas, strict=True)
         ]
-        ids = add_tags(project.pk, {tag for tag, _ in words})
+        # The Spanish test file has no XPOS, and the training file has one.
+        names = Names(project.pk)
+        known = {value: names.nearest(value) for value in {tag for tag, _ in words}}
+        ids = add_tags(project.pk, {value for value, tag in known.items() if not tag})
+        ids |= {value: tag.pk for value, tag in known.items() if tag}
         project.tags.update(status="accepted")
         # The right tag id and lemma, by token id.
         pairs = zip(self.tokens.values_list("pk", flat=True), words, strict=True)

@@ -42,18 +42,23 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
-# In the page itself: a request that Playwright's routing holds can get through at a reload.
+# In the page itself: on a busy machine, Playwright's routing now and then lets a request through.
 _CUT_OFF = """{
-  const real = fetch, isCut = (address) => sessionStorage.cut && `${address}`.includes("/tokens/");
-  window.fetch = (...sent) => (isCut(sent[0]) ? Promise.reject(new TypeError()) : real(...sent));
+  const real = fetch;
+  window.fetch = async (...sent) => {
+    const lost = `${sent[0]}`.includes("/tokens/") && sessionStorage.lost;
+    const response = lost === "request" ? null : await real(...sent);
+    if (lost) throw new TypeError();
+    return response;
+  };
 }"""
 
 
-def cut_off(page):
-    """No act reaches the server, also after a reload, until `reconnect`."""
+def cut_off(page, lost="request"):
+    """Lose each act's "request" or its "answer", also after a reload, until `reconnect`."""
     page.add_init_script(_CUT_OFF)
-    page.evaluate(f"() => {{ sessionStorage.cut = 1; {_CUT_OFF} }}")
+    page.evaluate(f"lost => {{ sessionStorage.lost = lost; {_CUT_OFF} }}", lost)
 
 
 def reconnect(page):
-    page.evaluate("sessionStorage.removeItem('cut')")
+    page.evaluate("sessionStorage.removeItem('lost')")

@@ -45,7 +45,7 @@ def test_an_adjudicator_settles_a_disagreement_and_a_flag(
 
     ruling = open_screen(judy)
     ruling.get_by_role("link", name="Adjudication 2").click()
-    expect(ruling.locator("#item")).to_contain_text("The marked analyses disagree.")
+    expect(ruling.locator("#item")).to_contain_text("disagree on the tag.")
     expect(word(ruling)).to_have_text("b1")
     shoot(ruling, "adjudication")
     press(ruling, "1")

@@ -139,16 +139,11 @@ def test_offline_work_goes_on_is_shown_as_unsaved_and_survives_a_reload(page, pr
 
 
 def test_a_decision_whose_answer_was_lost_is_applied_once(page, project):
-    losing = True
-
-    def answer(route):
-        response = route.fetch()
-        return route.abort() if losing else route.fulfill(response=response)
-
-    page.route("**/tokens/**", answer)
+    cut_off(page, "answer")
     press(page, "2")
     expect(page.locator("#saved")).to_contain_text("not saved yet")
-    losing = False
+    assert project.decisions.count() == 1
+    reconnect(page)
     wait_until_saved(page)
     assert project.decisions.count() == 1
 
