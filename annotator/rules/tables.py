@@ -90,12 +90,6 @@ def _preview(proposal: Proposal) -> str:
     return f"{address}?{urlencode({'tags': new.tags, 'pattern': new.pattern})}"
 
 
-def _advice(proposal: Proposal) -> str:
-    if proposal.has_gaps:
-        return "Needs more words"
-    return "Use it" if proposal.rightly else "No effect seen"
-
-
 def proposed(rows: list[Proposal]) -> Table:
     return Table(
         "proposed",
@@ -107,7 +101,7 @@ def proposed(rows: list[Proposal]) -> Table:
             Column("Words", lambda row: len(row.members.listed), "number"),
             Column("Checked tokens", "tokens", "number"),
             Column("New words", "new", "share"),
-            Column("Advice", _advice),
+            Column("List", lambda row: "Needs more words" if row.has_gaps else "No gaps seen"),
         ],
         rows,
         empty="Nothing to propose. More checked text or a lexicon shows what is complete.",
