@@ -15,6 +15,7 @@ from annotator.documents.metadata import USUAL_KEYS
 from annotator.documents.progress import progress_of
 from annotator.documents.waiting import in_preview
 from annotator.jobs.actions import active_jobs, unresolved_failures
+from annotator.jobs.models import ON_THE_SIDE
 from annotator.review.models import Queue
 from annotator.review.queues import Queues
 from annotator.training.actions import hand_to_model
@@ -69,6 +70,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
         "project": project,
         "manager": manager,
         "jobs": jobs,
+        "preparing": any(job.kind not in ON_THE_SIDE for job in jobs),
         "tally": queues.outlook.tally,
         "search": search,
         "wanted": wanted,

@@ -81,6 +81,8 @@ class Job(models.Model):
 
 # Stopping one of these leaves work half done, until it is run again.
 LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET, Job.Kind.FREEZE, Job.Kind.RELEASE)
+# Nobody has to wait for these before they review.
+ON_THE_SIDE = (Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE, Job.Kind.RELEASE)
 # These cannot give way, so they have a worker of their own and never hold up an import or tagging.
 _LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS]
 QUEUES: dict[str, list[Job.Kind]] = {

@@ -118,7 +118,7 @@ def test_a_rename_reaches_tokens_export_files_models_and_the_log(
         "manager",
         7,
     )
-    assert not waiting(project)
+    assert waiting(project) == {Job.Kind.CHECK}
 
 
 def test_after_renaming_back_models_of_either_name_work(change, project, tokens):
@@ -173,7 +173,7 @@ def test_a_merge_moves_tokens_lexicon_and_spot_checks_but_no_decision(
     assert project.spot_checks.get().tag == adjective
     assert project.decisions.get().tag == noun
     assert not flagged(project)
-    assert waiting(project) == {Job.Kind.TAG, Job.Kind.TRAIN}
+    assert waiting(project) == {Job.Kind.TAG, Job.Kind.TRAIN, Job.Kind.CHECK}
     # b1 was NOUN 40% and ADJ 30%.
     assert (offers(fresh(tokens["b1"]).candidates), tokens["b1"].doubt, tokens["b1"].rival) == (
         [(ADJ, 70)],
@@ -271,7 +271,7 @@ def test_a_split_job_that_runs_twice_gives_the_same(change, project, tokens, gol
 def test_a_retired_tag_is_never_assigned_and_can_be_brought_back(change, project, tokens, gold):
     change("retire", NOUN)
     assert (flagged(project), in_use(project)) == (["milk"], {ADJ, VERB})
-    assert waiting(project) == {Job.Kind.TAG, Job.Kind.TRAIN}
+    assert waiting(project) == {Job.Kind.TAG, Job.Kind.TRAIN, Job.Kind.CHECK}
     model = Fixed({NOUN: 0.9, VERB: 0.05, "never\tknown\t": 0.05})
     model.retag(project)
     assert (fresh(tokens["a1"]).tag, offers(tokens["a1"].candidates)) == (None, [(VERB, 5)])
