@@ -48,7 +48,7 @@ def _plan(text: Text, evidence: Evidence, share: float) -> Table:
         empty="Nothing to propose: open campaigns take up this effort, or no errors are expected.",
         help="Each row leaves out the tokens of open campaigns and of the rows above it. The last "
         "two columns add those in, as shares of all unchecked tokens and of their expected errors. "
-        "The review queue finds more errors for the same effort, but not those made with confidence.",
+        "For the same effort the review queue finds more errors, but finishes no tag or word.",
         rows_a_page=planning.MOST_CAMPAIGNS,
         actions="campaigns/proposal.html",
     )

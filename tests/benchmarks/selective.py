@@ -12,7 +12,6 @@ from annotator.campaigns.planning import propose
 from annotator.campaigns.selection import Text
 from annotator.campaigns.starting import Draft
 from annotator.training.tasks import retrain_if_due
-from corpora.tagset import Names
 from tests.benchmarks.measuring import TREEBANKS
 from tests.benchmarks.report import Report
 
@@ -46,10 +45,6 @@ def carry_out(text, truth):
 def checked_sample(name, tuning):
     """The model learns from the sample, as it does in use."""
     scripted = Scripted(name, tuning=tuning)
-    # The Spanish test file has no XPOS, and the training file has one: its tags know that column.
-    names, rows = Names(scripted.project.pk), scripted.project.tags.all()
-    full = {tag.pk: (names.nearest(tag.value) or tag).pk for tag in rows}
-    scripted.truth = {pk: (full[tag], lemma) for pk, (tag, lemma) in scripted.truth.items()}
     sample = sampling.draw(scripted.project, sampling.USUAL_WORDS, seed=0)
     scripted.decide(work.waiting(sample).tolist(), sample.queue)
     retrain_if_due(scripted.project)
