@@ -12,7 +12,7 @@ from corpora.models import Token
 from tests.benchmarks.measuring import TREEBANKS
 
 LEAST_LIFT = 5
-# Ten times the default, which would make the review take most of an hour.
+# Ten times the default, to keep the review short.
 DECISIONS_A_MODEL = 2000
 SOURCES = {"proposed entries": "blacklist", "consistency": "consistency"}
 
