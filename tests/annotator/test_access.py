@@ -12,15 +12,17 @@ from annotator.accounts.models import User
 from annotator.jobs.models import Job
 from corpora.models import Project
 from corpora.projects import create_project
-from tests.building import member
+from tests.auditing import frozen, judged, released
+from tests.building import member, put_to_audit
 
-ROLES = ["anonymous", "outsider", "corrector", "manager", "admin"]
+ROLES = ["anonymous", "outsider", "mini", "corrector", "manager", "admin"]
 LEAST_ROLE = {
     "anonymous": "healthz login setup enter-demo set-password api:openapi-json api:api-root",
     "outsider": "projects new-project password logout api-tokens api-docs revoke-api-token"
     " api:projects",
-    "corrector": """project review review-items review-leave review-empty review-skipped review-draw
-        review-context review-tags review-propose review-act token-about token read read-text
+    "mini": """project review review-items review-leave review-empty review-skipped review-context
+        review-tags review-act token-about campaigns campaign-practice""",
+    "corrector": """review-draw review-propose checked-throughout token read read-text
         search search-download words word concordance batches documents
         tagset tag-counts export-tagset tag
         api:project api:tags api:documents api:search api:decide""",
@@ -31,6 +33,12 @@ LEAST_ROLE = {
         add-tag load-tags describe-tag judge-tag rename-tag merge-tag split-tag retire-tag
         restore-tag start return-loan lexicon lexicon-upload lexicon-preview lexicon-download
         lexicon-remove
+        team checks switch-check export-blacklist answer-proposal reports report withdraw-report
+        word-classes new-word-class word-class class-words delete-word-class
+        rules rule switch-rule delete-rule
+        errors draw-sample new-campaign start-campaign campaign close-campaign
+        releases audit close-audit abandon-audit download-release
+        api:reports api:send api:send_file api:one_report api:withdraw api:releases api:archive
         api:jobs api:job api:upload api:export api:decisions api:undo""",
     "admin": "retrain use-version accounts change-account api:retrain",
 }
@@ -40,7 +48,13 @@ BODIES = {
         "data": {"decisions": [{"token": ids["token_id"], "version": 0, "tag": 0, "lemma": ""}]},
         "content_type": "application/json",
     },
+    "switch-check": lambda ids: {"data": {"check": "blacklist"}},
     "api:upload": lambda ids: {"data": {"kind": "text", "file": ContentFile(b"Hi.", "a.txt")}},
+    "api:send": lambda ids: {
+        "data": {"name": "x", "complaints": [{"token": ids["token_id"], "message": "x"}]},
+        "content_type": "application/json",
+    },
+    "api:send_file": lambda ids: {"data": {"file": ContentFile(b"token_id,message\n1,x", "a.csv")}},
 }
 GUARDED = [(name, role) for role in ROLES[1:] for name in LEAST_ROLE[role].split()]
 
@@ -62,6 +76,8 @@ ROUTES = dict(routes(get_resolver().url_patterns))
 @pytest.fixture
 def ids(project, tokens):
     colleague = member(project, "colleague")
+    counts = dict.fromkeys(["corrected", "confident", "confirmed", "hits"], 1)
+    proposed = {"form": "a2", "tag": tokens["a2"].tag, "pattern": '[word="a2"]', **counts}
     return {
         "project_id": project.pk,
         "token_id": tokens["a2"].pk,
@@ -69,12 +85,17 @@ def ids(project, tokens):
         "tag_id": tokens["a2"].tag_id,
         "upload_id": project.uploads.get().pk,
         "entry_id": project.blacklist.create(form="x").pk,
-        "job_id": project.jobs.create(kind=Job.Kind.CHECK).pk,
+        "job_id": project.jobs.get_or_create(kind=Job.Kind.CHECK)[0].pk,
         "member_id": colleague.memberships.get().pk,
         "user_id": colleague.pk,
         "document_id": project.documents.get().pk,
         "batch_id": project.batches.create(person=colleague, client_id=uuid4()).pk,
         "file_id": project.lexicon_files.create(name="a", file=ContentFile(b"a\tN\n", "a")).pk,
+        "campaign_id": project.campaigns.create(name="x", query="a1").pk,
+        "proposal_id": project.proposed_entries.create(**proposed).pk,
+        "report_id": project.reports.create(person=colleague, name="x", digest="x").pk,
+        "class_id": project.word_classes.create(tags="NOUN").pk,
+        "rule_id": project.rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
         "api_token_id": 0,
         "number": 1,
         "reach": 1,
@@ -92,7 +113,9 @@ def visit(user, name, ids):
     address = reverse(name, kwargs={key: ids[key] for key in ROUTES[name]})
     if name in BODIES:
         return client.post(address, **BODIES[name](ids))
-    response = client.get(address, {"q": "a1"})
+    if name == "api:withdraw":
+        return client.delete(address)
+    response = client.get(address, {"q": "a1", "queue": f"campaign-{ids['campaign_id']}"})
     person = {"person": user.pk} if user else {}
     return client.post(address, person) if response.status_code == 405 else response
 
@@ -105,10 +128,16 @@ def test_no_route_is_left_out():
 def test_a_route_is_open_to_its_role_and_no_lower(project, ids, name, least):
     users = {
         "outsider": member(create_project(Project(name="Other")), "outsider", "manager"),
+        "mini": member(project, "mini", "mini"),
         "corrector": member(project, "corrector"),
         "manager": member(project, "manager", "manager"),
         "admin": User.objects.create(username="admin", is_admin=True),
     }
+    project.campaigns.get().people.add(users["mini"])
+    if name in ("download-release", "api:archive"):
+        released(judged(frozen(project), users["manager"]))
+    elif "audit" in name:
+        put_to_audit(project, [])
     if name.startswith("api:"):
         assert visit(None, name, ids).status_code == 401
     elif name != "logout":
@@ -116,21 +145,19 @@ def test_a_route_is_open_to_its_role_and_no_lower(project, ids, name, least):
     for role in ROLES[1 : ROLES.index(least)]:
         hidden = role == "outsider" and "project_id" in ROUTES[name]
         assert visit(users[role], name, ids).status_code == (404 if hidden else 403), role
-    assert visit(users[least], name, ids).status_code in (200, 202, 204, 302, 400)
+    assert visit(users[least], name, ids).status_code in (200, 201, 202, 204, 302, 400)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        name
-        for name, parameters in ROUTES.items()
-        if len(parameters) > 1 and "project_id" in parameters
-    ],
-)
-def test_a_projects_things_cannot_be_reached_through_another(ids, name):
+def test_a_projects_things_cannot_be_reached_through_another(project, ids):
+    released(judged(frozen(project), member(project, "manager", "manager")))
     other = create_project(Project(name="Other"))
     outsider = member(other, "outsider", "manager")
-    assert visit(outsider, name, ids | {"project_id": other.pk}).status_code in (403, 404)
+    for name, parameters in ROUTES.items():
+        if len(parameters) > 1 and "project_id" in parameters:
+            answer = visit(outsider, name, ids | {"project_id": other.pk})
+            # A proposal can lapse at any time, so an unknown one only gets a message.
+            assert answer.status_code in (403, 404) or name == "answer-proposal", name
+    assert project.proposed_entries.get().accepted is None
 
 
 def test_people_see_only_their_own_projects(alice):

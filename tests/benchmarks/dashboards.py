@@ -50,6 +50,7 @@ def _time_pages(root, filled, report):
             times = [before() or _milliseconds(*page) for _ in range(LOADS)]
             label, required = f"{name}, {when} (ms)", name == "dashboard"
             report.check(label, median(times), ".0f", most=MOST_MS, required=required)
+            report.note(f"{label.removesuffix('median (ms)')}slowest (ms)", max(times), ".0f")
 
 
 def measure(home, report):

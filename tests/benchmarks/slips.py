@@ -115,7 +115,3 @@ def measure(report, names=SMALL_TREEBANKS, *, tuning=False):
         scripted = Scripted(name, tuning=tuning)
         relations(report, name, scripted, tuning)
         slips(report, name, scripted)
-
-
-if __name__ == "__main__":
-    measure(Report("slips"))

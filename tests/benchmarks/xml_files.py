@@ -1,4 +1,4 @@
-"""TEI and FoLiA files of 100,000 words: `make bench NAME=xml_files`."""
+"""TEI and FoLiA files of 100,000 words: `make bench NAME=workbench ARGS=xml_files`."""
 
 import re
 
