@@ -18,7 +18,6 @@ from corpora import candidates, ledger
 from corpora.database import update_rows
 from corpora.models import Chunk, Token
 from tests.benchmarks.measuring import DATA, SMALL_TREEBANKS
-from tests.benchmarks.report import Report
 from tests.building import work
 
 SHARE = 0.01
