@@ -180,7 +180,8 @@ export class Card {
     else if (this.panel === "choosing") this.#decide();
     else if (this.panel === "editing") this.edit("split_word");
     else if (this.panel === "noting" && (this.#noteKind !== "note" || $("note").value.trim())) {
-      this.host.act(this.#noteKind, this.word, { note: $("note").value, question: this.word.question ?? "" }, NOTES[this.#noteKind][2]);
+      const asked = this.word.question ? { question: this.word.question, milliseconds: this.milliseconds } : {};
+      this.host.act(this.#noteKind, this.word, { note: $("note").value, ...asked }, NOTES[this.#noteKind][2]);
     }
   }
 

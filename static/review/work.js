@@ -81,6 +81,9 @@ export class Work extends Store {
 
   undo() {
     const step = super.undo();
+    // The sentence may have come again since, without the question that this word was asked with.
+    const word = step?.word.question && this.words.get(step.word.id);
+    if (word) Object.assign(word, { ...step.word, sentence: word.sentence });
     const front = [...new Set([step?.from, step?.item])].filter((item) => this.words.has(item?.token));
     this.items = [...front, ...this.items.filter((item) => !front.some((f) => f.token === item.token))];
     return step;

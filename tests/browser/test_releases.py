@@ -33,6 +33,11 @@ def test_a_manager_makes_a_release(project, tokens, manager, open_screen):
     page.get_by_role("link", name="Judge words").click()
     expect(word(page)).to_have_text("a1")
     expect(page.locator("#options [aria-selected=true]")).to_have_count(0)
+    choose(page, "a1", "JJ")
+    wait_until_saved(page)
+    with page.expect_response("**/items/"):  # Its answer no longer asks for a1.
+        page.evaluate("document.dispatchEvent(new Event('more-work'))")
+    press(page, "u")
     for form in tokens:
         choose(page, form, "JJ" if form == "a2" else "NN")
     wait_until_saved(page)
