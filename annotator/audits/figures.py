@@ -8,6 +8,7 @@ from django.db.models import F, Q
 
 from annotator.audits.models import STATES, Audit, SampledWord
 from annotator.opinions.models import Question
+from annotator.opinions.waiting import decided_by
 from corpora.database import update_rows
 from taggers.sampling import rate
 
@@ -44,11 +45,12 @@ def _rates(verdicts: Sequence[tuple[Any, ...]], population: int, has_lemmas: boo
 
 def _judging(audit: Audit) -> Json:
     questions = audit.questions
-    own_ruling = Q(ruling__person=F("decider")) | Q(ruling__person=F("answer__person"))
+    own_answer, own_ruling = decided_by("answer__person"), decided_by("ruling__person")
+    own_ruling |= Q(ruling__person=F("answer__person"))
     return {
         "judges": questions.values("answer__person").distinct().count(),
         "rulings": questions.exclude(ruling=None).count(),
-        "judgements_of_own_work": questions.filter(answer__person=F("decider")).count(),
+        "judgements_of_own_work": questions.filter(own_answer).count(),
         "rulings_on_own_work": questions.filter(own_ruling).count(),
         "rulings_for_the_corpus": questions.filter(
             state=Question.State.RULED, tag_wrong=False, lemma_wrong=False

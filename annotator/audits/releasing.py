@@ -17,7 +17,7 @@ from annotator.opinions import judging
 from annotator.opinions.models import Judgement, Question
 from annotator.review import actions
 from annotator.review.models import Queue
-from corpora.decisions import STANDING, Act, Choice
+from corpora.decisions import Act
 from corpora.formats import FormatError
 from corpora.formats.tables import csv_pieces
 from corpora.models import Project, Token
@@ -81,20 +81,14 @@ def _apply(project: Project, question: Question) -> None:
     if said is None or (token := live.filter(pk=question.token_id).first()) is None:
         return
     checked = token.state != Token.State.MACHINE
-    now = Question(tag_id=token.tag_id, lemma=token.lemma)
-    if checked and said.tag_id and not any(judging.differences(now, said)):
+    if checked and said.tag_id and not any(judging.differences(token, said)):
         return
-    if question.state == Question.State.DISPUTED or said.tag_id is None:
+    client_id = uuid5(said.client_id, "decision")
+    act = Act(said.person_id, client_id, client_id, Queue.AUDIT, said.milliseconds)
+    if question.state == Question.State.DISPUTED:
         _flag(project, token, said, "It was abandoned before a ruling.")
-    elif token.decisions.filter(STANDING, token_version__gt=question.token_version).exists():
+    elif not actions.apply_judgement(project, act, question, said):
         _flag(project, token, said, "Someone has decided otherwise since the freeze.")
-    else:
-        client_id = uuid5(said.client_id, "decision")
-        act = Act(said.person_id, client_id, client_id, Queue.AUDIT, said.milliseconds)
-        # The machine's lemma does not become checked where the judge gave none.
-        lemma = said.lemma or (token.lemma if checked else "")
-        choice = Choice(token.pk, said.tag_id, lemma, token.version)
-        actions.decide(project, act, choice, adjudicated=True)
 
 
 def _apply_next(audit: Audit, project: Project, question: Question) -> None:

@@ -45,7 +45,8 @@ def _corpus(statement: Json) -> Lines:
         yield f"Unchecked, as another tagger left them: {count:,}"
     if count := words["unchecked_without_score"]:
         yield f"Unchecked, and untagged or without a score: {count:,}"
-    yield f"Format: {files['format'] or 'as uploaded'}. Tags: {', '.join(files['tag_columns'])}."
+    columns = ", ".join(files["tag_columns"]) or "none"
+    yield f"Format: {files['format'] or 'as uploaded'}. Tags: {columns}."
     if files["left_out"]:
         yield f"The format leaves out: {'; '.join(files['left_out'])}"
 

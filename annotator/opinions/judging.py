@@ -7,23 +7,36 @@ from annotator.accounts.access import full_editors
 from annotator.opinions.models import Judgement, Question
 from corpora.decisions import successors_of
 from corpora.editing import Refused
-from corpora.models import Decision, Project
+from corpora.models import Decision, Project, Token
 
 State = Question.State
 UNSETTLED = (State.OPEN, State.DISPUTED)
 
 
-def differences(ours: Question | Judgement, truth: Judgement) -> tuple[bool, bool]:
+def differences(ours: Question | Token, truth: Judgement) -> tuple[bool, bool]:
     """In the tag, and in the lemma. Where the judge gives no lemma, none is wrong."""
     today = successors_of({ours.tag_id, truth.tag_id})
     tags = {today.get(tag_id, tag_id) for tag_id in (ours.tag_id, truth.tag_id)}
     return len(tags) > 1, truth.lemma not in ("", ours.lemma)
 
 
+def _is_moot(question: Question) -> bool:
+    """A second opinion whose word is gone, or whose tags were split or retired meanwhile."""
+    if question.audit_id:
+        return False
+    changes = question.project.tag_changes.filter(created__gt=question.created, withdrawn=False)
+    gone = {tag for pairs in changes.values_list("questioned", flat=True) for tag, _ in pairs}
+    compared = {question.tag_id, question.answer.tag_id if question.answer else None}
+    live = Token.objects.filter(pk=question.token_id)
+    return bool(gone & compared) or not live.exists()
+
+
 def _settle(question: Question) -> None:
     """Make its state follow from its answer and its ruling."""
     answer, wrong = question.answer, None
-    if question.ruling:
+    if _is_moot(question):
+        question.state = State.VOID
+    elif question.ruling:
         question.state, wrong = State.RULED, differences(question, question.ruling)
     elif answer is None:
         question.state = State.OPEN
@@ -59,7 +72,7 @@ def withdraw(judgement: Judgement) -> None:
 
 
 def _on_trial(decision: Decision) -> dict[str, object]:
-    fields = ("tag_id", "lemma", "token_version")
+    fields = ("tag_id", "lemma", "token_version", "created")
     return {name: getattr(decision, name) for name in fields} | {"decider_id": decision.person_id}
 
 

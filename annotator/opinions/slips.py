@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from annotator.opinions.agreement import successors
 from annotator.opinions.models import Question
 from corpora.models import Project
 
@@ -21,11 +22,14 @@ def slips(project: Project) -> Slips | None:
     answered = project.questions.filter(
         audit=None, state__in=[State.AGREED, State.DISPUTED, State.RULED]
     )
-    rows = list(answered.order_by("-pk").values_list("tag_wrong", "lemma_wrong")[:MOST_RECENT])
+    columns = ("tag_wrong", "lemma_wrong", "tag", "ruling__tag")
+    rows = list(answered.order_by("-pk").values_list(*columns)[:MOST_RECENT])
     if len(rows) < ENOUGH:
         return None
     tags, lemmas = project.counts != Project.Counts.LEMMAS, project.counts != Project.Counts.TAGS
-    wrong = sum(
-        0.5 if tag is None else bool((tags and tag) or (lemmas and lemma)) for tag, lemma in rows
-    )
+    today, wrong = successors(project), 0.0
+    for tag, lemma, ours, true in rows:
+        merged_since = today.get(ours, ours) == today.get(true, true)
+        counts = (tags and tag and not merged_since) or (lemmas and lemma)
+        wrong += 0.5 if tag is None else bool(counts)
     return Slips(len(rows), wrong / len(rows))

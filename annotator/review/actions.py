@@ -9,7 +9,7 @@ from annotator.checks import actions as findings
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.opinions import judging
-from annotator.opinions.models import Judgement
+from annotator.opinions.models import Judgement, Question
 from annotator.review import spot_checks
 from annotator.review.models import Flag
 from annotator.rules.actions import changed_since
@@ -142,6 +142,18 @@ def undo_batch(project: Project, act: Act, batch: Batch) -> tuple[int, int]:
         return batch.decisions.exclude(undoes=None).count(), staying
 
 
+def apply_judgement(project: Project, act: Act, question: Question, said: Judgement) -> bool:
+    """Make it a decision, unless a later one stands against it. Call in `writing`."""
+    token = Token.objects.get(pk=question.token_id)
+    since = token.decisions.filter(decisions.STANDING, token_version__gt=question.token_version)
+    if said.tag_id is None or (since.exists() and any(judging.differences(token, said))):
+        return False
+    # The machine's lemma does not become checked where the judge gave none.
+    lemma = said.lemma or (token.lemma if token.state != Token.State.MACHINE else "")
+    choice = Choice(token.pk, said.tag_id, lemma, token.version)
+    return decide(project, act, choice, adjudicated=True)
+
+
 def judge(project: Project, act: Act, judgement: Judgement) -> None:
     """A ruling on a second opinion is a decision too. One in an audit waits for the release."""
     with ledger.writing(project.pk):
@@ -152,12 +164,9 @@ def judge(project: Project, act: Act, judgement: Judgement) -> None:
         counts = judging.record(judgement)
         if not (counts and judgement.is_ruling and judgement.tag) or question.audit_id:
             return
-        choice = Choice(
-            question.token_id, judgement.tag.pk, judgement.lemma, question.token_version
-        )
-        if not decide(project, act, choice, adjudicated=True):
+        if not apply_judgement(project, act, question, judgement):
             note = f"A ruling for {judgement.tag.label} came after another decision on this word."
-            raise_flags(project.pk, [question.token_id], act.person_id, note)
+            flag(project, question.token_id, act.person_id, judgement.client_id, note)
 
 
 def unjudge(project: Project, act: Act, judgement: Judgement) -> None:
@@ -167,6 +176,7 @@ def unjudge(project: Project, act: Act, judgement: Judgement) -> None:
         if decision and not undo(project, act, decision):
             raise Refused("Someone has decided this word since.")
         judging.withdraw(judgement)
+        unflag(project, judgement.person_id, judgement.client_id)
 
 
 def flag(project: Project, token_id: int, person_id: int, client_id: UUID, note: str) -> None:

@@ -187,6 +187,7 @@ ACTS: dict[str, tuple[type[forms.Form], Callable[[Sent], Json | None]]] = {
 # What a mini editor can do to the words of a campaign. They can also take any of it back.
 IN_CAMPAIGNS = ("decide", "flag", "skip", "note")
 TAKING_BACK = ("undo", "unflag", "unskip", "unnote")
+WHILE_BLIND = ("judge", "unjudge", "skip", "unskip")
 
 
 @require_POST
@@ -208,6 +209,8 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
     try:
         if seat.is_mini and kind not in (*IN_CAMPAIGNS, *TAKING_BACK):
             raise Refused("A mini editor cannot do this. Flag the word instead.")
+        if seat.is_blind and kind not in WHILE_BLIND:
+            raise Refused("Words are only judged in this queue. Load the page again.")
         if kind in IN_CAMPAIGNS:
             seat.check_handed(token)
         answer = perform(Sent(seat, token, made, form)) or {}

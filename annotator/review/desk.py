@@ -70,7 +70,11 @@ class Desk(Queues):
         if not self.seat.is_mini:
             sizes |= super().sizes() | {q.value: self._questions(q).count() for q in waiting.BLIND}
         if self.seat.adjudicates:
-            sizes[Queue.DISPUTES] = self._questions(Queue.DISPUTES).count() + sizes[Queue.FLAGS]
+            disputes = self._questions(Queue.DISPUTES)
+            if self.seat.is_blind and sizes[self.seat.queue]:
+                # A rising count would tell a manager which of their answers to take back.
+                disputes = disputes.exclude(answer__person=self.person)
+            sizes[Queue.DISPUTES] = disputes.count() + sizes[Queue.FLAGS]
         return sizes
 
     def skipped(self) -> int:

@@ -1,5 +1,8 @@
 """Hiding from a page what its words hold, where they are to be judged blind."""
 
+from itertools import compress
+
+from annotator.opinions.judging import differences
 from annotator.opinions.models import Judgement, Question
 from annotator.review.desk import Item
 from annotator.review.payload import Json, options_json, tags_in, tags_json
@@ -45,24 +48,27 @@ def _alphabetical(analyses: list[Analysis]) -> list[Analysis]:
     return sorted(set(analyses), key=lambda analysis: (tags[analysis[0]].value, analysis[1]))
 
 
-def _disagreement(answer: Judgement, views: list[Analysis]) -> str:
+def _disagreement(question: Question, answer: Judgement) -> str:
     if answer.tag_id is None:
         return f"{answer.person} could not tell{f': {answer.note}' if answer.note else '.'}"
-    if len(views) == 1:
+    if question.tag_id is None:
         return "The first analysis is for a word that had none."
-    differing = [name for name, a, b in zip(("tag", "lemma"), *views, strict=True) if a != b]
+    if not (differing := list(compress(("tag", "lemma"), differences(question, answer)))):
+        return "The two tags in dispute have been merged since."
     return f"The first two analyses disagree on the {' and the '.join(differing)}."
 
 
 def _asked(question: Question, word: Json) -> Json:
-    options, answer = _alphabetical(_options(question.project, word)), question.answer
+    options, answer = _options(question.project, word), question.answer
     if answer is None:
-        return {"question": question.pk, "suggestions": options_json(options)}
+        return {"question": question.pk, "suggestions": options_json(_alphabetical(options))}
     sides = [(side.tag_id, side.lemma) for side in (question, answer) if side.tag_id]
+    # An analysis that nobody has contradicted is offered too, but does not stand out.
+    options = _alphabetical([*options, *sides])
     views = _alphabetical(sides) if answer.tag_id else []
     disputed = [option | {"remark": "disputed", "disputed": True} for option in options_json(views)]
     offered = disputed + options_json(option for option in options if option not in views)
-    reasons = [_disagreement(answer, views)]
+    reasons = [_disagreement(question, answer)]
     return {"question": question.pk, "suggestions": offered, "reasons": reasons}
 
 

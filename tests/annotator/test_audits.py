@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from django.test import Client
+from lxml import html
 
 from annotator.accounts.actions import issue_api_token
 from annotator.audits import actions, freezing, releasing, status
@@ -244,7 +245,8 @@ def test_the_report_has_rates_own_work_and_hot_spots(project, tokens, alice, man
     audit = frozen(project)
     say(audit, alice.user, lambda q: (q.tag_id, "slip") if q.token.form == "b1" else truth(q))
     say(audit, manager.user, truth, "disputed")
-    page = manager.post(url("close-audit", project, audit.number), follow=True).context
+    report = manager.post(url("close-audit", project, audit.number), follow=True)
+    page = report.context
     assert [(label, r.wrong, r.judged) for label, r in page["cards"]] == [
         ("Tag", 1, 6),
         ("Lemma", 1, 6),
@@ -260,7 +262,8 @@ def test_the_report_has_rates_own_work_and_hot_spots(project, tokens, alice, man
         "forms": [["a1", "1", "1"], ["c1", "1", "1"]],
     }
     for name in ("tags", "confusions", "forms", "documents"):
-        manager.post(url("start-campaign", project), page[name].rows[0].selection.fields)
+        button = html.fromstring(report.text).get_element_by_id(page[name].name).forms[0]
+        manager.post(button.action, dict(button.form_values()))
     assert project.campaigns.count() == 4
 
 

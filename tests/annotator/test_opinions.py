@@ -7,6 +7,7 @@ import pytest
 from annotator.opinions.models import Judgement
 from annotator.review.outlook import outlook
 from corpora.models import Project
+from tests.annotator.tag_changes import Changes
 from tests.building import (
     ADJ,
     NOUN,
@@ -17,6 +18,7 @@ from tests.building import (
     assert_tallies_match_a_recount,
     member,
     put_to_audit,
+    tag,
     text_of,
     url,
 )
@@ -131,9 +133,11 @@ def test_a_ruling_is_a_decision_and_can_be_undone(project, disputed, judy):
 def test_a_ruling_overwrites_no_later_decision(project, disputed, judy):
     disputed.refresh_from_db()
     Screen(project, member(project, "carol")).decide(disputed, NOUN)
-    judy.judge(disputed, ADJ, queue="disputes")
+    ruling = judy.judge(disputed, ADJ, queue="disputes")
     assert analysis(disputed)[0] == NOUN
     assert "ADJ JJ" in project.flags.get(open=True).note
+    judy.undo(disputed, ruling, "unjudge", queue="disputes")
+    assert not project.flags.filter(open=True).exists()
 
 
 def test_an_opinion_cannot_be_taken_back_after_the_ruling(disputed, judy, bob):
@@ -154,9 +158,10 @@ def test_who_may_rule(project, disputed, bob, who, role, may):
 
 
 def test_someone_who_cannot_tell_passes_the_word_on(tokens, every_decision, alice, bob, judy):
-    alice.decide(tokens["a2"])
+    alice.decide(tokens["a2"], VERB, "typed")
     bob.judge(tokens["a2"], None, note="Cut off?")
-    assert "bob could not tell: Cut off?" in json.dumps(judy.load("disputes"))
+    assert "bob could not tell: Cut off?" in json.dumps(data := judy.load("disputes"))
+    assert options(data, tokens["a2"])[-1] == ("VERB", "typed", None)
     assert judy.judge(tokens["a2"], None, queue="disputes").status_code == 400
 
 
@@ -229,3 +234,82 @@ def test_a_target_makes_up_for_slips_as_far_as_review_helps(project, alice, bob,
     view = outlook(Project.objects.get())
     assert view.to_review == asked
     assert (view.accuracy_after >= 0.9938) == (wrong < 25)
+
+
+def test_a_ruling_that_was_taken_back_does_not_stand_in_the_way_of_the_next(
+    project, disputed, judy
+):
+    judy.undo(disputed, judy.judge(disputed, NOUN, queue="disputes"), "unjudge", queue="disputes")
+    Screen(project, judy.user).judge(disputed, ADJ, queue="disputes")
+    assert (analysis(disputed)[0], project.flags.count()) == (ADJ, 0)
+
+
+def test_a_ruling_without_a_lemma_keeps_the_decided_one(project, disputed, judy):
+    ruling = {"question": disputed.questions.get().pk, "tag": tag(project, ADJ).pk}
+    judy.send("judge", disputed, queue="disputes", **ruling)
+    assert analysis(disputed) == (ADJ, "a2", "DECIDED")
+
+
+def test_an_opinion_on_a_word_that_is_gone_cannot_be_asked_again(
+    project, tokens, every_decision, alice, bob
+):
+    alice.decide(tokens["a2"])
+    sent = bob.judge(tokens["a2"])
+    alice.edit(tokens["a2"], "split_word", parts="a 2")
+    bob.undo(tokens["a2"], sent, "unjudge", queue="second")
+    assert bob.load()["sizes"]["second"] == 0
+
+
+def test_a_blind_screen_decides_nothing(project, tokens, alice):
+    put_to_audit(project, [tokens["c1"]])
+    assert alice.decide(tokens["c1"], queue="audit").status_code == 400
+
+
+def test_the_queue_sizes_do_not_tell_a_manager_whether_their_answer_differed(
+    project, tokens, alice
+):
+    alice.user.memberships.update(role="manager")
+    put_to_audit(project, [tokens["a1"], tokens["c1"]])
+    sizes = [alice.judge(tokens[f], VERB, queue="audit").json()["sizes"] for f in ("a1", "c1")]
+    assert [size["disputes"] for size in sizes] == [0, 2]
+
+
+def test_nobody_audits_a_word_that_they_have_decided_at_any_time(project, tokens, alice, bob):
+    alice.decide(tokens["a2"])
+    bob.decide(tokens["a2"])
+    put_to_audit(project, [tokens["a1"], tokens["a2"], tokens["c1"]])
+    alice.decide(tokens["a1"])
+    assert alice.forms("audit") == ["c1"]
+    alice.user.memberships.update(role="manager")
+    assert alice.forms("audit") == ["c1"]
+
+
+@pytest.mark.parametrize("answered", [False, True])
+def test_a_tag_that_is_split_afterwards_is_nobodys_slip(
+    project, tokens, every_decision, alice, bob, judy, manager, answered
+):
+    heirs, token = ("VERB\tVBD\t", "VERB\tVBZ\t"), tokens["a2"]
+    alice.decide(token, VERB)
+    if answered:
+        bob.judge(token, ADJ)
+    Changes(manager, project).split(VERB, *heirs)
+    person, queue = (judy, "disputes") if answered else (bob, "second")
+    person.judge(token, heirs[0], queue=queue)
+    assert state(token) == ("void", None, None)
+    assert analysis(token)[0] == (heirs[0] if answered else VERB)
+
+
+def test_tags_that_are_merged_afterwards_do_not_differ(
+    project, disputed, judy, manager, monkeypatch
+):
+    monkeypatch.setattr("annotator.opinions.slips.ENOUGH", 1)
+    Changes(manager, project).merge(VERB, NOUN)
+    judy.judge(disputed, ADJ, queue="disputes")
+    assert outlook(project).slips.rate == 1
+    Changes(manager, project).merge(ADJ, NOUN)
+    assert outlook(project).slips.rate == 0
+
+
+def test_the_adjudicator_is_told_of_a_merge(project, disputed, judy, manager):
+    Changes(manager, project).merge(VERB, ADJ)
+    assert "merged since" in json.dumps(judy.load("disputes"))

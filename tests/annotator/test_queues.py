@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from annotator.opinions.waiting import decided_by
 from annotator.review.ordering import ITEMS_AHEAD, RUN
 from annotator.review.queues import Queues
 from corpora.candidates import unpack
@@ -117,7 +118,7 @@ def test_context_is_the_sentences_around(project, tokens, alice):
 def test_loading_items_takes_a_fixed_number_of_queries(many, alice, django_assert_max_num_queries):
     alice.load()
     alice.decide(many["w0"])
-    with django_assert_max_num_queries(41):
+    with django_assert_max_num_queries(42):
         alice.load()
 
 
@@ -150,3 +151,4 @@ def test_frequent_queries_use_the_index_that_is_meant_for_them(project, tokens):
     assert "rowid=?" in project.tokens.filter(pk__in=range(1, 51)).explain()
     standing = Decision.objects.filter(STANDING, token__in=range(1, 51))
     assert "(token_id=?)" in standing.explain()
+    assert "(token_id=?)" in project.questions.filter(decided_by(1)).explain()
