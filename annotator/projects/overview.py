@@ -12,7 +12,7 @@ from annotator.accounts.access import Role, visible_projects
 from annotator.accounts.models import User
 from annotator.audits.models import Audit
 from annotator.campaigns.models import Campaign
-from annotator.dashboard.backlog import address
+from annotator.dashboard.backlog import address, flagged
 from annotator.dashboard.models import Summary
 from annotator.dashboard.summaries import FEW, summaries
 from annotator.opinions import waiting
@@ -61,11 +61,15 @@ def _questions(user: User, roles: Mapping[int, str]) -> dict[int, dict[str, int]
     """By project and queue, in a number of queries that does not grow with the projects."""
     sizes: dict[int, dict[str, int]] = defaultdict(dict)
     for role in set(roles.values()):
-        held = Question.objects.filter(project__in=[pk for pk in roles if roles[pk] == role])
+        ids = [pk for pk in roles if roles[pk] == role]
+        held = Question.objects.filter(project__in=ids)
         for queue in waiting.QUESTIONING:
             theirs = waiting.open_to(held.filter(waiting.waits_in(queue)), queue, user.pk, role)
             for project_id, count in theirs.values_list("project").annotate(Count("pk")):
                 sizes[project_id][queue] = count
+        if role in waiting.ADJUDICATING:
+            for pk, count in flagged(ids).items():
+                sizes[pk][Queue.DISPUTES] = sizes[pk].get(Queue.DISPUTES, 0) + count
     return sizes
 
 

@@ -96,6 +96,15 @@ def test_the_overview_shows_each_what_concerns_them(project, compared, manager, 
         }
         assert download(screen.client, "/", "projects")[1:] == []
     assert download(judy.client, "/", "work")[1][-1] == "2"
+    bob.send("flag", project.tokens.last())
+    assert download(judy.client, "/", "work")[1][-1] == "3"
+
+
+def test_a_flag_on_a_word_that_was_split_waits_no_more(project, tokens, manager, bob, judy):
+    bob.send("flag", tokens["a1"], note="Two words?")
+    judy.edit(tokens["a1"], "split_word", parts="a 1")
+    assert download(manager, url("team", project), "waiting")[3][:2] == ["Flags", "0"]
+    assert "Adjudication" not in download(judy.client, "/", "work")[0]
 
 
 def test_many_projects_are_read_from_what_the_scheduler_keeps(
