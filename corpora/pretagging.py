@@ -1,7 +1,7 @@
 """Putting a model's predictions on unchecked tokens. Predicting takes no lock; applying does."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,8 +40,8 @@ class Draft(NamedTuple):
     model: Model
     rows: list[Rows]  # Each starts with `CHECKED_COLUMNS`.
     sentences: list[Sentence]
-    # The model's name for each of today's tags that it knows.
-    names: dict[int, str]
+    # For each of the model's tags, today's tags that it stands for: one, several or none.
+    today: dict[str, Sequence[int]]
     # By token id, in the order of the sentences.
     predictions: dict[int, Prediction]
 
@@ -92,8 +92,8 @@ def draft(
         else:
             analyses = [(tag_ids[tag], lemma or "", round(100 * p)) for tag, lemma, p in options]
             predictions[token_id] = Prediction(*analyses[0][:2], candidates.pack(analyses), *doubts)
-    names = {pk: name for pk, name in known.items() if name in tag_ids}
-    return Draft(model, groups, sentences, names, predictions)
+    today = {name: heirs.get(pk, [pk]) for name, pk in tag_ids.items()}
+    return Draft(model, groups, sentences, today, predictions)
 
 
 def predict(

@@ -56,8 +56,9 @@ def _overruled(
 ) -> Iterator[tuple[int, Overruled]]:
     ids, tags = text.ids[changes.slots].tolist(), changes.tags.tolist()
     forms = [text.spellings.words[form] for form in text.forms[changes.slots]]
-    known = [place for place, tag_id in enumerate(tags) if tag_id in draft.names]
-    found = draft.model.lemmas([forms[p] for p in known], [draft.names[tags[p]] for p in known])
+    names = {tag_id: name for name, heirs in draft.today.items() for tag_id in heirs}
+    known = [place for place, tag_id in enumerate(tags) if tag_id in names]
+    found = draft.model.lemmas([forms[p] for p in known], [names[tags[p]] for p in known])
     lemmas = dict(zip(known, found, strict=True))
     for place, (token_id, tag_id) in enumerate(zip(ids, tags, strict=True)):
         before = draft.predictions[token_id]
@@ -103,7 +104,7 @@ class Overruler:
 
     def _best_allowed(self, draft: Draft, text: Words, slots: Ints) -> Ints:
         """Tags by slot, from tagging the sentences of these words without what is blocked."""
-        ids = {name: tag_id for tag_id, name in draft.names.items()}
+        ids = {name: heirs[0] for name, heirs in draft.today.items() if heirs}
         today = np.array([ids.get(name, 0) for name in draft.model.tags])
 
         def blocking(forms: list[str]) -> Bools:

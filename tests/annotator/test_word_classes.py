@@ -177,6 +177,13 @@ def test_classes_follow_renames_but_close_no_other_tag(project, manager, text):
     )
 
 
+def test_a_merged_tag_can_still_be_the_best_allowed(project, manager, text):
+    declare(manager, project, "ADP")
+    Changes(manager, project).merge(VERB, ruling.PLUR)
+    tag_again()
+    assert analysis(text["amid"])[:2] == (ruling.PLUR, "amid-v")
+
+
 def test_tagging_without_classes_and_rules_builds_nothing_for_them(project, text, monkeypatch):
     monkeypatch.setattr(Words, "__init__", None)
     new_model(project)
