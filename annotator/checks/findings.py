@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from annotator.checks.base import Check, Objection, Scan
 from annotator.checks.models import Finding
@@ -115,8 +115,8 @@ class Update:
         store([finding for pk in same for finding in self._new[pk]])
 
 
-def drop_outdated(project: Project) -> None:
+def drop_outdated(among: QuerySet[Finding]) -> None:
     """Those whose analysis tagging has replaced. Call inside `ledger.writing`."""
-    still_open = project.findings.filter(state=Finding.State.OPEN)
+    still_open = among.filter(state=Finding.State.OPEN)
     rows = still_open.values_list("pk", "tag", "lemma", "token__tag", "token__lemma")
     Finding.objects.filter(pk__in=[row[0] for row in rows if row[1:3] != row[3:]]).delete()

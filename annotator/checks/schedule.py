@@ -32,7 +32,7 @@ def check_now(project: Project) -> None:
 def check_soon(project: Project) -> None:
     """For a job in CHANGE_TOKENS. If the checks are resting, the schedule makes up for it."""
     with ledger.writing(project.pk):
-        drop_outdated(project)
+        drop_outdated(project.findings.all())
         if not _rests(last_job(project, Job.Kind.CHECK)):
             check_now(project)
 

@@ -4,6 +4,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
+from annotator.checks.findings import drop_outdated
+from annotator.checks.models import Finding
 from annotator.checks.schedule import check_soon
 from annotator.jobs.running import Run, Unfinished, keep_search_fresh
 from annotator.review.rescoring import rescore_spot_checks
@@ -11,7 +13,7 @@ from annotator.rules.overruling import Overruled, Overruler, with_overruled
 from annotator.tagsets.history import history_of, witnesses
 from corpora import outside, pretagging
 from corpora.models import Chunk, ModelVersion, Token, Upload
-from corpora.reading import accepted_tags
+from corpora.reading import accepted_tags, in_chunk
 from corpora.versions import load_model
 from taggers.model import ModelError
 
@@ -36,6 +38,8 @@ def _apply(
     else:
         pretagging.apply(chunk, version, with_overruled(predictions, overruled))
         overruler.record(chunk, overruled)
+        # Or confirming the new tag before the sweep ends would count as a check's hit.
+        drop_outdated(Finding.objects.filter(token__in=in_chunk(chunk.pk)))
 
 
 def _ask_about_splits(

@@ -12,6 +12,7 @@ from annotator.checks.blacklist import Blacklisted
 from annotator.checks.tasks import check_if_due
 from corpora import search
 from corpora.search.copying import one_moment
+from tests.annotator import ruling
 from tests.building import ADJ, NOUN, VERB, prediction, retag, tag, url, work
 
 
@@ -69,6 +70,15 @@ def test_undoing_what_caused_a_finding_is_no_hit(project, tokens, alice):
     assert project.findings.get().state == "open"
     alice.undo(tokens["b1"], decision)
     assert not project.findings.exists()
+
+
+def test_a_finding_goes_with_its_tag_before_the_sweep_ends(project, run, monkeypatch):
+    text = ruling.build(project, monkeypatch, "to walk")
+    assert run(Stubborn(text.values())) == ["to", "walk"]
+    monkeypatch.setitem(ruling.ByForm.known, "walk", {ruling.VERB: 0.9})
+    monkeypatch.setattr("annotator.training.tagging.check_soon", lambda project: None)
+    ruling.new_model(project)
+    assert project.findings.get().token.form == "to"
 
 
 def test_what_changes_during_a_run_is_left_to_the_next(project, tokens, run, alice):
