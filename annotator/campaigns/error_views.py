@@ -75,8 +75,9 @@ def _scores(text: Text, evidence: Evidence) -> dict[str, Table]:
         by_word(evidence, text),
         by_word_and_tag(evidence, text),
     ]
+    helps = {"classes": "A wrong tag of the right class is no error in this table."}
     return {
-        name: Table(name, title, columns, found, rows_a_page=12)
+        name: Table(name, title, columns, found, help=helps.get(name, ""), rows_a_page=12)
         for (name, title, columns), found in zip(listed, rows, strict=True)
         if found
     }

@@ -55,6 +55,10 @@ def _from_samples(text: Text) -> tuple[Ints, Ints, Floats]:
     for campaign in text.project.campaigns.filter(is_sample=True).order_by("-pk"):
         drawn = list(campaign.sampled.values_list("token", "tag", "tag_doubt"))
         rows = np.array(drawn, np.int64).reshape(-1, 3)
+        # Whether a tag that has been split since was right, nobody can say.
+        for tag_id in np.unique(rows[:, 1]).tolist():
+            if len(text.tagset.heirs([tag_id], campaign.created)) > 1:
+                rows[rows[:, 1] == tag_id, 1] = 0
         slots, places = text.slots(rows[:, 0])
         # The checked words of an unfinished sentence may be those that the review queue picked.
         whole = ~np.isin(text.sentences[slots], text.sentences[slots[pending[slots]]])
@@ -80,7 +84,6 @@ def _evidence(
     source: Literal["sample", "crossing"], text: Text, slots: Ints, said: Ints, doubts: Floats
 ) -> Evidence:
     right, tags = text.tags[slots], text.tagset.rows
-    # Whether a tag that has been split since was right, nobody can say.
     known = (right > 0) & np.isin(said, [pk for pk, tag in tags.items() if tag.status in IN_USE])
     slots, said, right, doubts = slots[known], said[known], right[known], doubts[known]
     for place in np.flatnonzero(said != right).tolist():

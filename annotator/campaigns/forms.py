@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotator.accounts.access import Role
 from annotator.accounts.models import User
@@ -143,8 +144,9 @@ class CampaignForm(forms.Form):
 
     def save(self) -> None:
         campaign, values = self.campaign, self.cleaned_data
-        texts = {name: values[name] for name in ("name", "query", "guideline") if name in values}
+        plain = {name: values[name] for name in ("name", "query", "guideline") if name in values}
         if "tags" in values:
             campaign.tags.set(values["tags"])
-        Campaign.objects.filter(pk=campaign.pk).update(**texts)
+            plain["tags_chosen"] = timezone.now()
+        Campaign.objects.filter(pk=campaign.pk).update(**plain)
         campaign.people.set(values["people"])

@@ -20,6 +20,7 @@ class Campaign(models.Model):
     guideline = models.TextField(blank=True)
     # What a mini editor can choose among.
     tags = models.ManyToManyField(Tag, related_name="+")
+    tags_chosen = models.DateTimeField(default=timezone.now)  # Later splits add to them.
     people = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
     open = models.BooleanField(default=True)
     created = models.DateTimeField(default=timezone.now)

@@ -75,7 +75,7 @@ class Tags:
         return sorted(found)
 
     def allowed(self, campaign: Campaign) -> list[Tag]:
-        chosen = self.heirs(campaign.tags.values_list("pk", flat=True), campaign.created)
+        chosen = self.heirs(campaign.tags.values_list("pk", flat=True), campaign.tags_chosen)
         in_use = self._project.tags.filter(pk__in=chosen, status__in=tagset.IN_USE)
         return sorted(in_use, key=lambda tag: tag.value)
 

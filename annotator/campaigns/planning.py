@@ -85,10 +85,10 @@ def name_for(text: Text, evidence: Evidence, selection: Selection) -> str:
     if len(tags) == 2:
         return _against(*map(short, tags))
     names, classes = text.tagset.classes
-    if len(own := set(classes[list(tags)].tolist())) > 1:
+    if set(tags) != set(text.tagset.of_class(own := int(classes[tags[0]]))):
         return f"{short(tags[0])} and {len(tags) - 1} other tags"
-    rival = _rival(min(own), classes[evidence.said], classes[evidence.right])
-    return _against(names[min(own)], names[rival])
+    rival = _rival(own, classes[evidence.said], classes[evidence.right])
+    return _against(names[own], names[rival])
 
 
 def _choices(text: Text, cells: _Cells, budget: float) -> Iterator[tuple[str, Selection, Bools]]:

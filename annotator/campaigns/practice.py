@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.access import Role
@@ -14,7 +14,7 @@ from annotator.campaigns.models import Campaign, Practice
 from annotator.campaigns.naming import Tags
 from annotator.campaigns.selection import Text
 from annotator.opinions.models import Question
-from corpora.models import Tag, Token
+from corpora.models import Project, Tag, Token
 from corpora.projects import visible_tokens
 from corpora.search import QueryError
 from corpora.tagset import in_words
@@ -27,12 +27,20 @@ CONTEXT_WORDS = 200
 NONE_OF_THESE = 0
 
 
+def _in_question(project: Project) -> set[int]:
+    """The tokens that are flagged, being asked blind, or found wrong and not mended yet."""
+    asked = Q(state__in=[Question.State.OPEN, Question.State.DISPUTED])
+    wrong = Q(state=Question.State.RULED, tag_wrong=True, token_version=F("token__version"))
+    return {
+        *project.flags.filter(open=True).values_list("token", flat=True),
+        *project.questions.filter(asked | wrong).values_list("token", flat=True),
+    }
+
+
 def _trusted(text: Text, person: User) -> Bools:
-    """Not a mini editor's work nor the person's own, not flagged, and not being asked blind."""
-    project, states = text.project, (Question.State.OPEN, Question.State.DISPUTED)
-    minis = project.memberships.filter(role=Role.MINI).values_list("user", flat=True)
-    asked = project.questions.filter(state__in=states).values_list("token", flat=True)
-    doubted = text.flagged() | text.among(list(asked))
+    """Not in question, and neither a mini editor's work nor the person's own."""
+    minis = text.project.memberships.filter(role=Role.MINI).values_list("user", flat=True)
+    doubted = text.among(list(_in_question(text.project)))
     usable = np.isin(text.tags, list(text.tagset.assignable))
     return text.checked & usable & ~doubted & ~np.isin(text["person"], [person.pk, *minis])
 
@@ -126,9 +134,10 @@ def _save(practice: Practice, to_do: list[int], answered: int = 0, right: int = 
 
 
 def next_example(practice: Practice) -> Example | None:
-    """Examples that have been deleted or undone since the round began are dropped."""
-    tokens = visible_tokens(practice.campaign.project_id).exclude(tag=None)
-    found = tokens.filter(state__in=[Token.State.GOLD, Token.State.DECIDED]).in_bulk(practice.to_do)
+    """Examples that have been deleted, undone or questioned since the round began are dropped."""
+    project = practice.campaign.project
+    checked = visible_tokens(project.pk).filter(state__in=[Token.State.GOLD, Token.State.DECIDED])
+    found = checked.exclude(tag=None).in_bulk(set(practice.to_do) - _in_question(project))
     if len(found) < len(practice.to_do):
         _save(practice, [pk for pk in practice.to_do if pk in found])
     return _example(practice.campaign, found[practice.to_do[0]]) if found else None

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -53,7 +54,7 @@ def campaigns(request: HttpRequest, project_id: int) -> HttpResponseBase:
         columns.insert(1, Column("People", lambda row: _names(row.progress.campaign)))
     rows = [
         Row(progress.progress_of(text, each), work.needs_practice(each, person))
-        for each in own.filter(open=True).prefetch_related("people")
+        for each in own.filter(open=True)
     ]
     past = [Column("Campaign", "name", link=page), Column("Started", "created", "time")]
     context = {
@@ -66,8 +67,12 @@ def campaigns(request: HttpRequest, project_id: int) -> HttpResponseBase:
     return render_tables(request, "campaigns/campaigns.html", context)
 
 
+def _members(campaign: Campaign) -> QuerySet[User]:
+    return campaign.people.filter(memberships__project=campaign.project_id)
+
+
 def _names(campaign: Campaign) -> str:
-    return ", ".join(sorted(person.username for person in campaign.people.all())) or "nobody yet"
+    return ", ".join(sorted(person.username for person in _members(campaign))) or "nobody yet"
 
 
 def _started(request: HttpRequest, draft: Draft, name: str) -> HttpResponse:
@@ -98,8 +103,7 @@ def _score(round_: Practice | None) -> str:
 
 
 def _people(campaign: Campaign, found: progress.Outcome) -> Table:
-    members = campaign.people.filter(memberships__project=campaign.project_id)
-    ids = {*members.values_list("pk", flat=True), *found.decided}
+    ids = {*_members(campaign).values_list("pk", flat=True), *found.decided}
     rounds = list(practice.scores(campaign))
     first, last = ({r.person_id: r for r in order} for order in (reversed(rounds), rounds))
     columns = [

@@ -229,14 +229,6 @@ def test_practice_balances_its_answers(project, that, mini):
     assert sorted(chosen.values_list("tag__value", flat=True)) == [ADJ] * 6 + [NOUN] * 6
 
 
-def test_practice_shows_no_word_that_is_flagged_or_being_audited(project, that, mini, alice):
-    add_gold(project)
-    first, second, third = project.tokens.filter(state=1, lemma="that").order_by("pk")
-    put_to_audit(project, [first])
-    alice.send("flag", second)
-    assert practice.examples(that, mini.user) == [third.pk]
-
-
 def test_no_examples_block_nobody_nor_do_later_ones(project, text, that, mini):
     assert not work.needs_practice(that, mini.user)
     mini.load(that.queue)
@@ -267,3 +259,33 @@ def test_the_record_is_true_after_flags_uploads_and_retagging(project, text, man
     assert throughout() == []
     table = alice.client.get(url("checked-throughout", project), {"csv": "checked-words"})
     assert "runs,2,1,no,Runs" in table.getvalue().decode()
+
+
+def test_tags_that_are_chosen_after_a_split_stay_as_chosen(project, that, manager):
+    Changes(manager, project).split(NOUN, "NOUN\tNP\t", keep="on")
+    assert allowed(that) == [ADJ, NOUN, "NOUN\tNP\t"]
+    manager.post(url("campaign", project, that.pk), {"name": "A", "tags": "NOUN NN"})
+    that.refresh_from_db()
+    assert allowed(that) == [NOUN]
+
+
+def test_only_all_tags_of_a_class_are_named_after_it(project, text, manager):
+    for xpos in ("JJR", "JJS", "JJX"):
+        tag(project, f"ADJ\t{xpos}\t")
+    assert start(manager, project, tags="ADJ").name == "All ADJ"
+    assert start(manager, project, tags="JJ\nJJR\nJJS").name == "ADJ JJ and 2 other tags"
+
+
+def test_practice_shows_no_word_that_is_flagged_or_being_audited(project, that, mini, alice):
+    add_gold(project)
+    first, second, third = project.tokens.filter(state=1, lemma="that").order_by("pk")
+    practice.start(that, mini.user)
+    put_to_audit(project, [first]).questions.update(state="ruled", tag_wrong=True)
+    alice.send("flag", second)
+    assert practise(mini, that, lambda example: example.answer) == [practice.NONE_OF_THESE]
+    assert practice.examples(that, mini.user) == [third.pk]
+
+
+def test_someone_who_has_left_the_project_is_not_listed(project, that, mini, manager):
+    project.memberships.filter(user=mini.user).delete()
+    assert "nobody yet" in manager.get(url("campaigns", project)).text

@@ -9,6 +9,7 @@ from annotator.campaigns.planning import propose
 from annotator.campaigns.selection import Text
 from annotator.crossing.results import Guess, store
 from tests.annotator.campaigning import add_gold, add_text, set_tags, start
+from tests.annotator.tag_changes import Changes
 from tests.building import ADJ, NOUN, VERB, tag, url
 
 
@@ -49,6 +50,14 @@ def test_an_unfinished_sample_counts_in_whole_sentences_once_there_are_enough(
     assert gather(Text(project)).source == "none"
     monkeypatch.setattr("annotator.campaigns.evidence.ENOUGH_WORDS", 2)
     assert len(gather(Text(project)).said) == 2
+
+
+def test_a_split_since_the_draw_makes_no_errors(project, manager, alice):
+    add_text(project, ["Rex runs"], {"runs": (VERB, 0.01)})
+    sampling.draw(project, 100)
+    Changes(manager, project).split(NOUN, "NOUN\tNP\t", keep="on")
+    check(alice, project.tokens.all(), {"Rex": "NOUN\tNP\t", "runs": VERB})
+    assert rows(manager, project, "tags") == ["VERB VB,1,1,1,0,,"]
 
 
 @pytest.mark.parametrize("runs", [False, True])
