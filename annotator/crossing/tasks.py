@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from django.db.models import Max
+from django.db.models import Max, Sum
 
 from annotator.crossing.models import Crossing
 from annotator.crossing.results import Guess, begin, pack
@@ -11,6 +11,7 @@ from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.running import Run
 from annotator.starting.borrowing import borrowed_sentences
 from corpora import ledger, lexicon
+from corpora.importing import ready_uploads
 from corpora.models import Project, Token
 from corpora.reading import (
     CHECKED_COLUMNS,
@@ -83,7 +84,10 @@ def is_stale(project: Project) -> bool:
     least, most = STALE_WORDS
     enough = min(max(int(STALE_SHARE * (last.gold + last.decided)), least), most)
     decisions = project.decisions.filter(created__gte=last.created)[:enough].count()
-    changed = abs(tally.gold - last.gold) + max(decisions, last.decided - tally.decided)
+    # A mended gold file that replaces the old one leaves the count as it was.
+    uploads = ready_uploads(project).filter(gold=True, created__gte=last.created)
+    gold = max(abs(tally.gold - last.gold), uploads.aggregate(n=Sum("words", default=0))["n"])
+    changed = gold + max(decisions, last.decided - tally.decided)
     return changed >= enough or project.tag_changes.filter(finished__gte=last.created).exists()
 
 

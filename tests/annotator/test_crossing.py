@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator.crossing import results
 from annotator.crossing.results import Guess, held_out
 from annotator.crossing.tasks import ask, cross_if_due, is_stale
+from annotator.documents.actions import delete_documents
 from annotator.jobs.models import Job
 from corpora.models import Token
 from taggers.crossing import FOLDS, deal
@@ -77,6 +78,15 @@ def test_a_result_is_stale_after_enough_decisions_or_gold(project, alice):
     results.store(project, {})
     store(project, conllu(*SENTENCES[:7]), "more.conllu", gold=True)
     assert is_stale(project)
+
+
+def test_a_result_is_stale_once_gold_is_replaced_by_as_much(project):
+    store(project, conllu(*SENTENCES), gold=True)
+    results.store(project, {})
+    delete_documents(project, [project.documents.get().pk])
+    store(project, conllu(*SENTENCES[::-1]), "mended.conllu", gold=True)
+    work(Job.Kind.DELETE)
+    assert (project.tokens.count(), is_stale(project)) == (180, True)
 
 
 def test_the_schedule_waits_for_other_jobs_and_for_its_hours(project):
