@@ -13,6 +13,7 @@ from annotator.reports.complaints import Reported
 from annotator.reports.models import Complaint
 from annotator.reports.reading import Said
 from annotator.reports.relations import Improbable
+from corpora import candidates
 from corpora.formats.tables import xlsx_bytes
 from tests.annotator.test_api import Program
 from tests.building import VERB, conllu, exported, member, store, tag, url, work
@@ -76,6 +77,15 @@ def test_a_complaint_becomes_a_finding_and_its_report_gets_a_hit_rate(project, t
     assert b"".join(table).decode().splitlines()[2].startswith("chunker.csv,2,1,0,1,1,0.5,")
     lost = page.client.get(page.request["PATH_INFO"], {"csv": "unplaced"})
     assert b"".join(lost).decode().splitlines()[1].startswith("4,There is no sentence")
+
+
+def test_a_suggested_tag_is_offered_with_its_own_lemma(project, text, send):
+    store(project, conllu("saw/see/VERB/VB"), "b.conllu", gold=True)
+    project.tokens.filter(form="home").update(
+        candidates=candidates.pack([(tag(project, VERB).pk, "to home", 9)])
+    )
+    send("sent_id,word_id,message,suggestion\ns1,2,Odd,VERB\ns2,3,Odd,VERB\n")
+    assert [finding.offer_lemma for finding in findings(project)] == ["see", "to home"]
 
 
 @pytest.mark.parametrize(
