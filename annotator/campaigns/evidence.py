@@ -51,7 +51,7 @@ class Evidence:
 def _from_samples(text: Text) -> tuple[Ints, Ints, Floats]:
     """Slots, tags and doubts. Older samples count only while newer ones are short of words."""
     found = np.empty((0, 3), np.int64)
-    pending = text.unchecked | text.flagged()
+    pending = text.unchecked | text.flagged
     for campaign in text.project.campaigns.filter(is_sample=True).order_by("-pk"):
         drawn = list(campaign.sampled.values_list("token", "tag", "tag_doubt"))
         rows = np.array(drawn, np.int64).reshape(-1, 3)

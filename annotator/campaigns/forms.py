@@ -144,7 +144,7 @@ class CampaignForm(forms.Form):
 
     def save(self) -> None:
         campaign, values = self.campaign, self.cleaned_data
-        plain = {name: values[name] for name in ("name", "query", "guideline") if name in values}
+        plain = {key: values[key] for key in values.keys() & {"name", "query", "guideline"}}
         if "tags" in values:
             campaign.tags.set(values["tags"])
             plain["tags_chosen"] = timezone.now()

@@ -26,6 +26,10 @@ class Progress(NamedTuple):
         return len(self.slots)
 
     @property
+    def is_all_flagged(self) -> bool:
+        return bool(self.text.flagged[self.slots].all())
+
+    @property
     def beyond_queue(self) -> Ints:
         """The ids of those that are left and not doubtful."""
         measure, threshold = self.text.doubtful

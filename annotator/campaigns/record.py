@@ -53,7 +53,7 @@ def record(project: Project, *, gold: bool = True) -> Record:
             by_tag[tag].append(campaign.name)
         for form in () if targets else forms.in_any_case(word)[:1]:
             by_word[int(forms.ranks[form])].append(campaign.name)
-    pending = text.unchecked | text.flagged()
+    pending = text.unchecked | text.flagged
     # Or it would list every word that occurs only in gold data.
     decided = np.bincount(text.words[text["state"] == Token.State.DECIDED], minlength=len(forms))
     counted = (text["state"] != Token.State.GOLD) | gold

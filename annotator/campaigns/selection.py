@@ -92,6 +92,7 @@ class Text:
     def among(self, token_ids: Ints | Sequence[int]) -> Bools:
         return np.isin(self["id"], np.asarray(token_ids, np.int64))
 
+    @cached_property
     def flagged(self) -> Bools:
         flags = self.project.flags.filter(open=True)
         return self.among(list(flags.values_list("token", flat=True)))

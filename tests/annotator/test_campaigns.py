@@ -180,6 +180,7 @@ def test_found_errors_count_flags_that_were_answered_and_nothing_undone(
         return found.tokens, found.errors, found.flagged, progress.open_campaigns(project)[0].share
 
     assert figures() == (1, 0, 1, 0.5)
+    assert "Check words" not in mini.client.get(url("campaigns", project)).text
     alice.decide(text["That"], VERB, queue="flags")
     assert figures() == (2, 1, 0, 1)
 
