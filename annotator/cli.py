@@ -42,6 +42,11 @@ def main() -> None:
         print(version("tagsift"))
     elif sys.argv[1] in ("tag", "convert"):
         _run_alone(sys.argv[1])
+    elif sys.argv[1] == "migrate":
+        from annotator import home  # The other commands start sooner without it.
+
+        with home.lock("migrate"):  # This also makes the data folder.
+            execute_from_command_line(["tagsift", *sys.argv[1:]])
     else:
         execute_from_command_line(["tagsift", *sys.argv[1:]])
 

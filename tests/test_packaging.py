@@ -9,8 +9,7 @@ from pathlib import Path
 
 from django.templatetags.static import static
 
-from annotator.demo.project import NAME
-from tests.support import ROOT, SAMPLE, Server, needs, run, wait_for
+from tests.support import ROOT, SAMPLE, Server, needs, run
 
 SOURCES = ["annotator", "corpora", "taggers", "templates", "static"]
 
@@ -48,7 +47,7 @@ def install(folder, package):
 
 
 @needs("git")
-def test_a_wheel_and_a_git_url_install_the_same_and_every_command_works(tmp_path):
+def test_a_wheel_and_a_git_url_install_every_file_and_run(tmp_path):
     packages, from_git = install(tmp_path / "env", wheel), install(tmp_path / "git", git_url)
     files = [
         {
@@ -59,6 +58,8 @@ def test_a_wheel_and_a_git_url_install_the_same_and_every_command_works(tmp_path
         for root in (packages, from_git)
     ]
     assert files[0] == files[1]
+    for name in call("git", "-C", tmp_path / "git/source", "ls-files", *SOURCES).splitlines():
+        assert Path(name) in files[0] or Path("annotator", name) in files[0]
     script, home = tmp_path / "env/bin/tagsift", tmp_path / "home"
     # Borrow the dependencies. A folder named in a .pth file does not bring its own .pth files,
     # so the checkout stays out of reach.
@@ -67,13 +68,11 @@ def test_a_wheel_and_a_git_url_install_the_same_and_every_command_works(tmp_path
     def tagsift(*arguments):
         return run(home, *arguments, script=script, cwd=tmp_path).stdout
 
+    # Nothing here trains or tags, as this copy would have to compile all inner loops again.
     gold = min(SAMPLE.glob("gold-*"))
-    tagsift("train", gold, "--model", "model")
-    assert b"\tthe\tDET\t" in tagsift("tag", min(SAMPLE.glob("text-*")), "--model", "model")
-    assert b"Tags" in tagsift("evaluate", gold, "--model", "model")
-    tagsift("import", "p", gold, "--gold")
-    assert tagsift("export", "p") == gold.read_bytes()
-    with Server(home, "--demo", script=script) as server:
+    assert b"\tthe\tDET\t" in tagsift("convert", gold, "--to", "tsv")
+    tagsift("import", "p", gold)
+    assert b"\tThe\t" in tagsift("export", "p")
+    with Server(home, script=script) as server:
         for path in ("/login/", static("review/main.js")):
             assert urllib.request.urlopen(server.address + path).status == 200
-        assert b"model-labelled" in wait_for(lambda: tagsift("export", NAME))

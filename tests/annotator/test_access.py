@@ -155,9 +155,9 @@ def test_a_projects_things_cannot_be_reached_through_another(project, ids):
     for name, parameters in ROUTES.items():
         if len(parameters) > 1 and "project_id" in parameters:
             answer = visit(outsider, name, ids | {"project_id": other.pk})
-            # A proposal can lapse at any time, so an unknown one only gets a message.
-            assert answer.status_code in (403, 404) or name == "answer-proposal", name
-    assert project.proposed_entries.get().accepted is None
+            # These take an unknown id for something that is gone already.
+            assert answer.status_code in (403, 404) or name in ("answer-proposal", "api:withdraw")
+    assert (project.proposed_entries.get().accepted, project.reports.count()) == (None, 1)
 
 
 def test_people_see_only_their_own_projects(alice):

@@ -46,7 +46,7 @@ def test_upload_wait_search_decide_and_export(project, api):
     assert (sent.status_code, api.get(job).json()["state"]) == (202, "queued")
     work(Job.Kind.IMPORT)
     assert api.get(job).json()["state"] == "done"
-    assert [j["kind"] for j in api.get("/jobs", active=True).json()["items"]] == ["train"]
+    assert {j["kind"] for j in api.get("/jobs", active=True).json()["items"]} == {"train", "check"}
     assert api.get("/documents").json()["items"][0]["metadata"] == {"genre": "news"}
     assert api.get().json()["gold"] == 4
 

@@ -94,7 +94,7 @@ def test_a_colleague_cannot_undo_a_batch_through_the_outbox(tokens, alice, bob):
 
 def test_flags_and_findings_follow_a_batch_and_its_undo(project, tokens, alice):
     project.blacklist.create(form="b1", tag="NOUN")
-    project.jobs.create(kind=Job.Kind.CHECK)
+    project.jobs.get_or_create(kind=Job.Kind.CHECK)
     work(Job.Kind.CHECK)
     alice.send("flag", tokens["a2"])
     sent = alice.batch([tokens["a2"], tokens["b1"]])

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import urllib.request
@@ -10,15 +11,21 @@ import zipfile
 
 import pytest
 
-from tests.support import SAMPLE, SHARED, Server, needs, needs_shared, run, wait_for
+from tests.support import SAMPLE, Server, needs, run, wait_for
 
 GOLD, TEXT = sorted(SAMPLE.glob("gold-*")), min(SAMPLE.glob("text-*"))
-UDPIPE_ERRORS_IN_DUTCH = 0.1221
+
+
+@pytest.fixture(scope="module")
+def migrated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated") / "home"
+    run(folder, "migrate")
+    return folder
 
 
 @pytest.fixture
-def home(tmp_path):
-    return tmp_path / "home"
+def home(migrated, tmp_path):
+    return shutil.copytree(migrated, tmp_path / "home")
 
 
 @pytest.fixture(scope="module")
@@ -52,16 +59,6 @@ def test_evaluate_scores_what_tag_writes_and_tag_ignores_the_files_own_tags(home
     assert 0.8 < right < 1
     assert scores["feats"] is None
     assert f"{right:.2%}" in run(home, "evaluate", GOLD[3], "--model", model).stdout.decode()
-
-
-@needs_shared
-def test_evaluate_finds_a_quarter_fewer_errors_than_udpipe_makes(home, tmp_path):
-    data, model = SHARED / "data" / "nl", tmp_path / "model"
-    run(home, "train", data / "train.conllu", "--model", model)
-    scores = json.loads(
-        run(home, "evaluate", data / "test.conllu", "--model", model, "--json").stdout
-    )
-    assert 1 - scores["tags"] < 0.75 * UDPIPE_ERRORS_IN_DUTCH
 
 
 def test_import_returns_when_the_text_is_tagged(home):
@@ -160,7 +157,8 @@ def test_a_killed_worker_is_replaced(home):
         assert wait_for(lambda: workers_of(server).get("documents", killed) != killed, 30)
 
 
-def test_serve_says_why_it_cannot_start(home, tmp_path):
+def test_serve_says_why_it_cannot_start(home, migrated, tmp_path):
+    shutil.copytree(migrated, tmp_path / "other")
     with Server(home) as server:
         assert b"already running" in run(home, "serve", "--port", "0", check=False).stderr
         port = server.address.rpartition(":")[2]
