@@ -100,9 +100,9 @@ def measure(visitor, text):
         lambda: (visitor.upload("large.txt", text * COPIES), work_until_idle("during import"))
     )
     words = int(
-        re.search(r'large.txt.*?"n wide">([\d,]+)', visitor.request("documents/").text(), re.S)[
-            1
-        ].replace(",", "")
+        re.search(
+            r'large.txt.*?"n wide">([\d,]+)', visitor.request("documents/?q=large").text(), re.S
+        )[1].replace(",", "")
     )
     yield "upload to tagged and stored", words / took, "words/s"
     for _ in range(300):
