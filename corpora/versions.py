@@ -30,6 +30,7 @@ from taggers.usage import MOST_WORDS
 UPDATES_KEPT = 10
 # More decisions than come between two updates.
 _LATEST = 5000
+_SENTENCES_A_QUERY = 5000
 
 
 def _learnable(sentences: list[Sentence]) -> list[Sentence]:
@@ -45,9 +46,13 @@ def gold_sentences(project: Project) -> list[Sentence]:
 
 def decided_sentences(project: Project) -> list[Sentence]:
     """The sentences outside the gold data in which people have checked at least one word."""
-    touched = project.decisions.filter(token__state=Token.State.DECIDED).values("token__sentence")
-    accepted = accepted_tags(project.pk)
-    groups = by_sentence(Token.objects.filter(sentence__in=touched), *CHECKED_COLUMNS)
+    decided = project.decisions.filter(token__state=Token.State.DECIDED)
+    places = ("token__sentence__document", "token__sentence__position", "token__sentence")
+    # Not a subquery: while its statistics lag, PostgreSQL can run that once for every token.
+    ids = [row[-1] for row in sorted(set(decided.values_list(*places)))]
+    accepted, size = accepted_tags(project.pk), _SENTENCES_A_QUERY
+    parts = (Token.objects.filter(sentence__in=ids[i : i + size]) for i in range(0, len(ids), size))
+    groups = (rows for part in parts for rows in by_sentence(part, *CHECKED_COLUMNS))
     return _learnable([as_checked(rows, accepted) for rows in groups])
 
 
