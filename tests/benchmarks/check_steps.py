@@ -10,6 +10,8 @@ from annotator.checks import overview
 from annotator.checks.base import Scan
 from annotator.checks.schedule import check_now
 from annotator.crossing.results import Guess, store
+from annotator.jobs.actions import request_job
+from annotator.jobs.models import Job
 from annotator.reports.actions import receive
 from annotator.reports.reading import Said
 from corpora import candidates, ledger, search
@@ -94,3 +96,11 @@ def run_checks():
     assert project.jobs.filter(kind="check").latest("pk").state == "done"
     found = {f"open findings, {row.check.id}": row.counts.open for row in rows}
     return seconds, found | {"proposed entries": project.proposed_entries.count()}
+
+
+def cross_validate():
+    project = Project.objects.get()
+    request_job(project.pk, Job.Kind.CROSS)
+    _, seconds = timed(lambda: work("cross"))
+    assert project.jobs.filter(kind="cross").latest("pk").state == "done"
+    return seconds

@@ -16,4 +16,6 @@ def measure(home, report):
         report.note(f"all checks, {when}, CPU (s)", seconds.cpu, ".1f")
     for name, count in found.items():
         report.note(name, count, ",")
+    seconds = searching.step(copy, "cross_validate", module="check_steps")
+    report.note("cross-validation, a job of its own (s)", seconds.clock, ".1f")
     shutil.rmtree(copy)
