@@ -194,9 +194,3 @@ def propose(project: Project, columns: dict[str, str], person_id: int) -> Tag:
     project.tags.filter(value=value, status=Tag.Status.IMPORTING).update(**proposal)
     known = Names(project.pk).same(value)
     return known or Tag.objects.get_or_create(project=project, value=value, defaults=proposal)[0]
-
-
-def tag_values(ids: Collection[int]) -> dict[int, str]:
-    """Today's names, also for tokens that a merge has not reached yet."""
-    today = Coalesce("successor__value", "value")
-    return dict(Tag.objects.filter(pk__in=ids).values_list("id", today))

@@ -1,7 +1,7 @@
 """Array types, and operations on ragged arrays."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
+_Batched = TypeVar("_Batched")
 Objects = NDArray[np.object_]
 
 _Item = TypeVar("_Item", bound=Hashable)
@@ -80,3 +81,18 @@ def unique(values: Ints) -> tuple[Ints, Ints]:
     places = np.empty(len(values), np.int64)
     places[packed & (2**bits - 1)] = np.cumsum(is_first) - 1
     return values[is_first], places
+
+
+def batches(
+    items: Iterable[_Batched], size: Callable[[_Batched], int], full: int
+) -> Iterator[list[_Batched]]:
+    """Each ends once its sizes add up to `full`. There is at least one, even of nothing."""
+    batch: list[_Batched] = []
+    held = 0
+    for item in items:
+        if held >= full:
+            yield batch
+            batch, held = [], 0
+        batch.append(item)
+        held += size(item)
+    yield batch

@@ -9,7 +9,7 @@ import numpy as np
 
 from taggers import model_file
 from taggers.analyser import Analyser
-from taggers.arrays import Bools, Hashes, distinct, intern
+from taggers.arrays import Bools, Hashes, batches, distinct, intern
 from taggers.calibration import Calibration
 from taggers.course import Checked
 from taggers.hashing import key_steps, stored_keys
@@ -113,13 +113,4 @@ class Model:
 
 
 def _batches(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-    """At least one batch, even of nothing."""
-    batch: list[Sentence] = []
-    words = 0
-    for sentence in sentences:
-        if words >= _BATCH_WORDS:
-            yield batch
-            batch, words = [], 0
-        batch.append(sentence)
-        words += len(sentence.forms)
-    yield batch
+    return batches(sentences, lambda sentence: len(sentence.forms), _BATCH_WORDS)

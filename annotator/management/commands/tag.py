@@ -9,6 +9,7 @@ from annotator.progress_bar import progress_bar
 from corpora.formats import open_stream
 from corpora.formats.base import Sheet
 from corpora.formats.sheets import annotated
+from taggers.arrays import batches
 from taggers.model import Model
 from taggers.sentence import Sentence
 
@@ -17,15 +18,7 @@ BATCH_LINES = 30_000
 
 
 def _batches(sheets: Iterable[Sheet]) -> Iterator[list[Sheet]]:
-    batch: list[Sheet] = []
-    lines = 0
-    for sheet in sheets:
-        if lines >= BATCH_LINES:
-            yield batch
-            batch, lines = [], 0
-        batch.append(sheet)
-        lines += len(sheet.lines)
-    yield batch
+    return batches(sheets, lambda sheet: len(sheet.lines), BATCH_LINES)
 
 
 def _tagged(model: Model, batch: list[Sheet], *, doubt: bool) -> bytes:
