@@ -11,9 +11,11 @@ from annotator.checks.tasks import check_if_due, run_checks
 from annotator.crossing import tasks as crossing
 from annotator.dashboard.summaries import keep_up
 from annotator.documents import tasks as documents
+from annotator.helpers import tasks as helpers
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
 from annotator.jobs.models import QUEUES, Job
 from annotator.jobs.running import Run, claim, execute, keep_search_fresh
+from annotator.lab import tasks as lab
 from annotator.progress_bar import progress_bar
 from annotator.starting import tasks as starting
 from annotator.tagsets import tasks as tagsets
@@ -29,6 +31,8 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
     **audits.HANDLERS,
     **crossing.HANDLERS,
     **documents.HANDLERS,
+    **helpers.HANDLERS,
+    **lab.HANDLERS,
     **starting.HANDLERS,
     **tagsets.HANDLERS,
     Job.Kind.TAG: tag_documents,

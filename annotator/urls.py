@@ -47,6 +47,8 @@ _project: list[URLPattern | URLResolver] = [
     path("threshold/", threshold, name="threshold"),
     path("", include("annotator.starting.urls")),
     path("", include("annotator.training.urls")),
+    path("", include("annotator.lab.urls")),
+    path("", include("annotator.helpers.urls")),
     path("", include("annotator.checks.urls")),
     path("", include("annotator.rules.urls")),
     path("", include("annotator.reports.urls")),

@@ -37,6 +37,8 @@ class Project(models.Model):
     model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
     # The name or folder of a Hugging Face model that the next full training uses, if any.
     encoder = models.CharField(max_length=300, blank=True)
+    # The fields of the `taggers.recipe.Recipe` that the next full training uses, where not default.
+    recipe = models.JSONField(default=dict, db_default={})
 
     rule = models.CharField(max_length=10, choices=Rule, default=Rule.TARGET)
     counts = models.CharField(max_length=10, choices=Counts, default=Counts.BOTH)
@@ -198,6 +200,7 @@ class ModelVersion(models.Model):
     # For an update: the fully trained version that it goes back to.
     base = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     encoder = models.TextField(blank=True)
+    recipe = models.JSONField(default=dict, db_default={})
     verdict = models.CharField(max_length=10, choices=Verdict)
     has_lemmas = models.BooleanField()
     gold_words = models.PositiveIntegerField()

@@ -1,6 +1,6 @@
 """The uncalibrated model: the members and the lemmatiser, and what they make of a text together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,6 @@ from taggers.arrays import Bools, Floats, Ints, intern
 from taggers.combination import Beliefs, combine_members
 from taggers.course import Checked, describe_in_folds
 from taggers.crf.pruning import MOST_CANDIDATES, admit, prune, train_pruner
-from taggers.crf.tagger import Crf
 from taggers.crf.weights import Table
 from taggers.encoder import EncoderChoice
 from taggers.forms import Forms, describe
@@ -18,36 +17,13 @@ from taggers.lemmatiser import Lemmas, Lemmatiser, train_lemmatiser
 from taggers.lexicon import Lexicon
 from taggers.member import Course, Member, Options, Reading
 from taggers.model_file import Contents, Stored, damaged
-from taggers.net.learning import train_net
-from taggers.net.tagger import Net
 from taggers.parallel import side_by_side
 from taggers.progress import Progress, within
+from taggers.recipe import DEFAULT, Recipe
 from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Text
 from taggers.usage import Usage
 from taggers.word_list import WordList
-
-
-class Kind(NamedTuple):
-    """A kind of member. `train` gets a course, a member to update or None, and a generator."""
-
-    name: str
-    train: Callable[[Course, Any, np.random.Generator, Progress], Member]
-    restore: Callable[[Stored, str, Tagset], Member]
-    share: float  # of the vote
-
-
-MEMBERS = [Kind("crf", Crf.train, Crf.restore, 0.55), Kind("net", train_net, Net.restore, 0.45)]
-# Beside an encoder's time a second network costs nothing, and it evens out the first one's luck.
-MEMBERS_WITH_ENCODER = [
-    Kind("crf", Crf.train, Crf.restore, 0.3),
-    Kind("net", train_net, Net.restore, 0.35),
-    Kind("second_net", train_net, Net.restore, 0.35),
-]
-
-
-def _kinds(encoder: EncoderChoice | None) -> list[Kind]:
-    return MEMBERS_WITH_ENCODER if encoder else MEMBERS
 
 
 class Analyses(NamedTuple):
@@ -70,6 +46,7 @@ class Analyser(NamedTuple):
     members: list[Member]
     lemmatiser: Lemmatiser | None
     word_list: WordList | None
+    recipe: Recipe
 
     def analyse(
         self, text: Text, known: Sequence[str | None] = (), blocked: Bools | None = None
@@ -85,7 +62,8 @@ class Analyser(NamedTuple):
         attested = (np.arange(MOST_CANDIDATES) < pruned.attested[:, None])[each]
         narrowed = self._narrow(options, attested, known)
         members = np.stack([member.believe(reading, narrowed, options) for member in self.members])
-        shares = np.array([kind.share for kind in _kinds(self.encoder)[: len(members)]], np.float32)
+        kinds = self.recipe.kinds(encoder=bool(self.encoder))
+        shares = np.array([kind.share for kind in kinds], np.float32)
         beliefs = combine_members(members, shares / shares.sum(), options, attested)
         lemmas = None
         if self.lemmatiser:
@@ -109,7 +87,9 @@ class Analyser(NamedTuple):
         contents: Contents = {"labels": self.tagset.labels, **self.pruner.contents("pruner")}
         for part in (self.lexicon, self.usage, self.encoder, self.lemmatiser, self.word_list):
             contents |= part.contents() if part else {}
-        for kind, member in zip(_kinds(self.encoder), self.members, strict=True):
+        contents |= self.recipe.contents()
+        kinds = self.recipe.kinds(encoder=bool(self.encoder))
+        for kind, member in zip(kinds, self.members, strict=True):
             contents |= member.contents(kind.name)
         return contents
 
@@ -119,16 +99,18 @@ class Analyser(NamedTuple):
         tagset, encoder = Tagset(labels), EncoderChoice.restore(stored)
         if not labels or tagset.labels != labels:
             raise damaged("its tags are missing or out of order")
-        word_list = WordList.restore(stored)
+        word_list, recipe = WordList.restore(stored), Recipe.restore(stored)
+        kinds = recipe.kinds(encoder=bool(encoder))
         return cls(
             tagset,
             Lexicon.restore(stored, tagset),
             Usage.restore(stored),
             encoder,
             Table.restore(stored, "pruner", tagset),
-            [kind.restore(stored, kind.name, tagset) for kind in _kinds(encoder)],
+            [kind.restore(stored, kind.name, tagset) for kind in kinds],
             Lemmatiser.restore(stored, tagset, with_list=bool(word_list)),
             word_list,
+            recipe,
         )
 
 
@@ -147,12 +129,9 @@ def train_analyser(
     progress: Progress,
     revision: Revision | None = None,
     *,
-    voters: int | None = None,
+    recipe: Recipe = DEFAULT,
 ) -> Analyser:
-    """Learn from words with at least one known tag among them.
-
-    `voters` keeps only so many members, for a quick trial that is never saved.
-    """
+    """Learn from words with at least one known tag among them."""
     random, tagset = np.random.default_rng(seed), checked.tagset
     old, sentences = revision or (None, np.arange(len(checked.text.bounds) - 1))
     text, places = checked.text.part(sentences)
@@ -167,9 +146,9 @@ def train_analyser(
     course = course._replace(reading=reading._replace(options=options))
     parts: list[Any] = [
         partial(kind.train, course, old and old.members[number], random.spawn(1)[0])
-        for number, kind in enumerate(_kinds(encoder)[:voters])
+        for number, kind in enumerate(recipe.kinds(encoder=bool(encoder)))
     ]
     parts.append(partial(train_lemmatiser, checked, old and old.lemmatiser))
     *members, lemmatiser = side_by_side(parts, within(progress, 0.15, 1))
     lexicon, word_list = checked.lexicon(), checked.word_list
-    return Analyser(tagset, lexicon, usage, encoder, pruner, members, lemmatiser, word_list)
+    return Analyser(tagset, lexicon, usage, encoder, pruner, members, lemmatiser, word_list, recipe)

@@ -12,6 +12,7 @@ from taggers.holding_out import LEAST_WORDS, checked_words, sentence_key
 from taggers.outcomes import Outcome, try_on
 from taggers.parallel import side_by_side
 from taggers.progress import Progress, ignore
+from taggers.recipe import Recipe
 from taggers.sentence import Sentence
 from taggers.tagged import Candidate
 from taggers.usage import Usage
@@ -22,6 +23,8 @@ FOLDS = 4
 _RUNS_A_FOLD = 5
 # A fold learns from an even sample beyond this, which bounds the time of a run.
 _MOST_CHECKED = 40_000
+# The CRF alone takes under a third of the time, and is about a point less accurate.
+_QUICK = Recipe(("crf",))
 
 
 def deal(sentences: Sequence[Sentence]) -> list[int]:
@@ -60,8 +63,8 @@ def cross_validate(
         rest = _sample(list(borrowed), room) + _sample(own, _MOST_CHECKED)
         if sum(map(checked_words, rest)) < LEAST_WORDS // 2:
             return None
-        # The CRF alone takes under a third of the time, and is about a point less accurate.
-        analyser = train_analyser(Checked.of(rest, word_list), usage, None, 0, progress, voters=1)
+        learned = Checked.of(rest, word_list)
+        analyser = train_analyser(learned, usage, None, 0, progress, recipe=_QUICK)
         outcome = try_on(analyser, checked, np.flatnonzero(folds == fold), everything, everything)
         return fold, analyser.tagset.tags, outcome
 

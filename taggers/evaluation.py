@@ -43,7 +43,7 @@ def tag_is_right(predicted: str, gold: str) -> bool:
 
 def evaluate(model: Model, sentences: Sequence[Sentence]) -> Scores:
     """Tag the forms, without showing the model their tags, and compare."""
-    return score(model.tag([Sentence.untagged(s.forms) for s in sentences]), sentences)
+    return score(model.tag([s.unchecked() for s in sentences]), sentences)
 
 
 def score(tagged: Tagged, sentences: Sequence[Sentence]) -> Scores:

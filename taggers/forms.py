@@ -42,6 +42,9 @@ class Forms(NamedTuple):
     identity: Hashes  # [V] the form in lower case, or 0 if the lexicon lacks it
     suffix: Hashes  # [V]
     shape: Hashes  # [V]
+    ambitag: Hashes  # [V] its usual labels in the lexicon, as written if it can, or 0
+    listed: Hashes  # [V] its tags in the word list, or 0
+    clusters: Ints  # [V, 2] in untagged text, the coarser first, or 0
     commonest: Ints  # [V] the label that it has most often, or -1
     frequency: Floats  # [V] of the form as written
     folded_frequency: Floats  # [V]
@@ -97,6 +100,7 @@ def describe(
         *([habit, frequency > 2, capital] for habit in habits.T),
     ]
     hints = _hints(lexicon, found, len(tagset.tags))
+    classes = np.zeros((2, len(known)), np.uint64)
     if listed:
         classes, more = _from_word_list(listed, folded.total[found.folded], tagset)
         features += [[classes[0], known], [classes[1], known, capital], [classes[1], suffixes[0]]]
@@ -110,6 +114,13 @@ def describe(
         identity,
         suffixes[1],
         shapes,
+        np.where(
+            found.exact >= 0,
+            lexicon.exact_ambiguity[found.exact],
+            lexicon.folded_ambiguity[found.folded],
+        ),
+        classes[0],
+        habits[:, :2] if habits.size else np.zeros((len(known), 2), np.int64),
         commonest,
         exact.total[found.exact],
         folded.total[found.folded],

@@ -1,10 +1,14 @@
 """What the members of the combination are given, and what they give back."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from taggers.arrays import Bools, Floats, Ints
 from taggers.forms import Forms
-from taggers.model_file import Contents
+from taggers.model_file import Contents, Stored
+from taggers.progress import Progress
 from taggers.tagset import Tagset
 from taggers.text import Text
 
@@ -49,3 +53,16 @@ class Member(Protocol):
 
     def contents(self, name: str) -> Contents:
         """What to store, under names that start with `name` and a full stop."""
+
+
+class Kind(NamedTuple):
+    """A kind of member. `train` gets a course, a member to update or None, and a generator."""
+
+    name: str
+    title: str
+    description: str
+    train: Callable[[Course, Any, np.random.Generator, Progress], Member]
+    restore: Callable[[Stored, str, Tagset], Member]
+    share: float  # its weight in the plain mean
+    # Whether it can go on from an earlier member. If not, its course always has the whole text.
+    updates: bool = False

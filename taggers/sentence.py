@@ -41,7 +41,13 @@ class Sentence(NamedTuple):
     lemmas: Sequence[str | None]
     # Only the tokeniser learns from this.
     writing: Writing | None = None
+    # For each helper tagger, its tag for each form, in its own tagset; "" where it gave none.
+    helped: Sequence[Sequence[str]] = ()
 
     @classmethod
     def untagged(cls, forms: Sequence[str]) -> "Sentence":
         return cls(forms, [None] * len(forms), [None] * len(forms))
+
+    def unchecked(self) -> "Sentence":
+        """As a tagger meets it: with the helpers' tags, and nothing that people have said."""
+        return self.untagged(self.forms)._replace(helped=self.helped)

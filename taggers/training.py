@@ -23,6 +23,7 @@ from taggers.model import Model, ModelError, Schooling
 from taggers.outcomes import Outcome, try_on
 from taggers.parallel import side_by_side
 from taggers.progress import Progress, ignore, within
+from taggers.recipe import DEFAULT, Recipe
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 from taggers.tokeniser import Tokeniser
@@ -52,6 +53,7 @@ def train(
     untagged: Sequence[Sequence[str]] = (),
     word_list: WordList | None = None,
     encoder: str | None = None,
+    recipe: Recipe = DEFAULT,
     seed: int = 0,
     progress: Progress = ignore,
 ) -> Trained:
@@ -71,19 +73,19 @@ def train(
         progress = within(progress, 0.7, 1)
     checked, usage = Checked.of(sentences, word_list), Usage.learn(sentences, untagged, seed)
     folds, keys = choose_folds(sentences), list(map(sentence_key, sentences))
-    words = len(checked.labels)
+    words, learn = len(checked.labels), partial(train_analyser, recipe=recipe)
     numbers = {key: number for number, key in reversed(list(enumerate(keys)))}
 
     def trial(fold: dict[str, Sentence], progress: Progress) -> _Trial:
         rest = [s for s, key in zip(sentences, keys, strict=True) if key not in fold]
         rest = rest[:: words // _MOST_WORDS + 1]
-        analyser = train_analyser(Checked.of(rest, word_list), usage, choice, seed, progress)
+        analyser = learn(Checked.of(rest, word_list), usage, choice, seed, progress)
         held_out, all_words = np.array([numbers[key] for key in fold]), np.ones(words, bool)
         return _Trial(
             analyser.tagset.tags, try_on(analyser, checked, held_out, all_words, all_words)
         )
 
-    parts: list[Any] = [partial(train_analyser, checked, usage, choice, seed)]
+    parts: list[Any] = [partial(learn, checked, usage, choice, seed)]
     parts += [*(partial(trial, fold) for fold in folds), lambda _: Tokeniser.learn(sentences)]
     most = 1 if words > _MOST_WORDS else None
     analyser, *trials, tokeniser = side_by_side(parts, within(progress, 0, 0.99), most)

@@ -61,7 +61,9 @@ def update(
     random = np.random.default_rng([seed, int(known.sum())])
     revision = Revision(old, _to_revise(checked, fresh, known, random))
     seed, learning = int(random.integers(2**31)), within(progress, 0.1, 1)
-    analyser = train_analyser(checked, old.usage, old.encoder, seed, learning, revision)
+    analyser = train_analyser(
+        checked, old.usage, old.encoder, seed, learning, revision, recipe=old.recipe
+    )
     return Model(analyser, calibration, model.tokeniser, Schooling.of(checked, trained_on))
 
 

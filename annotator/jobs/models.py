@@ -23,6 +23,8 @@ class Job(models.Model):
         CROSS = "cross", "Cross-validating"
         FREEZE = "freeze", "Freezing the corpus"
         RELEASE = "release", "Finishing the audit"
+        LAB = "lab", "Running an experiment"
+        HELP = "help", "Adding a helper tagger"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -82,7 +84,7 @@ class Job(models.Model):
 # Stopping one of these leaves work half done, until it is run again.
 LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET, Job.Kind.FREEZE, Job.Kind.RELEASE)
 # Nobody has to wait for these before they review.
-ON_THE_SIDE = (Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE, Job.Kind.RELEASE)
+ON_THE_SIDE = (Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE, Job.Kind.RELEASE, Job.Kind.LAB)
 # These cannot give way, so they have a worker of their own and never hold up an import or tagging.
 _LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS]
 QUEUES: dict[str, list[Job.Kind]] = {

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from taggers import analyser
 from taggers.evaluation import evaluate
 from taggers.matrices import product
 from taggers.net.layers import Layers, Sizes
+from taggers.recipe import Recipe
 from taggers.training import train
 from tests.taggers.synthetic import sentence
 
@@ -67,7 +67,7 @@ def test_the_backward_pass_follows_the_gradient():
         assert (after - before) / 1e-6 == pytest.approx(expected, rel=0.05)
 
 
-def test_agreement_beyond_the_reach_of_the_crf_is_learned(monkeypatch):
+def test_agreement_beyond_the_reach_of_the_crf_is_learned():
     texts = [
         f"{subject}/N+{number} {' '.join(['so/A+_'] * gap)} swam/V+{number}"
         for subject, number in (("dog", "Sing"), ("dogs", "Plur"))
@@ -76,6 +76,4 @@ def test_agreement_beyond_the_reach_of_the_crf_is_learned(monkeypatch):
     sentences = list(map(sentence, texts))
     model = train(sentences * 60).model
     assert evaluate(model, sentences).tags == 1
-    crf, net = analyser.MEMBERS
-    monkeypatch.setattr(analyser, "MEMBERS", [crf._replace(share=1), net._replace(share=0)])
-    assert evaluate(model, sentences).tags < 1
+    assert evaluate(train(sentences * 60, recipe=Recipe(("crf",))).model, sentences).tags < 1

@@ -1,0 +1,5 @@
+from collections.abc import Callable
+
+from annotator.jobs.running import Run
+
+HANDLERS: dict[str, Callable[[Run], None]] = {}

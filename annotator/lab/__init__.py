@@ -1,0 +1,1 @@
+"""The laboratory: experiments on a project, as jobs with stored reports."""

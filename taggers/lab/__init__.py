@@ -1,0 +1,1 @@
+"""Experiments on a corpus, each of which gives a report of tables and plots."""
