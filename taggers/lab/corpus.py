@@ -1,8 +1,10 @@
 """What experiments work on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
+from taggers.arrays import Ints
 from taggers.recipe import DEFAULT, Recipe
 from taggers.sentence import Sentence
 from taggers.word_list import WordList
@@ -12,6 +14,24 @@ class Document(NamedTuple):
     name: str
     genre: str  # "" if it has none
     sentences: Sequence[Sentence]
+    # Whether review picked its checked words for being hard. Then it is only learned from.
+    picked: bool = False
+
+
+class Census(NamedTuple):
+    """How often each word has each tag in each document, as R rows."""
+
+    documents: Sequence[Document]  # without their sentences
+    words: Sequence[str]  # in lower case
+    tags: Sequence[str]
+    rows: Ints  # [R, 4] a document, a word, a tag or -1, and the count
+
+
+class Stored(NamedTuple):
+    """What a model that was trained earlier makes of the fully tagged sentences it is given."""
+
+    tags: list[str]  # [N] in today's tagset
+    seen: list[bool]  # for each sentence, whether the model has learned from it
 
 
 class Corpus(NamedTuple):
@@ -23,7 +43,20 @@ class Corpus(NamedTuple):
     # The names of the taggers whose tags the sentences carry in `helped`.
     helpers: Sequence[str] = ()
     recipe: Recipe = DEFAULT  # the one in use
+    light: str = ""  # what defines the light tagset, for `levels.Levels`
+    # Models that were trained earlier, by name.
+    models: Mapping[str, Callable[[Sequence[Sentence]], Stored]] = MappingProxyType({})
+    # Counts the checked words, or if it is given True all words, without reading sentences.
+    census: Callable[[bool], Census] | None = None
 
 
 def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
     return [sentence for document in documents for sentence in document.sentences]
+
+
+def words_in(documents: Iterable[Document]) -> int:
+    return sum(len(sentence.forms) for sentence in sentences_of(documents))
+
+
+def genres_of(documents: Iterable[Document]) -> list[str]:
+    return sorted({document.genre for document in documents} - {""})

@@ -1,14 +1,18 @@
 """What an experiment is. Pages and commands are made from this description."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import field
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import field, fields, replace
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from taggers.lab.corpus import Corpus
 from taggers.lab.report import Report
+from taggers.members import KINDS
 from taggers.progress import Progress
+from taggers.recipe import Recipe
 
 _Value = TypeVar("_Value")
+# Choices that depend on the corpus: the genres of its checked or of its untagged text, and so on.
+Among = Literal["genres", "untagged_genres", "helpers", "models"]
 
 
 class Setting(NamedTuple):
@@ -17,6 +21,8 @@ class Setting(NamedTuple):
     choices: Mapping[str, str] | None = None  # labels by value, for a string or a tuple of them
     least: float | None = None
     most: float | None = None
+    among: Among | None = None  # more choices, after `choices`
+    blank: str = "None"  # what a default of "" means, where there are choices
 
 
 def setting(default: _Value, described: Setting) -> _Value:
@@ -24,10 +30,43 @@ def setting(default: _Value, described: Setting) -> _Value:
     return field(default=default, metadata={"setting": described})
 
 
+def described(settings: type[Any]) -> list[tuple[str, Any, Setting]]:
+    """The name, the default and the description of each setting."""
+    return [(f.name, f.default, f.metadata["setting"]) for f in fields(settings)]
+
+
+def members_setting(
+    default: tuple[str, ...] = (),
+    label: str = "Members",
+    help: str = "With none chosen, those in use.",
+) -> tuple[str, ...]:
+    return setting(default, Setting(label, help, {k.name: k.title for k in KINDS.values()}))
+
+
+def combination_setting(default: str = "", label: str = "Combination") -> str:
+    return setting(default, Setting(label, "", {"mean": "Mean"}, blank="The one in use"))
+
+
+def recipe_of(corpus: Corpus, members: Sequence[str] = (), combination: str = "") -> Recipe:
+    """The recipe in use, but for what is given."""
+    recipe = corpus.recipe
+    return replace(
+        recipe,
+        members=tuple(members) or recipe.members,
+        combination=combination or recipe.combination,
+    )
+
+
 class Experiment(NamedTuple):
     name: str
     title: str
     description: str
-    settings: type[Any]  # a frozen dataclass whose fields are all made by `setting`
+    # A frozen dataclass whose fields are all made by `setting`. Its `__post_init__` may raise
+    # ModelError, for settings that do not go together.
+    settings: type[Any]
     # Raises ModelError if the corpus or the settings do not allow it.
     run: Callable[[Corpus, Any, Progress], Report]
+    # What a project must have for it to be offered.
+    needs: Among | None = None
+    # If not, a project's corpus comes without sentences, and has only its census.
+    reads_sentences: bool = True

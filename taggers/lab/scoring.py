@@ -3,9 +3,20 @@
 import math
 from collections.abc import Sequence
 
-from taggers.arrays import Bools
+import numpy as np
+
+from taggers.arrays import Bools, Ints, intern
 from taggers.evaluation import compare_tags
+from taggers.lab.corpus import Corpus, sentences_of
+from taggers.lab.levels import Levels
+from taggers.lab.report import Kind
 from taggers.sentence import Sentence
+from taggers.tags import SEPARATOR, complete, fields
+
+LEVELS = ("Full tag", "Light tagset", "Part of speech")
+LEVEL_COLUMNS: dict[str, Kind] = dict.fromkeys(LEVELS, "accuracy")
+# A difference is called real if luck would give it less often than this.
+SIGNIFICANT = 0.05
 
 
 def right(tags: Sequence[str], gold: Sequence[Sentence]) -> Bools:
@@ -14,8 +25,51 @@ def right(tags: Sequence[str], gold: Sequence[Sentence]) -> Bools:
     return agree
 
 
+def levels_of(corpus: Corpus) -> Levels:
+    sentences = sentences_of([*corpus.checked, *corpus.test])
+    return Levels(complete({tag for s in sentences for tag in s.tags if tag}), corpus.light)
+
+
+def _shared(tag: str, other: str) -> str:
+    """The tag without the fields that the other one leaves unknown."""
+    if len(fields(tag)) != len(fields(other)):
+        return tag
+    pairs = zip(fields(tag), fields(other), strict=True)
+    return SEPARATOR.join(ours if theirs else "" for ours, theirs in pairs)
+
+
+def paired(tags: Sequence[str], gold: Sequence[Sentence]) -> tuple[list[tuple[str, str]], Ints]:
+    """The distinct pairs of a given and a right tag, and each word's place among them [N].
+
+    Both have only the fields that both fill.
+    """
+    due = (tag or "" for sentence in gold for tag in sentence.tags)
+    pairs, places = intern(zip(tags, due, strict=True))
+    return [(_shared(given, due), _shared(due, given)) for given, due in pairs], places
+
+
+def right_by_level(tags: Sequence[str], gold: Sequence[Sentence], levels: Levels) -> Bools:
+    """[3, N] as `right`, at each of LEVELS."""
+    pairs, places = paired(tags, gold)
+    coarse = [
+        np.array([level(given) == level(due) for given, due in pairs], bool)[places]
+        for level in (levels.light, levels.part_of_speech)
+    ]
+    return np.vstack([right(tags, gold), *coarse])
+
+
+def accuracy(agree: Bools) -> float | None:
+    return float(agree.mean()) if len(agree) else None
+
+
+def accuracies(tags: Sequence[str], gold: Sequence[Sentence], levels: Levels) -> list[float | None]:
+    """One for each of LEVELS."""
+    return [accuracy(row) for row in right_by_level(tags, gold, levels)]
+
+
 def mcnemar(first: Bools, second: Bools) -> float:
     """The exact two-sided p-value that two taggers, right at these words [N], are equally good."""
     wins, differ = int((first & ~second).sum()), int((first != second).sum())
-    tail = sum(math.comb(differ, k) for k in range(min(wins, differ - wins) + 1))
-    return min(1.0, float(2 * tail / 2**differ))
+    fewer = np.arange(min(wins, differ - wins))
+    log_ways = np.append(0, np.cumsum(np.log((differ - fewer) / (fewer + 1))))
+    return min(1.0, 2 * float(np.exp(log_ways - differ * math.log(2)).sum()))

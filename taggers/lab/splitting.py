@@ -1,27 +1,100 @@
-"""Dividing a corpus into what is learned from and what is tested on."""
+"""Dividing a corpus into what is learned from and what is tested on.
 
+Only fully tagged sentences that were not picked for being hard are tested on, and no copy of one
+is learned from. Each function raises ModelError if there is too little for both sides.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from taggers.crossing import deal
-from taggers.holding_out import is_fully_tagged
-from taggers.lab.corpus import Corpus, Document, sentences_of
+from taggers.holding_out import checked_words, is_fully_tagged
+from taggers.lab.corpus import Corpus, Document, sentences_of, words_in
+from taggers.model_file import ModelError
 from taggers.sentence import Sentence
+
+_NOTHING_TO_TEST = (
+    "There is nothing to test on: that takes sentences in which every word is checked, "
+    "such as gold data. Words that review has picked out are harder than running text."
+)
 
 
 class Split(NamedTuple):
     learn_from: list[Sentence]
     test_on: list[Document]  # of fully tagged sentences
+    copies: int = 0  # sentences that are not learned from because they repeat a tested one
+
+
+def testable(documents: Sequence[Document]) -> list[Document]:
+    """The documents with only the sentences that may be tested on."""
+    whole = (
+        document._replace(sentences=list(filter(is_fully_tagged, document.sentences)))
+        for document in documents
+        if not document.picked
+    )
+    if not (found := [document for document in whole if document.sentences]):
+        raise ModelError(_NOTHING_TO_TEST)
+    return found
+
+
+def holding_out(test_on: list[Document], others: Sequence[Document]) -> Split:
+    """Test on some documents, and learn from what the others have besides."""
+    tested = sentences_of(test_on)
+    texts, own = {tuple(s.forms) for s in tested}, set(map(id, tested))
+    rest = [sentence for sentence in sentences_of(others) if id(sentence) not in own]
+    learn_from = [sentence for sentence in rest if tuple(sentence.forms) not in texts]
+    if not any(map(checked_words, learn_from)):
+        raise ModelError("There is nothing to learn from besides the sentences that are tested on.")
+    return Split(learn_from, test_on, len(rest) - len(learn_from))
+
+
+def _dealt(documents: list[Document], folds: list[int]) -> list[list[Document]]:
+    """The documents' sentences, in these folds."""
+    parts: dict[int, list[Document]] = {fold: [] for fold in sorted(set(folds))}
+    turns = iter(folds)
+    for document in documents:
+        own: dict[int, list[Sentence]] = {}
+        for sentence in document.sentences:
+            own.setdefault(next(turns), []).append(sentence)
+        for fold, sentences in own.items():
+            parts[fold].append(document._replace(sentences=sentences))
+    return list(parts.values())
 
 
 def fixed_split(corpus: Corpus) -> Split:
+    """Tests on the corpus's test text, or else on a quarter of it, in five long runs."""
     if corpus.test:
-        return Split(sentences_of(corpus.checked), list(corpus.test))
-    folds, split = iter(deal(sentences_of(corpus.checked))), Split([], [])
-    for document in corpus.checked:
-        held_out: list[Sentence] = []
-        for sentence in document.sentences:
-            tested = next(folds) == 0 and is_fully_tagged(sentence)
-            (held_out if tested else split.learn_from).append(sentence)
-        if held_out:
-            split.test_on.append(document._replace(sentences=held_out))
-    return split
+        return holding_out(testable(corpus.test), corpus.checked)
+    documents = testable(corpus.checked)
+    return holding_out(_dealt(documents, deal(sentences_of(documents)))[0], corpus.checked)
+
+
+def k_fold(corpus: Corpus, folds: int) -> list[Split]:
+    """Tests every sentence once. The corpus's test text is not used."""
+    documents = testable(corpus.checked)
+    parts = _dealt(documents, deal(sentences_of(documents), folds))
+    return [holding_out(part, corpus.checked) for part in parts]
+
+
+def leave_out(corpus: Corpus, key: Callable[[Document], str], most: int) -> list[Split]:
+    """Tests the documents of each key, such as a name or a genre, on what the others teach.
+
+    More than `most` keys are dealt into that many groups of about equal size.
+    """
+    documents, sizes = testable(corpus.checked), Counter[str]()
+    for document in documents:
+        sizes[key(document)] += words_in([document])
+    groups: list[set[str]] = [set() for _ in range(min(most, len(sizes)))]
+    loads = [0] * len(groups)
+    for name, size in sizes.most_common():
+        lightest = loads.index(min(loads))
+        groups[lightest].add(name)
+        loads[lightest] += size
+    return [
+        holding_out(
+            [document for document in documents if key(document) in group],
+            [document for document in corpus.checked if key(document) not in group],
+        )
+        for group in groups
+    ]
