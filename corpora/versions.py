@@ -21,6 +21,7 @@ from corpora.reading import (
 )
 from taggers.holding_out import is_fully_tagged
 from taggers.model import Model
+from taggers.recipe import Recipe
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
 from taggers.training import Trained
@@ -31,6 +32,11 @@ UPDATES_KEPT = 10
 # More decisions than come between two updates.
 _LATEST = 5000
 _SENTENCES_A_QUERY = 5000
+
+
+def recipe_of(holder: Project | ModelVersion) -> Recipe:
+    """The one that a project's next full training uses, or that a version was made by."""
+    return Recipe.of(holder.recipe)
 
 
 def _learnable(sentences: list[Sentence]) -> list[Sentence]:
@@ -108,6 +114,7 @@ def new_version(
         project=project,
         has_lemmas=trained.model.has_lemmas,
         encoder=project.encoder,
+        recipe=trained.model.analyser.recipe.changes(),
         gold_words=tagged_words(gold),
         decided_words=tagged_words(decided),
         calibration_words=calibration_words(trained.model, gold, decided),

@@ -1,11 +1,13 @@
 from django.db.models import QuerySet
 
-from annotator.jobs.actions import last_job, request_job
+from annotator.jobs.actions import last_job, request_job, start_over
 from annotator.jobs.models import Job
 from annotator.review.spot_checks import UPLOAD
-from annotator.training.schedule import decisions_between
+from annotator.training.schedule import FIRST_WORDS, decisions_between
 from corpora import ledger
 from corpora.models import Chunk, ModelVersion, Project, Tag, Token, Upload
+from corpora.versions import recipe_of
+from taggers.recipe import Recipe
 
 
 def put_in_use(version: ModelVersion) -> None:
@@ -13,6 +15,34 @@ def put_in_use(version: ModelVersion) -> None:
     with ledger.writing(version.project_id):
         Project.objects.filter(pk=version.project_id).update(model=version)
         request_job(version.project_id, Job.Kind.TAG)
+
+
+def go_back_to(version: ModelVersion) -> None:
+    """Put a version in use by hand. Its recipe comes along, or the next update would undo this."""
+    with ledger.writing(version.project_id):
+        _set_recipe(version.project, recipe_of(version))
+        put_in_use(version)
+
+
+def _set_recipe(project: Project, recipe: Recipe) -> None:
+    project.refresh_from_db(fields=["recipe", "model"])
+    if recipe != recipe_of(project):
+        project.recipe = recipe.changes()
+        project.save(update_fields=["recipe"])
+        start_over(project, Job.Kind.TRAIN)
+
+
+def use_recipe(project: Project, recipe: Recipe) -> bool:
+    """Have the project's models made in this way from now on. Says whether one is being trained."""
+    with ledger.writing(project.pk):
+        _set_recipe(project, recipe)
+        if project.model:
+            due = recipe_of(project.model) != recipe
+        else:
+            due = learnable_words(project) >= FIRST_WORDS
+        if due:
+            request_job(project.pk, Job.Kind.TRAIN)
+    return due
 
 
 def hand_to_model(upload: Upload) -> None:
