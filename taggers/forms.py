@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, Hashes, Ints, bounds_of
+from taggers.arrays import Bools, Floats, Hashes, Ints, bounds_of, expand
 from taggers.hashing import combine
 from taggers.lexicon import Entries, Lexicon, Matches
 from taggers.tagset import Tagset
@@ -33,6 +33,11 @@ HINT_KINDS = len(FIRST_HINT_WEIGHTS)
 _LISTED_FREQUENCY_STEPS = (1, 2, 6)
 _LISTED_KINDS = KINDS_A_SOURCE * np.array([[1], [2]]) + np.arange(len(_LISTED_FREQUENCY_STEPS) + 1)
 FIRST_HINT_WEIGHTS[_LISTED_KINDS] = [[6.0, 3.0, 2.0, 1.5], [4.0, 2.0, 1.0, 1.0]]
+# The other such kinds serve helper taggers: by a tag's share of the words that had the helper's
+# tag, and last for a tag that is spelt as the helper's is.
+HELPER_SHARE_STEPS = (0.02, 0.08, 0.25, 0.55, 0.85)
+HELPER_KINDS = KINDS_A_SOURCE * np.array([4, 4, 4, 4, 4, 1, 2]) + np.array([0, 1, 2, 3, 4, 4, 4])
+FIRST_HINT_WEIGHTS[HELPER_KINDS] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 1.0]
 
 
 class Forms(NamedTuple):
@@ -45,6 +50,7 @@ class Forms(NamedTuple):
     ambitag: Hashes  # [V] its usual labels in the lexicon, as written if it can, or 0
     listed: Hashes  # [V] its tags in the word list, or 0
     clusters: Ints  # [V, 2] in untagged text, the coarser first, or 0
+    helped: Hashes  # [V, K] each helper tagger's tag, or 0. A form has a row for each set of them.
     commonest: Ints  # [V] the label that it has most often, or -1
     frequency: Floats  # [V] of the form as written
     folded_frequency: Floats  # [V]
@@ -55,6 +61,10 @@ class Forms(NamedTuple):
     @classmethod
     def joined(cls, groups: Sequence["Forms"]) -> "Forms":
         return cls(*(np.concatenate(arrays) for arrays in zip(*groups, strict=True)))
+
+    def at(self, rows: Ints) -> "Forms":
+        hints = self.hints[expand(*self.hint_spans()[rows].T)[1]]
+        return self._make([*(column[rows] for column in self[:-1]), hints])
 
     def hint_spans(self) -> Ints:
         bounds = bounds_of(self.hint_counts)
@@ -121,6 +131,7 @@ def describe(
         ),
         classes[0],
         habits[:, :2] if habits.size else np.zeros((len(known), 2), np.int64),
+        np.zeros((len(known), 0), np.uint64),
         commonest,
         exact.total[found.exact],
         folded.total[found.folded],

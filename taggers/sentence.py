@@ -48,6 +48,9 @@ class Sentence(NamedTuple):
     def untagged(cls, forms: Sequence[str]) -> "Sentence":
         return cls(forms, [None] * len(forms), [None] * len(forms))
 
+    def helped_by(self, helper: int) -> Sequence[str]:
+        return self.helped[helper] if helper < len(self.helped) else [""] * len(self.forms)
+
     def unchecked(self) -> "Sentence":
         """As a tagger meets it: with the helpers' tags, and nothing that people have said."""
         return self.untagged(self.forms)._replace(helped=self.helped)

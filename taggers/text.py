@@ -11,6 +11,7 @@ import numpy as np
 from taggers.arrays import Hashes, Ints, bounds_of, expand, intern, ranks_in_runs, run_bounds
 from taggers.hashing import Pieces, combine, translate
 from taggers.sentence import Sentence
+from taggers.tags import parts
 
 _SHAPE_OF_CATEGORY = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "x", "Lm": "x", "Nd": "9"}
 _PLAIN = {**dict.fromkeys("‘’‚`´", "'"), **dict.fromkeys("„‟", '"'), "…": "."}
@@ -53,6 +54,9 @@ class Text(NamedTuple):
     spelling: Spelling
     words: Ints  # [N] each word's place among the distinct forms
     bounds: Ints  # [S + 1] where each sentence starts
+    # [N, K] the place in `helper_tags` of each helper tagger's tag, or 0. None without helpers.
+    helped: Ints | None = None
+    helper_tags: Sequence[str] = ("",)
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Text":
@@ -60,18 +64,35 @@ class Text(NamedTuple):
             if not len(sentence.forms) == len(sentence.tags) == len(sentence.lemmas):
                 raise ValueError("A sentence needs one tag and one lemma, or None, for each form.")
         forms, words = intern(chain.from_iterable([sentence.forms for sentence in sentences]))
-        return cls(Spelling(forms), words, bounds_of([len(s.forms) for s in sentences]))
+        bounds = bounds_of([len(s.forms) for s in sentences])
+        return cls(Spelling(forms), words, bounds, *_helped(sentences))
 
     def part(self, sentences: Ints) -> tuple["Text", Ints]:
         """These sentences alone, and the places that their words have here."""
         starts, ends = self.bounds[sentences], self.bounds[sentences + 1]
         places = expand(starts, ends)[1]
-        return Text(self.spelling, self.words[places], bounds_of(ends - starts)), places
+        helped = None if self.helped is None else self.helped[places]
+        words, bounds = self.words[places], bounds_of(ends - starts)
+        return self._replace(words=words, bounds=bounds, helped=helped), places
 
     def compact(self) -> "Text":
         """The same text without the forms that it does not use."""
         used, words = np.unique(self.words, return_inverse=True)
-        return Text(self.spelling.of(used), words, self.bounds)
+        return self._replace(spelling=self.spelling.of(used), words=words)
+
+    def paired(self) -> tuple["Text", Ints]:
+        """The text with a form for each set of helpers' tags that it has, and their rows here."""
+        pairs = combine(0, self.words, *(() if self.helped is None else self.helped.T))
+        _, firsts, words = np.unique(pairs, return_index=True, return_inverse=True)
+        rows = self.words[firsts]
+        return self._replace(spelling=self.spelling.of(rows), words=words), rows
+
+    def helper_keys(self, helpers: int | None = None) -> Hashes:
+        """[N, K] hashes of the tags of so many helpers, or of all. 0 stands for no tag."""
+        said = np.zeros((len(self.words), 0), np.int64) if self.helped is None else self.helped
+        if helpers is not None:
+            said = np.hstack([said, np.zeros((len(said), helpers), np.int64)])[:, :helpers]
+        return helper_tag_keys(self.helper_tags)[said]
 
     def sentences(self) -> list[list[str]]:
         forms = np.array(self.spelling.forms, object)[self.words].tolist()
@@ -80,6 +101,23 @@ class Text(NamedTuple):
     def sentence_numbers(self) -> Ints:
         """[N] the sentence that each word is in."""
         return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+
+def _helped(sentences: Sequence[Sentence]) -> tuple[Ints | None, Sequence[str]]:
+    if not (helpers := max([len(sentence.helped) for sentence in sentences], default=0)):
+        return None, ("",)
+    if any(len(tags) != len(s.forms) for s in sentences for tags in s.helped):
+        raise ValueError("A sentence needs one tag of each helper, or an empty one, for each form.")
+    rows = (s.helped_by(helper) for helper in range(helpers) for s in sentences)
+    tags, places = intern(chain([""], chain.from_iterable(rows)))
+    return places[1:].reshape(helpers, -1).T, tags
+
+
+def helper_tag_keys(tags: Sequence[str]) -> Hashes:
+    """0 for no tag. `N(soort,ev)` and `N|soort|ev` hash alike, as a tagger's files may differ."""
+    spelt = Pieces(["|".join(parts(tag)) for tag in tags])
+    keys: Hashes = combine(0, spelt.whole) * (spelt.lengths > 0)
+    return keys
 
 
 @cache

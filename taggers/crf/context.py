@@ -14,7 +14,7 @@ from taggers.member import Reading
 
 def context_features(reading: Reading, places: Ints) -> Hashes:
     """[P, F] for the words at `places` [P]."""
-    text, tagset, forms, seen_as, options, _ = reading
+    text, tagset, forms, seen_as, options, *_ = reading
     sentences = text.sentence_numbers()
     starts, ends = text.bounds[sentences[places]], text.bounds[sentences[places] + 1]
 
@@ -50,6 +50,9 @@ def context_features(reading: Reading, places: Ints) -> Hashes:
         [padded_guesses[rows_at(before[places])], kind[0]],
         [padded_guesses[rows_at(after[places])], kind[0]],
     ]
+    for said in (around(column, 2) for column in forms.helped.T):
+        features += [[said[offset]] for offset in (-2, -1, 1, 2)]
+        features += [[said[-1], said[0]], [said[0], said[1]], [said[0], kind[-1], kind[1]]]
     return np.stack([combine(salt, *columns) for salt, columns in enumerate(features, 100)], axis=1)
 
 

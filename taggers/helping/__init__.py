@@ -1,0 +1,1 @@
+"""Helper taggers, whose tags in any tagset a model reads."""
