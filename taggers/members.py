@@ -1,5 +1,6 @@
 """The members that a model can have."""
 
+from taggers.brill.tagger import Brill
 from taggers.crf.tagger import Crf
 from taggers.member import Kind
 from taggers.net.learning import train_net
@@ -23,6 +24,14 @@ _KINDS = [
         Net.restore,
         share=0.45,
         updates=True,
+    ),
+    Kind(
+        "brill",
+        "Brill",
+        "Each word's commonest tag, mended by a list of learned rules.",
+        Brill.train,
+        Brill.restore,
+        share=0.15,
     ),
 ]
 KINDS = {kind.name: kind for kind in _KINDS}

@@ -1,0 +1,1 @@
+"""Transformation-based learning: rules that change a tag in a context."""
