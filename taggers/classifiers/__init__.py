@@ -1,0 +1,1 @@
+"""Members that choose a tag for each word by itself, with a general-purpose classifier."""
