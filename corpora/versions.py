@@ -106,6 +106,13 @@ def calibration_words(model: Model, gold: list[Sentence], decided: list[Sentence
     return min(model.calibration_words, tagged_words([*gold, *filter(is_fully_tagged, decided)]))
 
 
+def _noted(trained: Trained) -> dict[str, object]:
+    """The whole recipe, so that other defaults would not change it, and what self-training gave."""
+    lesson = trained.lesson and trained.lesson._asdict()
+    pupil = trained.model.analyser.pupil is not None
+    return asdict(trained.model.analyser.recipe) | {"lesson": lesson, "self_trained": pupil}
+
+
 def new_version(
     project: Project, trained: Trained, gold: list[Sentence], decided: list[Sentence]
 ) -> ModelVersion:
@@ -114,7 +121,7 @@ def new_version(
         project=project,
         has_lemmas=trained.model.has_lemmas,
         encoder=project.encoder,
-        recipe=trained.model.analyser.recipe.changes(),
+        recipe=_noted(trained),
         gold_words=tagged_words(gold),
         decided_words=tagged_words(decided),
         calibration_words=calibration_words(trained.model, gold, decided),

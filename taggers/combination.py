@@ -1,19 +1,23 @@
 """Combining the members' probabilities, and noting where they disagree."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from taggers.arrays import Bools, Floats, Ints, bounds_of
 from taggers.compiling import compiled
-from taggers.member import Options
+from taggers.member import Options, Reading
 from taggers.shortlist import shortlist
+from taggers.word_list import Listed
 
 # Less likely tags are dropped, unless the word was seen with them or they come second.
 _LEAST_PROBABILITY = 3e-3
 # No member can veto a tag outright.
 _FLOOR = 1e-7
+# A tag that is put in front of the likeliest gets this many times its probability: a toss-up.
+LEAD = 1.02
 
 
 class Beliefs(NamedTuple):
@@ -27,10 +31,42 @@ class Beliefs(NamedTuple):
     by_member: Floats  # [M, N] each member's own probability for the best tag
 
 
-def combine_members(members: Floats, shares: Floats, options: Options, attested: Bools) -> Beliefs:
-    """The mean in log space of the members' probabilities [M, N, C], weighted by `shares` [M]."""
-    combined = np.empty(options.candidates.shape, np.float32)
-    _multiply(members, shares, options.counts, combined)
+class Poll(NamedTuple):
+    """What M members say of N words with V distinct forms."""
+
+    reading: Reading
+    listed: Listed | None
+    pruned: Floats  # [V] the probability, out of context, of the tags that were not considered
+    known: Sequence[str | None]  # the checked tags that the members were shown, if any
+    options: Options  # [N]
+    attested: Bools  # [N, C]
+    members: Floats  # [M, N, C]
+    mean: Floats  # [N, C]
+
+    def in_use(self) -> Bools:
+        """[N, C] the cells that hold an option. The others may hold anything."""
+        return np.arange(self.mean.shape[1]) < self.options.counts[:, None]
+
+    def best(self, probabilities: Floats) -> Ints:
+        """[N] the rank of the option that has the most of `probabilities` [N, C]."""
+        ranks: Ints = np.where(self.in_use(), probabilities, -np.inf).argmax(axis=1)
+        return ranks
+
+    def tags(self, probabilities: Floats) -> Ints:
+        """[N] that option."""
+        return self.options.candidates[np.arange(len(probabilities)), self.best(probabilities)]
+
+
+def mean(members: Floats, shares: Sequence[float], options: Options) -> Floats:
+    """[N, C] the mean in log space of the members' probabilities [M, N, C]."""
+    combined, weights = np.zeros(options.candidates.shape, np.float32), np.array(shares, np.float32)
+    _multiply(members, weights / weights.sum(), options.counts, combined)
+    return combined
+
+
+def beliefs_of(poll: Poll, combined: Floats) -> Beliefs:
+    """From the probabilities [N, C] that the members come to together."""
+    members, options, attested = poll.members, poll.options, poll.attested
     starts = np.arange(len(combined)) * members.shape[2]
     least, flat = np.full(len(starts), _LEAST_PROBABILITY), combined.ravel()
     places, counts = shortlist(starts, starts + options.counts, flat, attested.ravel(), least, 2)

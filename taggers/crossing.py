@@ -27,13 +27,13 @@ _MOST_CHECKED = 40_000
 _QUICK = Recipe(("crf",))
 
 
-def deal(sentences: Sequence[Sentence]) -> list[int]:
+def deal(sentences: Sequence[Sentence], folds: int = FOLDS) -> list[int]:
     """Each sentence's fold. One that repeats an earlier one goes with it."""
     sizes = np.array([checked_words(sentence) for sentence in sentences], np.int64)
-    runs = (np.cumsum(sizes) - sizes) * FOLDS * _RUNS_A_FOLD // max(sizes.sum(), 1)
+    runs = (np.cumsum(sizes) - sizes) * folds * _RUNS_A_FOLD // max(sizes.sum(), 1)
     first: dict[str, int] = {}
     keys = map(sentence_key, sentences)
-    return [first.setdefault(k, run % FOLDS) for k, run in zip(keys, runs.tolist(), strict=True)]
+    return [first.setdefault(k, run % folds) for k, run in zip(keys, runs.tolist(), strict=True)]
 
 
 def _sample(sentences: list[Sentence], most: int) -> list[Sentence]:

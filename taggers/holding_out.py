@@ -17,6 +17,8 @@ _MOST_WORDS = 40_000
 _MOST_SENTENCES = 4000
 # Another fold is tried only while all of them together train on fewer words than this.
 _WORD_BUDGET = 40_000
+# A combiner has many more weights than the calibration, and gets this many times both.
+_THOROUGH = 3.5
 # Below this, held-out errors are too few to say anything.
 LEAST_WORDS = 100
 
@@ -39,7 +41,9 @@ def _training_words(sentence: Sentence) -> int:
     return min(3 * checked_words(sentence), len(sentence.forms))
 
 
-def choose_folds(sentences: Sequence[Sentence]) -> list[dict[str, Sentence]]:
+def choose_folds(
+    sentences: Sequence[Sentence], *, thorough: bool = False
+) -> list[dict[str, Sentence]]:
     """Sentences by key, in groups that are each held out from one trial model.
 
     Fully tagged sentences are dealt first, so that new corrections do not move them.
@@ -50,10 +54,11 @@ def choose_folds(sentences: Sequence[Sentence]) -> list[dict[str, Sentence]]:
     if sum(sizes) < LEAST_WORDS or len(folds) < 2:
         return []
     total, count = sum(map(_training_words, sentences)), 1
+    effort = _THOROUGH if thorough else 1
     while (
         count < len(folds)
-        and sum(sizes[:count]) < _ENOUGH_WORDS
-        and (count + 1) * total - sum(sizes[: count + 1]) <= _WORD_BUDGET
+        and sum(sizes[:count]) < _ENOUGH_WORDS * effort
+        and (count + 1) * total - sum(sizes[: count + 1]) <= _WORD_BUDGET * effort
         and sum(scored[: count + 1]) <= _MOST_SENTENCES
     ):
         count += 1

@@ -11,6 +11,7 @@ from taggers.model_file import Contents, Stored
 from taggers.progress import Progress
 from taggers.tagset import Tagset
 from taggers.text import Text
+from taggers.word_list import WordList
 
 
 class Options(NamedTuple):
@@ -42,6 +43,7 @@ class Course(NamedTuple):
     allowed: Bools  # [L, T] the tags that each label stands for
     # In an update, the words that were learned from earlier for each one here; otherwise 0.
     earlier: float
+    word_list: WordList | None = None
 
 
 class Member(Protocol):

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.analyser import Analyser, Analyses
-from taggers.arrays import Bools, Ints
+from taggers.arrays import Bools, Floats, Hashes, Ints
+from taggers.combination import Poll
+from taggers.combining import combined
 from taggers.course import Checked
 from taggers.hashing import Pieces
 from taggers.tagset import UNKNOWN
@@ -21,24 +23,61 @@ class Outcome(NamedTuple):
     lemma_right: Bools  # [R, 2]
 
 
+class Trial(NamedTuple):
+    """What an analyser's members said of N checked words."""
+
+    analyser: Analyser
+    poll: Poll
+    due: Hashes  # [N] the key of the right tag, or 0 if the word does not count
+    checked: Checked
+    places: Ints  # [N] in `checked`
+
+    @classmethod
+    def of(
+        cls,
+        analyser: Analyser,
+        checked: Checked,
+        sentences: Ints,
+        hidden: Bools | bool = True,
+        counted: Bools | bool = True,
+    ) -> "Trial":
+        """On these sentences. The analyser sees the tags that are not `hidden`."""
+        (text, places), labels, tagset = (
+            checked.text.part(sentences),
+            checked.labels,
+            checked.tagset,
+        )
+        shown = np.array([*tagset.labels, None], object)[np.where(hidden, UNKNOWN, labels)[places]]
+        poll = analyser.poll(text.compact(), shown.tolist())
+        # A partial tag would hide errors.
+        counts = (counted & (labels != UNKNOWN) & (labels < len(tagset.tags)))[places]
+        return cls(analyser, poll, tagset.keys[labels[places]] * counts, checked, places)
+
+    def wrong(self, probabilities: Floats) -> Bools:
+        """[N] whether the word counts, and the best tag by `probabilities` [N, C] is wrong."""
+        return (self.due > 0) & (
+            self.analyser.tagset.keys[self.poll.tags(probabilities)] != self.due
+        )
+
+    def outcome(self, probabilities: Floats) -> Outcome:
+        analyses, checked = self.analyser.conclude(self.poll, probabilities), self.checked
+        words, gold_lemmas = analyses.beliefs.words, Pieces(checked.lemmas)
+        lemma_ids, lemma_right = checked.lemma_ids[self.places], np.zeros((len(words), 2), bool)
+        if lemmas := analyses.lemmas:
+            lemma_right = lemmas.hashes == gold_lemmas.whole[lemma_ids[words], None]
+            lemma_right &= lemmas.probabilities > 0
+        return Outcome(
+            analyses,
+            has_tag=self.due > 0,
+            has_lemma=gold_lemmas.lengths[lemma_ids] > 0,
+            tag_right=self.analyser.tagset.keys[analyses.beliefs.tags] == self.due[words],
+            lemma_right=lemma_right,
+        )
+
+
 def try_on(
     analyser: Analyser, checked: Checked, sentences: Ints, hidden: Bools, counted: Bools
 ) -> Outcome:
-    """Analyse these sentences. The analyser sees the tags that are not `hidden` [N]."""
-    text, places = checked.text.part(sentences)
-    labels, tagset = checked.labels[places], checked.tagset
-    shown = np.array([*tagset.labels, None], object)[np.where(hidden[places], UNKNOWN, labels)]
-    analyses = analyser.analyse(text.compact(), shown.tolist())
-    words, gold_lemmas = analyses.beliefs.words, Pieces(checked.lemmas)
-    lemma_ids, lemma_right = checked.lemma_ids[places], np.zeros((len(words), 2), bool)
-    if lemmas := analyses.lemmas:
-        lemma_right = lemmas.hashes == gold_lemmas.whole[lemma_ids[words], None]
-        lemma_right &= lemmas.probabilities > 0
-    return Outcome(
-        analyses,
-        # A partial tag would hide errors.
-        has_tag=counted[places] & (labels != UNKNOWN) & (labels < len(tagset.tags)),
-        has_lemma=gold_lemmas.lengths[lemma_ids] > 0,
-        tag_right=analyser.tagset.keys[analyses.beliefs.tags] == tagset.keys[labels[words]],
-        lemma_right=lemma_right,
-    )
+    """With the analyser's own combiner and pupil."""
+    trial = Trial.of(analyser, checked, sentences, hidden, counted)
+    return trial.outcome(analyser.advised(trial.poll, combined(trial.poll, analyser.combiner)))

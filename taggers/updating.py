@@ -11,6 +11,7 @@ from taggers.hashing import Index
 from taggers.model import Model, Schooling
 from taggers.outcomes import try_on
 from taggers.progress import Progress, ignore, within
+from taggers.recipe import DEFAULT, Recipe
 from taggers.sentence import Sentence
 from taggers.tagset import UNKNOWN
 from taggers.training import Trained, train
@@ -32,6 +33,7 @@ def update(
     reviewed: Sequence[Sentence] = (),
     untagged_words: int = 0,
     word_list: WordList | None = None,
+    recipe: Recipe | None = None,
     seed: int = 0,
     progress: Progress = ignore,
 ) -> Model | None:
@@ -40,7 +42,8 @@ def update(
     Gives None if so much has changed that it should be trained afresh. `untagged_words` is how
     much untagged text that training would get. `reviewed` repeats sentences with only those
     answers that were asked for because of their doubt. These also calibrate; a word that someone
-    sought out because it was wrong would make every doubt far too high.
+    sought out because it was wrong would make every doubt far too high. `recipe` is the one that
+    is wanted, if that may be another than the model's. Its combiner and its pupil stay as they are.
     """
     old, checked = model.analyser, Checked.of(sentences, word_list)
     known, fingerprints = checked.labels != UNKNOWN, checked.fingerprints()
@@ -52,6 +55,7 @@ def update(
         or not set(old.tagset.tags) <= set(checked.tagset.tags)
         or model.has_lemmas != any(checked.lemmas)
         or not _same(old.word_list, word_list)
+        or recipe not in (None, old.recipe)
     ):
         return None
     # The model has not seen these answers yet, so they show what its doubts are worth.
@@ -75,7 +79,9 @@ def retrain(
     untagged: Callable[[], Sequence[Sequence[str]]],
     untagged_words: int,
     encoder: str | None,
+    unchecked: Callable[[], Sequence[Sentence]] | None = None,
     word_list: WordList | None = None,
+    recipe: Recipe = DEFAULT,
     seed: int = 0,
     progress: Progress = ignore,
 ) -> tuple[Trained, bool]:
@@ -87,6 +93,7 @@ def retrain(
             reviewed=reviewed,
             untagged_words=untagged_words,
             word_list=word_list,
+            recipe=recipe,
             seed=seed,
             progress=progress,
         )
@@ -95,8 +102,10 @@ def retrain(
     trained = train(
         sentences,
         untagged=untagged(),
+        unchecked=unchecked() if unchecked and recipe.self_training else None,
         word_list=word_list,
         encoder=encoder,
+        recipe=recipe,
         seed=seed,
         progress=progress,
     )

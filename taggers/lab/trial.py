@@ -4,12 +4,17 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from taggers.analyser import train_analyser
-from taggers.arrays import Bools
+import numpy as np
+
+from taggers.arrays import Bools, Floats
+from taggers.combination import Poll
 from taggers.course import Checked
+from taggers.holding_out import choose_folds
 from taggers.lab.corpus import Corpus, sentences_of
 from taggers.progress import Progress, ignore
 from taggers.recipe import Recipe
+from taggers.school import School, phases
+from taggers.self_training import draw, length
 from taggers.sentence import Sentence
 from taggers.text import Text
 from taggers.usage import Usage
@@ -24,6 +29,25 @@ class Attempt(NamedTuple):
     tagging_seconds: float
 
 
+def school_for(recipe: Recipe, corpus: Corpus, learn_from: Sequence[Sentence]) -> School:
+    """The corpus supplies the word list and the untagged text."""
+    learn_from = [s._replace(lemmas=[None] * len(s.forms)) for s in learn_from]
+    usage = Usage.learn(learn_from, [s.forms for s in sentences_of(corpus.untagged)], 0)
+    return School(learn_from, Checked.of(learn_from, corpus.word_list), usage, None, recipe, 0)
+
+
+def mixed(corpus: Corpus, recipe: Recipe) -> dict[str, list[Sentence]]:
+    """By genre, the untagged text that the recipe self-trains on."""
+    by_genre: dict[str, list[Sentence]] = {}
+    for document in corpus.untagged if recipe.self_training else ():
+        by_genre.setdefault(document.genre, []).extend(document.sentences)
+    return draw(by_genre, length, recipe)
+
+
+def best_tags(poll: Poll, probabilities: Floats) -> list[str]:
+    return list(np.array(poll.reading.tagset.tags, object)[poll.tags(probabilities)])
+
+
 def attempt(
     recipe: Recipe,
     corpus: Corpus,
@@ -31,12 +55,14 @@ def attempt(
     test_on: Sequence[Sentence],
     progress: Progress = ignore,
 ) -> Attempt:
-    """The corpus supplies the word list and the untagged text."""
+    """A combiner and self-training get held-out text from `learn_from`, as in `train`."""
     started = time.perf_counter()
-    learn_from = [s._replace(lemmas=[None] * len(s.forms)) for s in learn_from]
-    usage = Usage.learn(learn_from, [s.forms for s in sentences_of(corpus.untagged)], 0)
-    checked = Checked.of(learn_from, corpus.word_list)
-    analyser = train_analyser(checked, usage, None, 0, progress, recipe=recipe)
+    school, (first, second) = school_for(recipe, corpus, learn_from), phases(recipe, progress)
+    thorough = recipe.combination != "mean"
+    folds = choose_folds(learn_from, thorough=thorough) if thorough or recipe.self_training else []
+    analyser, *trials = school.train(folds, first)
+    unchecked = [s for sentences in mixed(corpus, recipe).values() for s in sentences]
+    analyser = school.finish(analyser, trials, unchecked, second).analyser
     trained = time.perf_counter()
     analyses = analyser.analyse(Text.of(test_on))
     best = analyses.beliefs.tags[analyses.beliefs.bounds[:-1]]

@@ -12,7 +12,7 @@ _TRAINED = {}
 def _train_once(sentences, *, progress=lambda share: None, **options):
     if options.get("word_list") or options.get("encoder"):
         return train(sentences, progress=progress, **options)
-    key = repr((sentences, options.get("untagged"), options.get("seed")))
+    key = repr((sentences, sorted(options.items())))
     if key not in _TRAINED:
         trained, saved = train(sentences, progress=progress, **options), io.BytesIO()
         trained.model.save(saved)

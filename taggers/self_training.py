@@ -1,0 +1,76 @@
+"""Self-training: a pupil learns from untagged text as a model has tagged it.
+
+The pupil is an analyser of its own, so machine tags reach neither the members, nor the lexicon,
+nor the calibration. `combining.advice` says how much it counts.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from taggers.analyser import Analyser, train_analyser
+from taggers.arrays import batches
+from taggers.combining import combined
+from taggers.course import Checked
+from taggers.progress import Progress, within
+from taggers.recipe import Recipe
+from taggers.sentence import Sentence
+from taggers.text import Text
+
+_Piece = TypeVar("_Piece")
+_BATCH_WORDS = 16_384
+
+
+class Lesson(NamedTuple):
+    """What came of self-training."""
+
+    words: int  # of machine-tagged text
+    gain: float | None  # in accuracy on held-out words; None if there were none
+    kept: bool
+
+
+def length(sentence: Sentence) -> int:
+    return len(sentence.forms)
+
+
+def draw(
+    by_genre: Mapping[str, Sequence[_Piece]], words: Callable[[_Piece], float], recipe: Recipe
+) -> dict[str, list[_Piece]]:
+    """Sentences or chunks in the recipe's mix, each genre's spread evenly over its text.
+
+    A genre that is short of its share gives all that it has, and no other makes up for it.
+    """
+    sizes = {genre: size for genre, x in by_genre.items() if (size := sum(map(words, x)))}
+    mixes = {"": {}, "natural": sizes, "balanced": dict.fromkeys(sizes, 1.0)}
+    shares = mixes.get(recipe.self_training, dict(recipe.genres))
+    amount, drawn = min(recipe.amount, sum(sizes.values())), {}
+    for genre in sorted(shares.keys() & sizes.keys()):
+        pieces, quota = by_genre[genre], amount * shares[genre] / sum(shares.values())
+        count = min(max(round(len(pieces) * quota / sizes[genre]), 1), len(pieces))
+        drawn[genre] = [pieces[i * len(pieces) // count] for i in range(count)]
+    return drawn
+
+
+def machine_tagged(
+    teacher: Analyser, sentences: Sequence[Sentence], progress: Progress
+) -> list[Sentence]:
+    tagged: list[Sentence] = []
+    for batch in batches(sentences, length, _BATCH_WORDS):
+        poll = teacher.poll(Text.of(batch))
+        best = poll.tags(combined(poll, teacher.combiner))
+        tags = iter(np.array(teacher.tagset.tags, object)[best].tolist())
+        tagged += [s.unchecked()._replace(tags=list(islice(tags, length(s)))) for s in batch]
+        progress(len(tagged) / max(len(sentences), 1))
+    return tagged
+
+
+def train_pupil(
+    teacher: Analyser, sentences: Sequence[Sentence], seed: int, progress: Progress
+) -> Analyser:
+    """It has the teacher's members and their mean, but no encoder."""
+    tagged = machine_tagged(teacher, sentences, within(progress, 0, 0.2))
+    recipe, learning = Recipe(teacher.recipe.members), within(progress, 0.2, 1)
+    checked = Checked.of(tagged, teacher.word_list)
+    return train_analyser(checked, teacher.usage, None, seed, learning, recipe=recipe)
