@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from corpora import candidates, ledger
+from corpora import candidates, helpers, ledger
 from corpora.database import update_rows
 from corpora.models import Chunk, ModelVersion, Project, Tag, Token
 from corpora.prediction import Prediction as Prediction
@@ -75,11 +75,12 @@ def draft(
     groups = list(by_sentence(tokens, *CHECKED_COLUMNS, "project_id", "id"))
     if not groups:
         return Draft(model, [], [], {}, {})
-    succession = Succession(groups[0][0][-3], history)
+    project_id = groups[0][0][-3]
+    succession = Succession(project_id, history)
     tag_ids = {name: succession.ids.get(name, UNKNOWN) for name in model.tags}
     heirs = succession.heirs(tag_ids.values())
     known = _as_the_model_knows(accepted, tag_ids, heirs)
-    sentences = [as_checked(rows, known) for rows in groups]
+    sentences = helpers.for_tagging(project_id, model, [as_checked(rows, known) for rows in groups])
     tagged = model.tag(sentences)
     token_ids = [row[-2] for rows in groups for row in rows]
     predictions = {}

@@ -31,8 +31,8 @@ HINT_KINDS = len(FIRST_HINT_WEIGHTS)
 # A word seen once has one tag, so no sighting has the kinds for its smaller shares. Those of two
 # sources serve a word list: [whether the entry's case is another, how often the form was seen].
 _LISTED_FREQUENCY_STEPS = (1, 2, 6)
-_LISTED_KINDS = KINDS_A_SOURCE * np.array([[1], [2]]) + np.arange(len(_LISTED_FREQUENCY_STEPS) + 1)
-FIRST_HINT_WEIGHTS[_LISTED_KINDS] = [[6.0, 3.0, 2.0, 1.5], [4.0, 2.0, 1.0, 1.0]]
+LISTED_KINDS = KINDS_A_SOURCE * np.array([[1], [2]]) + np.arange(len(_LISTED_FREQUENCY_STEPS) + 1)
+FIRST_HINT_WEIGHTS[LISTED_KINDS] = [[6.0, 3.0, 2.0, 1.5], [4.0, 2.0, 1.0, 1.0]]
 # The other such kinds serve helper taggers: by a tag's share of the words that had the helper's
 # tag, and last for a tag that is spelt as the helper's is.
 HELPER_SHARE_STEPS = (0.02, 0.08, 0.25, 0.55, 0.85)
@@ -148,7 +148,7 @@ def _from_word_list(listed: Listed, frequency: Floats, tagset: Tagset) -> tuple[
     np.add.at(classes[0], forms, tagset.keys[tags])
     firsts = np.unique(forms * len(tagset.labels) + tagset.classes[tags], return_index=True)[1]
     np.add.at(classes[1], forms[firsts], tagset.class_keys[tags[firsts]])
-    kinds = _LISTED_KINDS[1 - same_case, np.digitize(frequency[forms], _LISTED_FREQUENCY_STEPS)]
+    kinds = LISTED_KINDS[1 - same_case, np.digitize(frequency[forms], _LISTED_FREQUENCY_STEPS)]
     return classes, np.stack([forms, tags, kinds], axis=1)
 
 

@@ -1,7 +1,9 @@
 """A trained model: tagging, saving and loading."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from copy import copy
+from dataclasses import fields
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -9,23 +11,39 @@ import numpy as np
 
 from taggers import model_file
 from taggers.analyser import Analyser
-from taggers.arrays import Bools, Hashes, batches, distinct, intern
+from taggers.arrays import Bools, Hashes, Ints, batches, bounds_of, distinct, expand, intern
 from taggers.calibration import Calibration
 from taggers.course import Checked
 from taggers.hashing import key_steps, stored_keys
-from taggers.model_file import Contents, ModelError, Stored
+from taggers.helping.output import Output
+from taggers.helping.translator import MOST_HELPERS
+from taggers.model_file import Contents, ModelError, Stored, damaged, prefixed
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 from taggers.tagset import UNKNOWN
 from taggers.text import Spelling, Text
 from taggers.tokeniser import Tokeniser
 
-__all__ = ["Model", "ModelError"]
+__all__ = ["DEEPEST_HELPER", "Helper", "Model", "ModelError"]
 
 # Enough for most forms to recur, and few enough to keep the working arrays within about 100 MB.
 _BATCH_WORDS = 32_768
 # For V forms, [V, T] which of a model's tags each must not get.
 Blocking = Callable[[list[str]], Bools]
+# A helper model may have one of its own. Without a bound, projects that help each other would grow.
+DEEPEST_HELPER = 2
+
+
+class Helper(NamedTuple):
+    """A tagger whose tags, in any tagset, a model reads."""
+
+    name: str
+    key: str  # by which its output is found again
+    source: "Model | Output | None"  # A model keeps no output.
+
+    @property
+    def is_outside(self) -> bool:
+        return not isinstance(self.source, Model)
 
 
 class Schooling(NamedTuple):
@@ -64,12 +82,27 @@ class Model:
         self.tags = list(analyser.tagset.tags)
         self.has_lemmas = analyser.lemmatiser is not None
         self.calibration_words = calibration.words
+        self.helpers: Sequence[Helper] = ()  # the outside ones first
+        # With an outside helper, what tags the sentences that it did not: a model without those.
+        self.unaided: Model | None = None
+
+    def reading(self, helpers: Sequence[Helper], unaided: "Model | None" = None) -> "Model":
+        """The same model, which was trained on the tags of these helpers."""
+        model = copy(self)
+        model.helpers = [x._replace(source=None) if x.is_outside else x for x in helpers]
+        model.unaided = unaided
+        return model
+
+    def depth(self) -> int:
+        """How deep helper models lie inside this one."""
+        inside = [x.source for x in self.helpers if isinstance(x.source, Model)]
+        return max((model.depth() + 1 for model in inside), default=0)
 
     def tag(self, sentences: Sequence[Sentence]) -> Tagged:
         """Analyse every word. Tags in the input are taken as right, which helps their neighbours.
 
         The result for such a word itself means nothing. Tags that the model lacks are ignored,
-        and so are lemmas.
+        and so are lemmas. `Sentence.helped` brings the outside helpers' tags.
         """
         return Tagged.joined([self._tag(batch) for batch in _batches(sentences)])
 
@@ -94,6 +127,37 @@ class Model:
         return list(found.spell(rows, np.zeros_like(rows)))
 
     def _tag(self, sentences: list[Sentence], blocking: Blocking | None = None) -> Tagged:
+        if not self.unaided:
+            return self._analyse(self._ask_helpers(sentences), blocking)
+        outside = range(sum(helper.is_outside for helper in self.helpers))
+        groups: tuple[list[int], list[int]] = [], []
+        for number, s in enumerate(sentences):
+            lacking = all(2 * s.helped_by(k).count("") > len(s.forms) for k in outside)
+            groups[lacking].append(number)
+        helped, others = ([sentences[number] for number in group] for group in groups)
+        both = (
+            self._analyse(self._ask_helpers(helped), blocking),
+            self.unaided._tag(others, blocking),
+        )
+        bounds = bounds_of([len(sentence.forms) for sentence in helped + others])
+        order = np.argsort(groups[0] + groups[1])
+        return _at(Tagged.joined(both), expand(bounds[order], bounds[order + 1])[1])
+
+    def _ask_helpers(self, sentences: list[Sentence]) -> list[Sentence]:
+        """With the tags of the helper models after those of the outside helpers."""
+        if not self.helpers:
+            return sentences
+        spans = list(pairwise(accumulate((len(s.forms) for s in sentences), initial=0)))
+        said: list[list[Sequence[str]]] = []
+        for number, (_, _, source) in enumerate(self.helpers):
+            if isinstance(source, Model):
+                tags = source.tag([Sentence.untagged(s.forms) for s in sentences]).best()[0]
+                said.append([tags[start:end] for start, end in spans])
+            else:
+                said.append([sentence.helped_by(number) for sentence in sentences])
+        return [s._replace(helped=rows) for s, *rows in zip(sentences, *said, strict=True)]
+
+    def _analyse(self, sentences: list[Sentence], blocking: Blocking | None) -> Tagged:
         known = list(chain.from_iterable([sentence.tags for sentence in sentences]))
         text = Text.of(sentences)
         blocked = blocking(text.spelling.forms) if blocking else None
@@ -101,15 +165,53 @@ class Model:
         return self.calibration.apply(analyses, self.tags)
 
     def save(self, file: Path | IO[bytes]) -> None:
+        model_file.write(file, self._contents())
+
+    def _contents(self) -> Contents:
         parts = self.analyser, self.calibration, self.tokeniser, self.schooling
-        model_file.write(file, dict(item for part in parts for item in part.contents().items()))
+        contents = dict(item for part in parts for item in part.contents().items())
+        if self.helpers:
+            contents["helpers.names"] = [helper.name for helper in self.helpers]
+            contents["helpers.keys"] = [helper.key for helper in self.helpers]
+        for number, (_, _, source) in enumerate(self.helpers):
+            if isinstance(source, Model):
+                contents |= prefixed(f"helpers.{number}.", source._contents())
+        if self.unaided:  # It shares the helper models.
+            contents |= prefixed("unaided.", self.unaided.reading(())._contents())
+        return contents
 
     @classmethod
     def load(cls, file: Path | IO[bytes]) -> "Model":
         """Raises ModelError for contents that are no usable model, and OSError for a bad path."""
-        stored = model_file.read(file)
+        return cls._restore(model_file.read(file), DEEPEST_HELPER)
+
+    @classmethod
+    def _restore(cls, stored: Stored, deepest: int) -> "Model":
+        model = cls._alone(stored)
+        if "helpers.names" not in stored:
+            return model
+        names, keys = stored.strings("helpers.names"), stored.strings("helpers.keys")
+        if not deepest or not len(names) == len(keys) <= MOST_HELPERS:
+            raise damaged("it has too many helpers")
+        parts = [stored.under(f"helpers.{number}.") for number in range(len(names))]
+        sources = [cls._restore(x, deepest - 1) if "labels" in x else None for x in parts]
+        helpers = list(map(Helper, names, keys, sources))
+        inside = [helper for helper in helpers if not helper.is_outside]
+        if len(inside) == len(helpers):
+            return model.reading(helpers)
+        return model.reading(helpers, cls._alone(stored.under("unaided.")).reading(inside))
+
+    @classmethod
+    def _alone(cls, stored: Stored) -> "Model":
         analyser, calibration = Analyser.restore(stored), Calibration.restore(stored)
         return cls(analyser, calibration, Tokeniser.restore(stored), Schooling.restore(stored))
+
+
+def _at(tagged: Tagged, words: Ints) -> Tagged:
+    bounds = bounds_of(tagged._counts)
+    rows = expand(bounds[words], bounds[words + 1])[1]
+    columns = [getattr(tagged, field.name) for field in fields(tagged)]
+    return Tagged(*(x[words] for x in columns[:-3]), *(x[rows] for x in columns[-3:]))
 
 
 def _batches(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:

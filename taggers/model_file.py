@@ -38,6 +38,11 @@ class Stored:
     def __contains__(self, name: str) -> bool:
         return name in self._contents
 
+    def under(self, prefix: str) -> "Stored":
+        """The contents whose names start with the prefix, without it."""
+        own = (name for name in self._contents if name.startswith(prefix))
+        return Stored({name.removeprefix(prefix): self._contents[name] for name in own})
+
     def strings(self, name: str) -> list[str]:
         value = self._contents.get(name)
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
@@ -71,6 +76,11 @@ class Stored:
         if length not in (None, len(value)):
             raise damaged(f"{name} has the wrong length")
         return value
+
+
+def prefixed(prefix: str, contents: Contents) -> Contents:
+    """For `Stored.under`."""
+    return {prefix + name: value for name, value in contents.items()}
 
 
 def write(file: Path | IO[bytes], contents: Contents) -> None:
@@ -122,6 +132,15 @@ def read(file: Path | IO[bytes]) -> Stored:
     except _UNREADABLE as error:
         raise ModelError("This is not a Tagsift model file, or it is damaged.") from error
     return Stored(contents)
+
+
+def is_one(path: Path) -> bool:
+    """Whether a file is meant as a model. A pipe is not, and is left unread."""
+    try:
+        with zipfile.ZipFile(path if path.is_file() else io.BytesIO()) as archive:
+            return _HEADER in archive.namelist()
+    except _UNREADABLE:
+        return False
 
 
 def _read_header(archive: zipfile.ZipFile) -> dict[str, object]:

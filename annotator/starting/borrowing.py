@@ -74,7 +74,9 @@ def _bring_tags(project: Project, source: Project) -> None:
 def _copy_of_model(project: Project, source: Project, original: ModelVersion) -> ModelVersion:
     """Its scores and its calibration were measured on other text, and do not come along."""
     model = versions.load_model(original)
+    model = model.unaided or model  # The source's outside helpers have not seen this text.
     copy = Model(model.analyser, model.calibration, gold_tokeniser(source), model.schooling)
+    copy = copy.reading(model.helpers)
     version = versions.new_version(project, Trained(copy, None, {}), [], [])
     version.verdict, version.encoder = ModelVersion.Verdict.BORROWED, original.encoder
     return version
@@ -107,7 +109,8 @@ def borrow(run: Run) -> None:
             filled = {*project.tag_columns, *filled_columns(ids)}
             columns = [name for name in TAG_COLUMNS if name in filled]
             settings = {"tag_columns": columns, "encoder": original.encoder or project.encoder}
-            Project.objects.filter(pk=project.pk).update(**settings)
+            recipe = project.recipe or versions.recipe_of(original).changes()
+            Project.objects.filter(pk=project.pk).update(**settings, recipe=recipe)
             put_in_use(version)
             # The source's tagset may have changed in ways that its model has yet to learn.
             outdated = any(history_of(original))

@@ -10,8 +10,7 @@ from taggers.arrays import Floats, Hashes, Ints, distinct
 from taggers.classifiers.cases import Cases, beside, in_use, softmax, surroundings
 from taggers.crf import kernels
 from taggers.crf.descent import Schedule, Task, descend, new_table
-from taggers.crf.tagger import _learn as learn
-from taggers.crf.tagger import _sightings as sightings
+from taggers.crf.tagger import learn, sightings
 from taggers.crf.weights import Table
 from taggers.hashing import combine
 from taggers.member import Course, Options, Reading

@@ -66,13 +66,13 @@ def prune(pruner: Table, forms: Forms, *, generously: bool, blocked: Bools | Non
         seen = np.zeros(scores.shape[::-1], bool)
         seen[places[own[hints]], tags[own[hints]]] = True
         kept = options.candidates[block], options.counts[block], chances[block]
-        _keep_best(scores.T.copy(), seen, least[block], *kept)
+        keep_best(scores.T.copy(), seen, least[block], *kept)
     attested = np.minimum(np.bincount(owners[own], minlength=count), MOST_CANDIDATES)
     return Pruned(options, attested, np.maximum(1 + attested - chances.sum(axis=1), 0))
 
 
 @compiled
-def _keep_best(
+def keep_best(
     scores: Floats, seen: Bools, least: Floats, candidates: Ints, counts: Ints, chances: Floats
 ) -> None:
     """From `scores` [V, T], whose highest is 0, fill in the candidates and their chances [V, C].

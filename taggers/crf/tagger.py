@@ -73,10 +73,8 @@ class Crf:
         table, task = _prepare(course, schedule, start)
         fits = admit(task.options, task.labels, course.allowed)
         progress(0.05)
-        table.allocate(
-            chain(_sightings(task, fits), [_transitions(task, fits, table.units)]), start
-        )
-        descend(table, course, task, schedule, _learn, random, within(progress, 0.1, 1))
+        table.allocate(chain(sightings(task, fits), [_transitions(task, fits, table.units)]), start)
+        descend(table, course, task, schedule, learn, random, within(progress, 0.1, 1))
         return cls(table.shrunk())
 
 
@@ -96,7 +94,7 @@ def _prepare(course: Course, schedule: Schedule, old: Table | None) -> tuple[Tab
     return table, Task(rows[0], seen_as, rows[1], reading.options.at(seen_as), bounds, labels)
 
 
-def _sightings(task: Task, fits: Bools) -> Iterator[tuple[Ints, Ints]]:
+def sightings(task: Task, fits: Bools) -> Iterator[tuple[Ints, Ints]]:
     """Rows with the tags that they need weights for, given the candidates that fit the labels."""
     rivals = np.arange(MOST_CANDIDATES) < np.minimum(task.options.counts, _RIVALS)[:, None]
     places, ranks = np.nonzero(fits | rivals)
@@ -118,7 +116,7 @@ def _transitions(task: Task, fits: Bools, units: Units) -> tuple[Ints, Ints]:
     return rows, following
 
 
-def _learn(table: Table, words: Words, bounds: Ints, lesson: Lesson) -> None:
+def learn(table: Table, words: Words, bounds: Ints, lesson: Lesson) -> None:
     scratch = table.scratch(int(np.diff(bounds).max()), MOST_CANDIDATES)
     scores = np.zeros(words.candidates.shape, np.float32)
     kernels.learn(table.weights, words, bounds, scores, lesson, scratch)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.management.base import TagsiftCommand
+from annotator.management.helping import Outputs, add_helper_option
 from annotator.management.reading import add_reading_options, reading_settings
 from corpora.formats import read_gold
 from corpora.formats.base import TAG_COLUMNS
@@ -30,11 +31,14 @@ class Command(TagsiftCommand):
         parser.add_argument(
             "--json", action="store_true", help="print JSON, with shares from 0 to 1"
         )
+        add_helper_option(parser, tagging=True)
         add_reading_options(parser)
 
     def handle(self, *, file: Path, model: Path, **options: Any) -> str:
         tagger, gold = Model.load(model), read_gold(file, settings=reading_settings(options))
-        scores = asdict(evaluate(tagger, gold))
+        outputs = Outputs(tagger, options)
+        scores = asdict(evaluate(tagger, outputs.tell(gold)))
+        outputs.report()
         by_column = dict(enumerate(scores.pop("field_accuracy")))
         scores |= {column.lower(): by_column.get(i) for i, column in enumerate(TAG_COLUMNS)}
         if options["json"]:

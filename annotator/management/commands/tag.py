@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.management.base import TagsiftCommand, write_bytes
+from annotator.management.helping import Outputs, add_helper_option
 from annotator.management.reading import add_reading_options, reading_settings
 from annotator.progress_bar import progress_bar
 from corpora.formats import open_stream
@@ -21,8 +22,9 @@ def _batches(sheets: Iterable[Sheet]) -> Iterator[list[Sheet]]:
     return batches(sheets, lambda sheet: len(sheet.lines), BATCH_LINES)
 
 
-def _tagged(model: Model, batch: list[Sheet], *, doubt: bool) -> bytes:
-    tagged = model.tag([Sentence.untagged(sheet.forms) for sheet in batch if sheet.forms])
+def _tagged(model: Model, outputs: Outputs, batch: list[Sheet], *, doubt: bool) -> bytes:
+    sentences = [Sentence.untagged(sheet.forms) for sheet in batch if sheet.forms]
+    tagged = model.tag(outputs.tell(sentences))
     (tags, lemmas), pieces, end = tagged.best(), [], 0
     doubts = [f"Doubt={value:.4f}" for value in tagged.doubt.tolist()] if doubt else []
     for sheet in batch:
@@ -39,6 +41,7 @@ class Command(TagsiftCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--model", required=True, type=Path)
         parser.add_argument("--doubt", action="store_true", help="add Doubt=0.1234 to MISC")
+        add_helper_option(parser, tagging=True)
         add_reading_options(parser)
 
     def handle(self, *, file: Path, model: Path, doubt: bool, **options: Any) -> None:
@@ -47,6 +50,8 @@ class Command(TagsiftCommand):
             progress_bar("Tagging") as show,
         ):
             tagger = Model.load(model)
+            outputs = Outputs(tagger, options)
             for batch in _batches(stream.sheets(tagger.tokeniser)):
-                write_bytes([_tagged(tagger, batch, doubt=doubt)])
+                write_bytes([_tagged(tagger, outputs, batch, doubt=doubt)])
                 show(stream.share_read())
+        outputs.report()
