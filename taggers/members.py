@@ -5,6 +5,7 @@ from taggers.classifiers import maxent
 from taggers.classifiers.adaboost import AdaBoost
 from taggers.classifiers.memory import Memory
 from taggers.crf.tagger import Crf
+from taggers.markov.kinds import MARKOV_KINDS
 from taggers.member import Kind
 from taggers.net.learning import train_net
 from taggers.net.tagger import Net
@@ -76,5 +77,6 @@ _KINDS = [
         maxent.Unigram.restore,
         share=0.1,
     ),
+    *MARKOV_KINDS,
 ]
 KINDS = {kind.name: kind for kind in _KINDS}

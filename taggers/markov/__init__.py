@@ -1,0 +1,1 @@
+"""Hidden Markov models and unigram baselines: taggers that count."""
