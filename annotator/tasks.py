@@ -17,6 +17,7 @@ from annotator.jobs.models import QUEUES, Job
 from annotator.jobs.running import Run, claim, execute, keep_search_fresh
 from annotator.lab import tasks as lab
 from annotator.progress_bar import progress_bar
+from annotator.rules import offers
 from annotator.starting import tasks as starting
 from annotator.tagsets import tasks as tagsets
 from annotator.training.tagging import tag_documents
@@ -38,6 +39,7 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
     Job.Kind.TAG: tag_documents,
     Job.Kind.TRAIN: retrain,
     Job.Kind.CHECK: run_checks,
+    Job.Kind.RULES: offers.learn,
 }
 
 
@@ -66,6 +68,7 @@ def tick() -> None:
             retrain_if_due(project)
             crossing.cross_if_due(project)
             check_if_due(project)
+            offers.learn_if_due(project)
             keep_up(project)
         except Exception:  # One project's trouble must not stop the others' schedules.
             logger.exception("The schedules of project %s failed", project.pk)

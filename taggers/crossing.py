@@ -46,6 +46,7 @@ def cross_validate(
     *,
     borrowed: Sequence[Sentence] = (),
     word_list: WordList | None = None,
+    recipe: Recipe = _QUICK,
     progress: Progress = ignore,
 ) -> dict[int, list[list[Candidate]]]:
     """By sentence number, each word's analyses, best first. No checked word is given away.
@@ -64,7 +65,7 @@ def cross_validate(
         if sum(map(checked_words, rest)) < LEAST_WORDS // 2:
             return None
         learned = Checked.of(rest, word_list)
-        analyser = train_analyser(learned, usage, None, 0, progress, recipe=_QUICK)
+        analyser = train_analyser(learned, usage, None, 0, progress, recipe=recipe)
         outcome = try_on(analyser, checked, np.flatnonzero(folds == fold), everything, everything)
         return fold, analyser.tagset.tags, outcome
 

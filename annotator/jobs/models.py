@@ -25,6 +25,7 @@ class Job(models.Model):
         RELEASE = "release", "Finishing the audit"
         LAB = "lab", "Running an experiment"
         HELP = "help", "Adding a helper tagger"
+        RULES = "rules", "Learning rules"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -84,9 +85,12 @@ class Job(models.Model):
 # Stopping one of these leaves work half done, until it is run again.
 LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET, Job.Kind.FREEZE, Job.Kind.RELEASE)
 # Nobody has to wait for these before they review.
-ON_THE_SIDE = (Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE, Job.Kind.RELEASE, Job.Kind.LAB)
+ON_THE_SIDE = (
+    *(Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE, Job.Kind.RELEASE),
+    *(Job.Kind.LAB, Job.Kind.RULES),
+)
 # These cannot give way, so they have a worker of their own and never hold up an import or tagging.
-_LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS]
+_LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS, Job.Kind.RULES]
 QUEUES: dict[str, list[Job.Kind]] = {
     "documents": [kind for kind in Job.Kind if kind not in _LONG],
     "training": _LONG,

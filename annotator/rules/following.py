@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from annotator.rules.actions import switch_off
-from annotator.rules.models import Rule
+from annotator.rules.models import Rewrite
 from annotator.rules.rewriting import swaps
 from annotator.tagsets.blacklist import Moves
 from annotator.tagsets.plans import Plan
@@ -21,7 +21,7 @@ def _renamed(text: str, names: Mapping[str, str], tagset: set[str]) -> str:
     return " ".join(dict.fromkeys(found))
 
 
-def _follow_swap(rule: Rule, plan: Plan, moves: Moves) -> str:
+def _follow_swap(rule: Rewrite, plan: Plan, moves: Moves) -> str:
     """Gives the reason if no parts can say the same under the new names."""
     names = {tag.value: value for tag, value in plan.moves.items()}
     pairs = swaps(rule.old, rule.new, moves.before).items()
@@ -39,9 +39,16 @@ def _follow_swap(rule: Rule, plan: Plan, moves: Moves) -> str:
 def follow(plan: Plan) -> None:
     """Call inside `writing`, before the tags are changed."""
     rules, classes = plan.project.rules.all(), plan.project.word_classes.all()
-    if not plan.touched or not (rules or classes):
+    offers = plan.project.offered_rules.all()
+    if not plan.touched or not (rules or classes or offers):
         return
     moves = Moves(plan)
+    offers.filter(answered=False).delete()  # They are learned again.
+    for offer in offers.filter(answered=True):
+        offer.pattern = moves.query(offer.pattern)
+        if offer.tag is None:
+            _follow_swap(offer, plan, moves)
+        offer.save(update_fields=["pattern", "old", "new"])
     for word_class in classes:
         # Following a merge would close the other tag too, which may be that of all nouns.
         lines = word_class.tags.splitlines()

@@ -1,7 +1,12 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from corpora.models import ModelVersion, Project, Tag, Token
+
+LONGEST = 300  # characters of a rule's parts, and of its note
 
 
 class Regulation(models.Model):
@@ -34,25 +39,56 @@ class WordClass(Regulation):
         return " or ".join(self.tags.splitlines())
 
 
-class Rule(Regulation):
+class Rewrite(models.Model):
     """Gives a pattern's target the whole `tag`, or else the parts `new` for the parts `old`."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="rules")
-    on = models.BooleanField(default=False)
     pattern = models.TextField()
     tag = models.ForeignKey(Tag, models.RESTRICT, null=True, related_name="+")
-    old = models.CharField(max_length=300, blank=True)
-    new = models.CharField(max_length=300, blank=True)
-    note = models.CharField(max_length=300, blank=True)
-    # `scoring.Score.credit`, and the model that was in use when they were counted.
-    trials = models.JSONField(default=list)
-    tried_under = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
+    old = models.CharField(max_length=LONGEST, blank=True)
+    new = models.CharField(max_length=LONGEST, blank=True)
+
+    class Meta:
+        abstract = True
 
     @property
     def action(self) -> str:
         if self.tag:
             return (self.tag.successor or self.tag).label
         return f"{self.new} for {self.old}" if self.new else f"without {self.old}"
+
+
+class Rule(Regulation, Rewrite):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rules")
+    on = models.BooleanField(default=False)
+    note = models.CharField(max_length=LONGEST, blank=True)
+    # `scoring.Score.credit`, and the model that was in use when they were counted.
+    trials = models.JSONField(default=list)
+    tried_under = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
+
+
+class Offer(Rewrite):
+    """A rule that was learned from the model's errors."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="offered_rules")
+    tag = models.ForeignKey(Tag, models.CASCADE, null=True, related_name="+")
+    # Once accepted or dismissed it stays, so that the same errors give no offer again.
+    answered = models.BooleanField(default=False)
+    wording = models.TextField()
+    # On all checked words, and on those that it was not learned from.
+    fixed = models.PositiveIntegerField(default=0)
+    broken = models.PositiveIntegerField(default=0)
+    unseen_fixed = models.PositiveIntegerField(default=0)
+    unseen_broken = models.PositiveIntegerField(default=0)
+    changes = models.PositiveIntegerField(default=0)  # of unchecked words
+
+    @property
+    def rewrite(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("pattern", "tag_id", "old", "new")}
+
+    def as_rule(self) -> Rule:
+        return Rule(
+            project=self.project, note=Truncator(self.wording).chars(LONGEST), **self.rewrite
+        )
 
 
 class Overruling(models.Model):

@@ -149,6 +149,13 @@ class Evidence:
             & (self.blind.tags > 0)
         )
 
+    @cached_property
+    def fair(self) -> Bools:
+        """A word that the model was sure of, and that someone decided, was most likely wrong."""
+        text, whole = self._blind
+        fair: Bools = self.testable & (whole | (band(text.doubts) == 1))
+        return fair
+
     def _changes(self, rule: Rule, text: Words, free: Bools) -> Changes:
         """What is left for the rule by the classes, and by the rules that come before it."""
         free = free.copy()
@@ -180,14 +187,12 @@ class Evidence:
         return np.array([extends(self.accepted[a], self.accepted[b]) for a, b in pairs], bool)
 
     def score(self, rule: Rule) -> Score:
-        text, whole = self._blind
+        text = self.blind
         slots, tags = self._changes(rule, text, self.testable)
         before, after = self._right(slots, text.tags[slots]), self._right(slots, tags)
         tells = ~(before & after)  # Both fit an answer that leaves a column open.
         slots, tags, before, after = slots[tells], tags[tells], before[tells], after[tells]
-        # A word that the model was sure of, and that someone decided, was most likely wrong.
-        bands = band(text.doubts[slots])
-        fair = [(bands == 0) & whole[slots], bands == 1]
+        fair = [self.fair[slots] & (band(text.doubts[slots]) == each) for each in (0, 1)]
         trials = [Trials(*(int(x.sum()) for x in (f, f & after, f & before))) for f in fair]
         gains = np.bincount(slots // STRETCH, (fair[0] | fair[1]) * (1.0 * after - before))
         enough = sum(each.changed for each in trials) >= ENOUGH_TRIALS

@@ -65,6 +65,22 @@ def rules(project: Project) -> Table:
     )
 
 
+def offered(project: Project) -> Table:
+    """For the download. The page has a card for each."""
+    columns = [
+        Column("Rule", "wording"),
+        Column("Pattern", "pattern", "tag"),
+        Column("Gives", "action", "tag"),
+        Column("Fixes", "fixed", "number"),
+        Column("Breaks", "broken", "number"),
+        Column("Fixes where not learned", "unseen_fixed", "number"),
+        Column("Breaks where not learned", "unseen_broken", "number"),
+        Column("Unchecked words that it changes", "changes", "number"),
+    ]
+    rows = project.offered_rules.filter(answered=False).select_related("tag__successor")
+    return Table("offered", "Learned rules", columns, rows.order_by(F("broken") - F("fixed"), "pk"))
+
+
 def _kind(word_class: WordClass) -> str:
     return "Numerals" if word_class.pattern else "Closed"
 

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 from annotator.accounts.access import project_for_manager
 from annotator.crossing.tasks import ask
 from annotator.forms import posted
-from annotator.jobs.actions import active_jobs, unresolved_failures
+from annotator.jobs.actions import active_jobs, last_job, unresolved_failures
 from annotator.jobs.models import Job
-from annotator.rules import actions, proposals, scoring, tables
+from annotator.rules import actions, offers, proposals, scoring, tables
 from annotator.rules.classes import NUMERAL, Members
 from annotator.rules.forms import ClassForm, RuleForm, WordsForm
 from annotator.rules.models import Rule, WordClass
@@ -23,15 +23,15 @@ from corpora.search import QueryError
 AGAIN = "Unchecked words are tagged again."
 
 
-def _page(project: Project, kind: Job.Kind = Job.Kind.TAG, **context: Any) -> dict[str, Any]:
+def _page(project: Project, *kinds: Job.Kind, **context: Any) -> dict[str, Any]:
     jobs, failures = active_jobs(project), unresolved_failures(project)
-    shown = {"jobs": list(jobs.filter(kind=kind)), "failures": failures.filter(kind=kind)}
+    shown = {"jobs": list(jobs.filter(kind__in=kinds)), "failures": failures.filter(kind__in=kinds)}
     return {"project": project, "every": 2} | shown | context
 
 
 def word_classes(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
-    context = _page(project, classes=tables.classes(project))
+    context = _page(project, Job.Kind.TAG, classes=tables.classes(project))
     if not request.headers.get("HX-Request"):  # The progress bar's reloads need no proposals.
         context["proposed"] = tables.proposed(proposals.proposals(Evidence(project)))
     return render_tables(request, "rules/classes.html", context)
@@ -116,8 +116,31 @@ def rules(request: HttpRequest, project_id: int) -> HttpResponseBase:
     form = RuleForm(posted(request), Rule(project=project))
     if form.is_valid():
         return _save_rule(request, form)
-    context = _page(project, form=form, rules=tables.rules(project))
+    kinds = Job.Kind.TAG, Job.Kind.CROSS, Job.Kind.RULES
+    context = _page(project, *kinds, form=form, learning=last_job(project, Job.Kind.RULES))
+    context |= {"rules": tables.rules(project), "offered": tables.offered(project)}
     return render_tables(request, "rules/rules.html", context)
+
+
+@require_POST
+def learn_rules(request: HttpRequest, project_id: int) -> HttpResponse:
+    offers.learn_now(project_for_manager(request, project_id))
+    return redirect("rules", project_id)
+
+
+@require_POST
+def answer_offer(request: HttpRequest, project_id: int, offer_id: int) -> HttpResponse:
+    project = project_for_manager(request, project_id)
+    try:
+        accepted = offers.answer(project, offer_id, accept="accept" in request.POST)
+    except Refused as error:
+        messages.error(request, str(error))
+        return redirect("rules", project_id)
+    if accepted:
+        messages.success(request, "Accepted. The rule is off until you switch it on.")
+        return redirect("rule", project_id, accepted.pk)
+    messages.success(request, "Dismissed. It will not be offered again.")
+    return redirect("rules", project_id)
 
 
 def _rule_preview(rule: Rule) -> dict[str, Any]:

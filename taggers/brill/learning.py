@@ -52,13 +52,11 @@ def _useful_moves(scene: Scene, answers: Answers, wrong: Ints, least: int) -> li
     wrong, tags = scene.open_to(wrong, answers.labels[wrong])
     pairs = zip(scene.tags[wrong].tolist(), tags.tolist(), strict=True)
     counts = Counter(Move(source, target, False) for source, target in pairs)
-    alike: dict[object, list[Move]] = {}
-    for move in counts:
-        if (difference := scene.moves.difference(move))[0]:
-            alike.setdefault(difference, []).append(move)
-    for moves in alike.values():
-        if len(moves) > 1:
-            counts[moves[0]._replace(swap=True)] = sum(counts[move] for move in moves)
+    alike: dict[Move, list[int]] = {}
+    for move, count in counts.items():
+        if scene.moves.difference(move)[0]:
+            alike.setdefault(scene.moves.swap(move), []).append(count)
+    counts.update({swap: sum(each) for swap, each in alike.items() if len(each) > 1})
     return [move for move, count in counts.most_common(_MOST_MOVES) if count >= least]
 
 

@@ -58,11 +58,16 @@ class Moves:
         self.tagset, self._parts = tagset, [frozenset(parts(tag)) for tag in tagset.tags]
         self._by_parts = {has: tag for tag, has in enumerate(self._parts)}
         self._targets: dict[Move, Ints] = {}
+        self._swaps: dict[object, Move] = {}
 
     def difference(self, move: Move) -> tuple[frozenset[str], frozenset[str]]:
         """The parts that it takes, and those that it gives."""
         before, after = self._parts[move.source], self._parts[move.target]
         return before - after, after - before
+
+    def swap(self, move: Move) -> Move:
+        """The swap that does the same to its source. Equal swaps are the same move."""
+        return self._swaps.setdefault(self.difference(move), move._replace(swap=True))
 
     def targets(self, move: Move) -> Ints:
         """[T + 2] negative for a tag that it leaves alone."""

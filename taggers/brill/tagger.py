@@ -26,10 +26,12 @@ _TEMPLATES = templates(
     shape shape:-1, shape shape:1, suffix2 class:-1, suffix2 class:1,
     ambitag, ambitag:1, ambitag class:-1, ambitag class:1, ambitag part:-1, ambitag part:1,
     listed, listed:-1, listed:1, listed class:-1, listed class:1,
-    cluster, fine_cluster, cluster:-1, cluster:1
+    cluster, fine_cluster, cluster:-1, cluster:1,
+    helper1, helper1:-1, helper1:1, helper2, helper2:-1, helper2:1, helper3, helper1 helper2
     """
 )
 _WIDTH = max(map(len, _TEMPLATES))
+_HELPERS = 3  # that the templates look at
 _GOAL = Goal(_TEMPLATES, least_gain=3, most_rules=1500, cascade=True)
 # A longer text is learned from a sample of its sentences, which bounds time and memory.
 _MOST_WORDS = 250_000
@@ -57,12 +59,15 @@ def _begin(
         "cluster": forms.clusters[:, 0],
         "fine_cluster": forms.clusters[:, 1],
     }
+    helped = np.pad(forms.helped, ((0, 0), (0, _HELPERS))).T
+    of_forms |= {f"helper{number + 1}": helped[number] for number in range(_HELPERS)}
     columns = {name: _numbers(column)[rows] for name, column in of_forms.items()}
     for name, cut in (("suffix", pieces.suffixes), ("prefix", pieces.prefixes)):
         for length, affixes in enumerate(cut(np.arange(1, 5)).T, 1):
             columns[f"{name}{length}"] = np.where(known[rows], NOTHING, _numbers(affixes)[words])
     commonest = options.candidates == forms.commonest[rows, None]
-    first = commonest.argmax(axis=1)
+    # The pruner has weighed a helper's tag, which tells more than the count does.
+    first = commonest.argmax(axis=1) * ~helped.any(axis=0)[rows]
     tags = options.candidates[np.arange(len(rows)), first * (first < options.counts)]
     hints = np.append(forms.hints[:, 1], 0)[forms.hint_spans()[:, 0]]
     hints = np.where(forms.hint_counts, hints, HINT_KINDS)[rows]

@@ -26,6 +26,7 @@ class ByForm:
     """Like any tagger here it takes a word for a noun, unless it knows better."""
 
     tags = [ADP, NUM, SING, PLUR, VERB]
+    helpers = ()
     known = {
         "to": {ADP: 0.999},
         "amid": {ADP: 0.97, VERB: 0.02},

@@ -35,12 +35,12 @@ LEAST_ROLE = {
         lexicon-remove
         team checks switch-check export-blacklist answer-proposal reports report withdraw-report
         word-classes new-word-class word-class class-words delete-word-class
-        rules rule switch-rule delete-rule
+        rules rule switch-rule delete-rule learn-rules answer-offer
         errors draw-sample new-campaign start-campaign campaign close-campaign
         releases audit close-audit abandon-audit download-release
         api:reports api:send api:send_file api:one_report api:withdraw api:releases api:archive
         api:jobs api:job api:upload api:export api:decisions api:undo""",
-    "admin": "retrain use-version accounts change-account api:retrain",
+    "admin": "retrain recipe use-version accounts change-account api:retrain",
 }
 # What a call needs to get past validation. The others are sent without anything.
 BODIES = {
@@ -96,6 +96,7 @@ def ids(project, tokens):
         "report_id": project.reports.create(person=colleague, name="x", digest="x").pk,
         "class_id": project.word_classes.create(tags="NOUN").pk,
         "rule_id": project.rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
+        "offer_id": project.offered_rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
         "api_token_id": 0,
         "number": 1,
         "reach": 1,

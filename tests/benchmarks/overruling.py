@@ -59,7 +59,7 @@ def _retag(s):
     return min(times)
 
 
-def _effect(report, name, s, before):
+def effect(report, name, s, before):
     work(Job.Kind.TAG)
     after, changed = s.wrong()[0], s.tokens.exclude(overruling=None)
     view = outlook(s.project)
@@ -87,11 +87,11 @@ def _classes(report, name, s, before, plain):
         for word_class in (p.members.word_class for p in proposed if p.has_gaps == has_gaps):
             actions.save(word_class, on=True)
         print(f"    {', '.join(each.name for each in s.project.word_classes.all())}")
-        _effect(report, f"{name}, {title}", s, before)
+        effect(report, f"{name}, {title}", s, before)
     report.note(f"{name}: re-tagging with classes, times the CPU", _retag(s) / plain)
     for word_class in s.project.word_classes.all():
         _complete(s, word_class)
-    _effect(report, f"{name}, complete classes", s, before)
+    effect(report, f"{name}, complete classes", s, before)
     for word_class in s.project.word_classes.all():
         actions.delete(word_class)
     work(Job.Kind.TAG)
@@ -147,7 +147,7 @@ def _rules(report, name, s, before):
         if Evidence(s.project).score(rule).is_clear:  # on what the earlier ones have left
             rule.save()
             switch_on(rule)
-    _effect(report, f"{name}, all with a clear gain", s, before)
+    effect(report, f"{name}, all with a clear gain", s, before)
     gain = len(before) - len(s.wrong()[0])
     report.check(f"{name}: errors gone through rules", gain, "d", least=1, required=False)
 

@@ -2,11 +2,12 @@
 
 from playwright.sync_api import expect
 
+from annotator.jobs.models import Job
 from annotator.rules import proposals
 from tests.annotator import ruling
 from tests.annotator.ruling import ADP, AFTER_TO, VERB, cross, tag_again
 from tests.browser.driving import assert_accessible, shoot
-from tests.building import analysis, url
+from tests.building import analysis, url, work
 
 
 def look(page, name):
@@ -37,6 +38,13 @@ def test_a_manager_closes_a_class_and_writes_a_rule(open_screen, manager, projec
     assert analysis(text["amid"])[0] == ADP
 
     click(page, "Rules", "link")
+    click(page, "Look for rules")
+    work(Job.Kind.RULES)
+    page.reload()
+    expect(page.locator(".offer")).to_contain_text("Fixes 12, breaks 2.")
+    look(page, "offered")
+    click(page, "Dismiss for good")
+    expect(page.locator("#offered")).to_contain_text("No further rule")
     page.get_by_label("Pattern").fill(AFTER_TO)
     page.get_by_label("Give it").fill("VERB")
     click(page, "Save and score")

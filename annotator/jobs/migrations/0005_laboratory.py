@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                     ("release", "Finishing the audit"),
                     ("lab", "Running an experiment"),
                     ("help", "Adding a helper tagger"),
+                    ("rules", "Learning rules"),
                 ],
                 max_length=10,
             ),
