@@ -6,11 +6,17 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from corpora import helpers
 from corpora.decisions import STANDING
-from corpora.models import Project, Token
+from corpora.models import ModelVersion, Project, Token
 from corpora.projects import visible_tokens
 from corpora.reading import by_sentence
 from corpora.tagset import IN_USE
+from corpora.versions import load_model, recipe_of
+from taggers.classifiers.nearest import nearest_sources
+from taggers.classifiers.sources import Source
+from taggers.holding_out import sentence_key
+from taggers.sentence import Sentence
 
 Analysis = tuple[int, str]  # Tag id, lemma.
 # Of a frequent word, the latest occurrences show all its analyses and many of its contexts.
@@ -21,19 +27,25 @@ _SUGGESTIONS = 9
 _CONTEXT_WORDS = 3
 _LONGEST_ENDING = 4
 MOST_LIKE_CASES = 100
+_COLUMNS = ("pk", "form", "tag", "lemma")
 
 
 class Precedent(NamedTuple):
     token_id: int
+    form: str
     tag_id: int
     lemma: str
     before: str
     after: str
 
 
-def checked(project: Project, form: str) -> QuerySet[Token]:
+def _checked_tokens(project: Project) -> QuerySet[Token]:
     states = [Token.State.GOLD, Token.State.DECIDED]
-    return visible_tokens(project.pk).filter(form=form, state__in=states, tag__status__in=IN_USE)
+    return visible_tokens(project.pk).filter(state__in=states, tag__status__in=IN_USE)
+
+
+def checked(project: Project, form: str) -> QuerySet[Token]:
+    return _checked_tokens(project).filter(form=form)
 
 
 def like_cases(token: Token) -> int:
@@ -124,19 +136,50 @@ def _likeness(ours: list[Any], theirs: list[Any]) -> float:
     )
 
 
+def _precedent(row: tuple[Any, ...], context: tuple[list[Any], list[Any]]) -> Precedent:
+    before, after = ([word[0] for word in side] for side in context)
+    return Precedent._make([*row, " ".join(reversed(before)), " ".join(after)])
+
+
 def like_contexts(token: Token, count: int) -> list[Precedent]:
     """Checked occurrences of the token's form, those whose neighbours are most alike first."""
     latest = _latest(checked(token.project, token.form).exclude(pk=token.pk))
-    analyses = {pk: (tag, lemma) for pk, tag, lemma in latest.values_list("pk", "tag", "lemma")}
-    contexts = _contexts(Token.objects.filter(pk__in=[*analyses, token.pk]))
+    rows = {row[0]: row for row in latest.values_list(*_COLUMNS)}
+    contexts = _contexts(Token.objects.filter(pk__in=[*rows, token.pk]))
     own = contexts.pop(token.pk, ([], []))
     best = sorted(contexts, key=lambda pk: -sum(map(_likeness, own, contexts[pk])))[:count]
+    return [_precedent(rows[pk], contexts[pk]) for pk in best]
+
+
+def has_nearest_cases(version: ModelVersion) -> bool:
+    return "memory" in recipe_of(version).members
+
+
+def nearest_cases(token: Token, version: ModelVersion) -> list[Precedent]:
+    """The memory-based member's neighbours of a word, as far as they are checked words here today.
+
+    The model only says where to look, so nothing is shown that the project does not hold now.
+    """
+    if token.state == Token.State.RETIRED:
+        return []
+    forms = token.sentence.tokens.order_by("position").values_list("form", flat=True)
+    model = load_model(version)
+    (sentence,) = helpers.for_tagging(token.project_id, model, [Sentence.untagged(list(forms))])
+    rows: dict[int, tuple[Any, ...]] = {}
+    for source in nearest_sources(model, sentence, token.position):
+        found = _checked_tokens(token.project).exclude(pk__in=[token.pk, *rows])
+        found = found.filter(sentence__in=_copies(token.project, source), position=source.place)
+        rows |= {row[0]: row for row in found.order_by("pk").values_list(*_COLUMNS)[:1]}
+    contexts = _contexts(Token.objects.filter(pk__in=rows))
+    return [_precedent(row, contexts[pk]) for pk, row in rows.items() if pk in contexts]
+
+
+def _copies(project: Project, source: Source) -> list[int]:
+    """The sentences that read as the one does from which a case came."""
+    marks = _latest(checked(project, source.landmark).filter(position=source.landmark_place))
+    tokens = Token.objects.filter(sentence__in=list(marks.values_list("sentence", flat=True)))
     return [
-        Precedent(
-            pk,
-            *analyses[pk],
-            before=" ".join(row[0] for row in reversed(contexts[pk][0])),
-            after=" ".join(row[0] for row in contexts[pk][1]),
-        )
-        for pk in best
+        rows[0][-1]
+        for rows in by_sentence(tokens, "form")
+        if sentence_key(Sentence.untagged([row[0] for row in rows])) == source.sentence
     ]

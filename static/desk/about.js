@@ -9,6 +9,7 @@ const DWELL_MS = 120;
 export class About {
   word = null;
   #timer;
+  #showsNearest = false;
 
   constructor(store, onSuggestions) {
     Object.assign(this, { store, onSuggestions });
@@ -28,14 +29,21 @@ export class About {
     this.#timer = setTimeout(() => this.#load(), DWELL_MS);
   }
 
+  // They stay open from word to word.
+  toggleNearest() {
+    if (!$("about").querySelector("[data-command=nearest]")) return;
+    this.#showsNearest = !this.#showsNearest;
+    this.#load();
+  }
+
   async #load() {
-    const { word } = this;
+    const [word, nearest] = [this.word, this.#showsNearest];
     if (!word) return;
     const suggest = !word.scored && !word.suggestions;
     // The history of a disputed word would tell whose each analysis is.
-    const query = word.question ? "?precedents" : suggest ? "?suggest" : "";
-    const { status, answer } = await request(`${page.url}about/${word.id}/${query}`);
-    if (status !== 200 || !answer || word !== this.word) return;
+    const query = word.question ? "precedents" : [suggest && "suggest", nearest && "nearest"].filter(Boolean).join("&");
+    const { status, answer } = await request(`${page.url}about/${word.id}/${query && `?${query}`}`);
+    if (status !== 200 || !answer || word !== this.word || nearest !== this.#showsNearest) return;
     $("about").innerHTML = answer.html; // Rendered and escaped by the server.
     word.noted = Boolean($("about").querySelector(".note"));
     if (suggest) {

@@ -9,7 +9,7 @@ const KEYS = {
   ...IN_FIELDS,
   ...{ ArrowLeft: "left", ArrowRight: "right", PageUp: "previous", PageDown: "next", " ": "tick" },
   ...{ "/": "search", "?": "help", l: "lemma", s: "skip", f: "flag", n: "note", e: "edit", c: "context" },
-  ...{ u: "undo", m: "mine", t: "theirs", a: "alike", k: "check", d: "doubtful", x: "tickAll" },
+  ...{ u: "undo", m: "mine", t: "theirs", a: "alike", k: "check", d: "doubtful", x: "tickAll", p: "nearest" },
 };
 const MAY_REPEAT = ["up", "down", "left", "right"];
 
@@ -59,6 +59,7 @@ function sharedCommands(store, card, host) {
     flag: () => card.openNote("flag"),
     note: () => card.openNote("note"),
     edit: () => card.openEditing(),
+    nearest: () => card.about.toggleNearest(),
     up: () => card.move(-1),
     down: () => card.move(1),
     back() {
