@@ -32,11 +32,19 @@ UPDATES_KEPT = 10
 # More decisions than come between two updates.
 _LATEST = 5000
 _SENTENCES_A_QUERY = 5000
+SELF_TRAINED = ", self-trained"
 
 
 def recipe_of(holder: Project | ModelVersion) -> Recipe:
     """The one that a project's next full training uses, or that a version was made by."""
     return Recipe.of(holder.recipe)
+
+
+def making_of(version: ModelVersion) -> str:
+    """Its recipe and helper taggers, in words."""
+    helpers = f", helped by {', '.join(version.helpers.values())}" if version.helpers else ""
+    pupil = SELF_TRAINED if version.recipe.get("self_trained") else ""
+    return recipe_of(version).title + helpers + pupil
 
 
 def _learnable(sentences: list[Sentence]) -> list[Sentence]:
@@ -122,6 +130,7 @@ def new_version(
         has_lemmas=trained.model.has_lemmas,
         encoder=project.encoder,
         recipe=_noted(trained),
+        helpers={helper.key: helper.name for helper in trained.model.helpers},
         gold_words=tagged_words(gold),
         decided_words=tagged_words(decided),
         calibration_words=calibration_words(trained.model, gold, decided),

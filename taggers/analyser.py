@@ -19,7 +19,7 @@ from taggers.helping.translator import Translator, translate_in_folds
 from taggers.lemmatiser import Lemmas, Lemmatiser, train_lemmatiser
 from taggers.lexicon import Lexicon
 from taggers.member import Course, Member, Options, Reading
-from taggers.model_file import Contents, Stored, damaged
+from taggers.model_file import Contents, Stored, damaged, prefixed
 from taggers.parallel import side_by_side
 from taggers.progress import Progress, within
 from taggers.recipe import DEFAULT, Recipe
@@ -137,7 +137,7 @@ class Analyser(NamedTuple):
         for extra in (self.recipe, self.translator, self.combiner):
             contents |= extra.contents() if extra else {}
         if self.pupil:
-            contents |= {_PUPIL + name: x for name, x in self.pupil.contents().items()}
+            contents |= prefixed(_PUPIL, self.pupil.contents())
         kinds = self.recipe.kinds(encoder=bool(self.encoder))
         for kind, member in zip(kinds, self.members, strict=True):
             contents |= member.contents(kind.name)

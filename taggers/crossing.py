@@ -36,7 +36,8 @@ def deal(sentences: Sequence[Sentence], folds: int = FOLDS) -> list[int]:
     return [first.setdefault(k, run % folds) for k, run in zip(keys, runs.tolist(), strict=True)]
 
 
-def _sample(sentences: list[Sentence], most: int) -> list[Sentence]:
+def sample(sentences: list[Sentence], most: int) -> list[Sentence]:
+    """Evenly spread sentences with about so many checked words, or all if there are fewer."""
     count = len(sentences) * most // max(sum(map(checked_words, sentences)), most, 1)
     return [sentences[i * len(sentences) // count] for i in range(count)]
 
@@ -61,7 +62,7 @@ def cross_validate(
     def trial(fold: int, progress: Progress) -> tuple[int, list[str], Outcome] | None:
         own = [sentences[number] for number in np.flatnonzero(folds != fold).tolist()]
         room = max(_MOST_CHECKED - sum(map(checked_words, own)), 0)
-        rest = _sample(list(borrowed), room) + _sample(own, _MOST_CHECKED)
+        rest = sample(list(borrowed), room) + sample(own, _MOST_CHECKED)
         if sum(map(checked_words, rest)) < LEAST_WORDS // 2:
             return None
         learned = Checked.of(rest, word_list)

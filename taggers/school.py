@@ -12,7 +12,7 @@ from taggers.combining import COMBINERS, Evidence
 from taggers.course import Checked
 from taggers.encoder import EncoderChoice
 from taggers.estimate import makes_more_errors
-from taggers.holding_out import sentence_key
+from taggers.holding_out import choose_folds, sentence_key
 from taggers.outcomes import Trial
 from taggers.parallel import side_by_side
 from taggers.progress import Progress, within
@@ -77,7 +77,7 @@ class School(NamedTuple):
             analyser, held_out = analyser._replace(combiner=evidence.fit()), evidence.crossed()
         if not self.recipe.self_training:
             return Finished(analyser, held_out, None)
-        unchecked = self.without_checked(unchecked)
+        unchecked = self._without_checked(unchecked)
         words, counted = sum(map(length, unchecked)), sum(int((x.due > 0).sum()) for x in trials)
         if not words or not counted:
             return Finished(analyser, held_out, Lesson(words, None, kept=False))
@@ -95,7 +95,18 @@ class School(NamedTuple):
             analyser, held_out, Lesson(words, float((before - after).sum() / counted), kept)
         )
 
-    def without_checked(self, unchecked: Sequence[Sentence]) -> list[Sentence]:
+    def analyser(self, unchecked: Sequence[Sentence], progress: Progress) -> Analyser:
+        """Both steps, with only the trials that the recipe needs, since nothing is calibrated."""
+        thorough, (first, second) = (
+            self.recipe.combination in COMBINERS,
+            phases(self.recipe, progress),
+        )
+        needed = thorough or self.recipe.self_training
+        folds = choose_folds(self.sentences, thorough=thorough) if needed else []
+        analyser, *trials = self.train(folds, first)
+        return self.finish(analyser, trials, unchecked, second).analyser
+
+    def _without_checked(self, unchecked: Sequence[Sentence]) -> list[Sentence]:
         """No pupil meets a held-out sentence, or learns a machine's tag for a checked word."""
         own = {tuple(sentence.forms) for sentence in self.sentences}
         return [sentence for sentence in unchecked if tuple(sentence.forms) not in own]

@@ -30,6 +30,14 @@ class Lesson(NamedTuple):
     gain: float | None  # in accuracy on held-out words; None if there were none
     kept: bool
 
+    @property
+    def verdict(self) -> str:
+        if self.gain is None:
+            cause = "too few words are checked" if self.words else "there is no such untagged text"
+            return f"Self-training was not kept: {cause}."
+        gain = f"{100 * self.gain:+.2f} points from {self.words:,} words"
+        return f"Self-training was {'kept:' if self.kept else 'not kept: no clear gain,'} {gain}."
+
 
 def length(sentence: Sentence) -> int:
     return len(sentence.forms)
@@ -53,6 +61,12 @@ def draw(
     return drawn
 
 
+def as_it_comes(untagged: Sequence[Sequence[str]], recipe: Recipe) -> list[Sentence]:
+    """What `draw` gives of a text without genres."""
+    text = list(map(Sentence.untagged, untagged)) if recipe.self_training else []
+    return draw({"": text}, length, recipe).get("", [])
+
+
 def machine_tagged(
     teacher: Analyser, sentences: Sequence[Sentence], progress: Progress
 ) -> list[Sentence]:
@@ -71,6 +85,6 @@ def train_pupil(
 ) -> Analyser:
     """It has the teacher's members and their mean, but no encoder."""
     tagged = machine_tagged(teacher, sentences, within(progress, 0, 0.2))
-    recipe, learning = Recipe(teacher.recipe.members), within(progress, 0.2, 1)
-    checked = Checked.of(tagged, teacher.word_list)
+    recipe = Recipe(teacher.recipe.members, serial=teacher.recipe.serial)
+    checked, learning = Checked.of(tagged, teacher.word_list), within(progress, 0.2, 1)
     return train_analyser(checked, teacher.usage, None, seed, learning, recipe=recipe)

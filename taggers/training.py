@@ -15,7 +15,7 @@ from taggers.model import Model, ModelError, Schooling
 from taggers.progress import Progress, ignore, within
 from taggers.recipe import DEFAULT, Recipe
 from taggers.school import Fold, School, phases
-from taggers.self_training import Lesson, draw, length
+from taggers.self_training import Lesson, as_it_comes
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 from taggers.tokeniser import Tokeniser
@@ -57,9 +57,7 @@ def train(
         choice.vectors([s.forms for s in sentences], within(progress, 0, 0.7))
         progress = within(progress, 0.7, 1)
     checked, usage = Checked.of(sentences, word_list), Usage.learn(sentences, untagged, seed)
-    if unchecked is None:
-        text = list(map(Sentence.untagged, untagged)) if recipe.self_training else []
-        unchecked = draw({"": text}, length, recipe).get("", [])
+    unchecked = as_it_comes(untagged, recipe) if unchecked is None else unchecked
     school = School(sentences, checked, usage, choice, recipe, seed)
     folds = choose_folds(sentences, thorough=recipe.combination != "mean")
     first, second = phases(recipe, progress)

@@ -15,6 +15,7 @@ from corpora.formats.base import Feature
 from corpora.models import Chunk, Document, Project
 from corpora.tagset import columns_in_use
 from corpora.tally import CERTAIN
+from corpora.versions import making_of
 
 Json = dict[str, Any]
 _OF_A_MODEL = ("number", "encoder", "gold_words", "decided_words")
@@ -28,6 +29,7 @@ def _models(project: Project, documents: QuerySet[Document]) -> list[Json]:
     versions = project.versions.filter(pk__in=[pk for pk in counts if pk]).order_by("-number")
     return [
         {name: getattr(version, name) for name in _OF_A_MODEL}
+        | {"recipe": making_of(version)}
         | {"trained": version.created.isoformat(timespec="seconds")}
         | {"share_of_text": counts[version.pk] / sum(counts.values())}
         for version in versions.defer("held_out")

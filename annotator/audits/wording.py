@@ -54,10 +54,11 @@ def _corpus(statement: Json) -> Lines:
 def _tagging(statement: Json) -> Lines:
     for model in statement["models"]:
         encoder = f" with the encoder {model['encoder']}" if model["encoder"] else ""
+        recipe = f" Its recipe was {model['recipe']}." if "recipe" in model else ""
         yield (
             f"Model {model['number']} tagged {model['share_of_text']:.0%} of the text. It was "
             f"trained on {model['trained'][:10]}{encoder}, on {model['gold_words']:,} gold and "
-            f"{model['decided_words']:,} decided words."
+            f"{model['decided_words']:,} decided words.{recipe}"
         )
     if not statement["models"]:
         yield "No model of this project tagged the text."

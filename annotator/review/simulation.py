@@ -17,13 +17,17 @@ from annotator.training.schedule import decisions_between
 from corpora.models import Project, Token
 from corpora.pretagging import stored_measures
 from corpora.tally import EDGES, MEASURES, Tally
-from corpora.versions import calibration_words, tagged_words
+from corpora.versions import calibration_words, recipe_of, tagged_words
 from taggers.arrays import Bools, Floats, Ints, bounds_of
 from taggers.evaluation import tag_is_right
+from taggers.helping.helpers import Helper, for_tagging
+from taggers.helping.output import Output
+from taggers.helping.training import Tell, train_with
 from taggers.model import Model
 from taggers.progress import Progress, ignore, within
+from taggers.self_training import as_it_comes
 from taggers.sentence import Sentence
-from taggers.training import train
+from taggers.training import Trained
 from taggers.updating import retrain
 from taggers.usage import MOST_WORDS
 
@@ -44,6 +48,7 @@ class Simulation:
         text: Sequence[Sequence[str]],
         seed: int = 0,
         progress: Progress = ignore,
+        helpers: Sequence[Helper] = (),
     ) -> None:
         self.project, self._gold, self._text, self._seed = project, list(gold), text, seed
         self._forms, self._bounds = list(chain(*text)), bounds_of(list(map(len, text)))
@@ -56,13 +61,8 @@ class Simulation:
         self.retrainings = 0
         self._unlearned: list[tuple[str, int | str | None]] = []
         self._untagged = text[:: len(self._forms) // MOST_WORDS + 1]
-        trained = train(
-            gold,
-            untagged=self._untagged,
-            encoder=project.encoder or None,
-            seed=seed,
-            progress=within(progress, 0, 0.8),
-        )
+        self._helpers = helpers
+        trained = self._train(None, within(progress, 0, 0.8))[0]
         self._held_out = trained.held_out
         self._use(trained.model, self._predict(trained.model))
 
@@ -76,7 +76,8 @@ class Simulation:
         return [Sentence(forms, tags[a:b], lemmas[a:b]) for forms, (a, b) in spans]
 
     def _predict(self, model: Model) -> Predictions:
-        tagged = model.tag(self._checked())
+        outputs = {x.key: x.source for x in self._helpers if isinstance(x.source, Output)}
+        tagged = model.tag(for_tagging(model, outputs, self._checked()))
         return Predictions(*tagged.best(), stored_measures(tagged))
 
     def _tally_of(self, words: Ints | slice) -> Tally:
@@ -129,17 +130,30 @@ class Simulation:
                 drawn.append(word)
         return drawn
 
-    def _retrain(self) -> None:
+    def _train(self, model: Model | None, progress: Progress = ignore) -> tuple[Trained, bool]:
         decided = [s for s in self._checked() if any(s.tags) or any(s.lemmas)]
-        trained, updated = retrain(
-            self._model,
-            self._gold + decided,
-            reviewed=decided,
-            untagged=lambda: self._untagged,
-            untagged_words=sum(map(len, self._untagged)),
-            encoder=self.project.encoder or None,
-            seed=self._seed,
-        )
+        recipe = recipe_of(self.project)
+
+        def learn(
+            old: Model | None, sentences: Sequence[Sentence], tell: Tell, progress: Progress
+        ) -> tuple[Trained, bool]:
+            return retrain(
+                old,
+                sentences,
+                reviewed=decided,
+                untagged=lambda: self._untagged,
+                untagged_words=sum(map(len, self._untagged)),
+                encoder=self.project.encoder or None,
+                unchecked=lambda: tell(as_it_comes(self._untagged, recipe)),
+                recipe=recipe,
+                seed=self._seed,
+                progress=progress,
+            )
+
+        return train_with(self._helpers, model, self._gold + decided, learn, progress)
+
+    def _retrain(self) -> None:
+        trained, updated = self._train(self._model)
         predictions = self._predict(trained.model)
         _, weights, errors = self._spot_errors(predictions)
         both = errors, self._spot_errors(self.predictions)[2]

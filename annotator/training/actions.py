@@ -3,6 +3,7 @@ from django.db.models import QuerySet
 from annotator.jobs.actions import last_job, request_job, start_over
 from annotator.jobs.models import Job
 from annotator.review.spot_checks import UPLOAD
+from annotator.training.promotion import Verdict
 from annotator.training.schedule import FIRST_WORDS, decisions_between
 from corpora import ledger
 from corpora.models import Chunk, ModelVersion, Project, Tag, Token, Upload
@@ -43,6 +44,30 @@ def use_recipe(project: Project, recipe: Recipe) -> bool:
         if due:
             request_job(project.pk, Job.Kind.TRAIN)
     return due
+
+
+def give_up_recipe(rejected: ModelVersion) -> None:
+    """Go on with the recipe in use, after a model of another one was not promoted.
+
+    Otherwise every update would be one more full training of the recipe that lost, and the model
+    in use would learn nothing. Call inside `writing`, once the job has ended.
+    """
+    project = Project.objects.get(pk=rejected.project_id)
+    if (model := project.model) and recipe_of(model) != recipe_of(rejected) == recipe_of(project):
+        _set_recipe(project, recipe_of(model))
+        if (model.gold_words, model.decided_words) != (rejected.gold_words, rejected.decided_words):
+            request_job(project.pk, Job.Kind.TRAIN, quick=True)
+
+
+def last_full_training(project: Project) -> ModelVersion | None:
+    return listed(project).filter(base=None).first()
+
+
+def rejected_recipe(project: Project) -> ModelVersion | None:
+    """The last full training, if it tried another recipe than the project now has, and lost."""
+    last = last_full_training(project)
+    lost = last and last.verdict in (Verdict.WORSE, Verdict.VETOED)
+    return last if last and lost and recipe_of(last) != recipe_of(project) else None
 
 
 def hand_to_model(upload: Upload) -> None:

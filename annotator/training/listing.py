@@ -3,6 +3,8 @@
 from annotator.tables import Column, Table
 from annotator.training.actions import listed
 from corpora.models import ModelVersion, Project
+from corpora.versions import SELF_TRAINED, making_of
+from taggers.self_training import Lesson
 
 
 def _kind(version: ModelVersion) -> str:
@@ -11,10 +13,17 @@ def _kind(version: ModelVersion) -> str:
     return f"With {version.encoder}" if version.encoder else "Full"
 
 
+def _recipe(version: ModelVersion) -> str:
+    if not (lesson := version.recipe.get("lesson")):
+        return making_of(version)
+    return f"{making_of(version).removesuffix(SELF_TRAINED)}. {Lesson(**lesson).verdict}"
+
+
 def versions_table(project: Project, rows_a_page: int = 25) -> Table:
     columns = [
         Column("Version", "number"),
         Column("Training", _kind),
+        Column("Recipe", _recipe),
         Column("Made", "created", "time"),
         Column("Gold words", "gold_words", "number"),
         Column("Decisions", "decided_words", "number"),

@@ -1,5 +1,6 @@
 """The job that trains a model, and its schedule."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -16,16 +17,25 @@ from annotator.tagsets.tasks import train_if_answered
 from annotator.training import takeover
 from annotator.training.actions import (
     decisions_for_update,
+    give_up_recipe,
+    last_full_training,
     learnable_words,
     new_decisions,
     put_in_use,
 )
+from annotator.training.genres import unchecked_sentences
 from annotator.training.promotion import PROMOTED, Verdict, judge
 from annotator.training.schedule import FIRST_WORDS
 from corpora import lexicon, versions
+from corpora.helpers import helpers_of, lost_since
 from corpora.models import ModelVersion, Project
 from taggers import updating
+from taggers.helping.helpers import Helper
+from taggers.helping.training import Tell, train_with
 from taggers.model import Model, ModelError
+from taggers.progress import Progress
+from taggers.sentence import Sentence
+from taggers.training import Trained
 
 
 def _usable(version: ModelVersion | None) -> Model | None:
@@ -42,8 +52,9 @@ def _assess(version: ModelVersion, model: Model) -> None:
     """Give the version its spot-check score and its verdict."""
     project = Project.objects.get(pk=version.project_id)
     old = project.model
-    # A change of encoder is an admin's choice, and can be one for speed over accuracy.
-    if not old or old.encoder != version.encoder or not (old_model := _usable(old)):
+    # A change of encoder can be one for speed over accuracy, and a removed helper is gone for good.
+    comparable = old and old.encoder == version.encoder and not lost_since(old)
+    if not old or not comparable or not (old_model := _usable(old)):
         version.verdict = Verdict.UNVERIFIED if old else Verdict.FIRST
         return
     checks = list(answered(project).select_related("token"))
@@ -58,22 +69,43 @@ def _assess(version: ModelVersion, model: Model) -> None:
         version.spot_check_accuracy = 1 - float(np.average(errors[0], weights=weights))
 
 
+def _helpers(project: Project, *, quick: bool) -> list[Helper]:
+    """An update goes without a helper whose model was not promoted, or was rolled back."""
+    helpers, last = helpers_of(project), last_full_training(project)
+    if not (quick and last and project.model):
+        return helpers
+    return [x for x in helpers if x.key in project.model.helpers or x.key not in last.helpers]
+
+
+def _train(run: Run, sentences: list[Sentence]) -> tuple[Trained, bool]:
+    project, recipe = run.project, versions.recipe_of(run.project)
+    quick = bool(run.job.quick and project.model and project.model.encoder == project.encoder)
+
+    def learn(
+        old: Model | None, sentences: Sequence[Sentence], tell: Tell, progress: Progress
+    ) -> tuple[Trained, bool]:
+        return updating.retrain(
+            old,
+            sentences,
+            reviewed=versions.answers_in(project, Queue.REVIEW),
+            untagged=lambda: versions.untagged_sentences(project),
+            untagged_words=versions.untagged_words(project),
+            encoder=project.encoder or None,
+            unchecked=lambda: tell(unchecked_sentences(project, recipe)),
+            word_list=lexicon.word_list(project),
+            recipe=recipe,
+            progress=progress,
+        )
+
+    old = _usable(project.model) if quick else None
+    return train_with(_helpers(project, quick=quick), old, sentences, learn, run.report)
+
+
 def retrain(run: Run) -> None:
     project = run.project
     run.job.refresh_from_db(fields=["quick"])  # A full training may have been asked for since.
     gold, decided = versions.gold_sentences(project), versions.decided_sentences(project)
-    borrowed = borrowed_sentences(project)
-    quick = run.job.quick and project.model and project.model.encoder == project.encoder
-    trained, updated = updating.retrain(
-        _usable(project.model) if quick else None,
-        borrowed + gold + decided,
-        reviewed=versions.answers_in(project, Queue.REVIEW),
-        untagged=lambda: versions.untagged_sentences(project),
-        untagged_words=versions.untagged_words(project),
-        encoder=project.encoder or None,
-        word_list=lexicon.word_list(project),
-        progress=run.report,
-    )
+    trained, updated = _train(run, borrowed_sentences(project) + gold + decided)
     version = versions.new_version(project, trained, gold, decided)
     if updated and project.model:
         version.base = project.model.base or project.model
@@ -90,6 +122,8 @@ def retrain(run: Run) -> None:
                 takeover.settle(contests, version)
             versions.drop_old_updates(project)
             run.end()
+            if not promoted:
+                give_up_recipe(version)
     except Exception:
         if not project.versions.filter(file=version.file.name).exists():
             version.file.delete(save=False)

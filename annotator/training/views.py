@@ -3,21 +3,32 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.accounts.access import project_for_manager, require_admin
+from annotator.accounts.access import project_for_manager, require_admin, user_of
 from annotator.jobs.actions import active_jobs, request_job, unresolved_failures
 from annotator.jobs.models import Job
 from annotator.tables import render_tables
-from annotator.training.actions import decisions_for_update, new_decisions, put_in_use
+from annotator.training.actions import (
+    decisions_for_update,
+    go_back_to,
+    new_decisions,
+    rejected_recipe,
+    use_recipe,
+)
+from annotator.training.forms import RecipeForm
 from annotator.training.listing import versions_table
 from corpora import ledger
+from corpora.models import Project
+from corpora.versions import making_of, recipe_of
 
 KINDS = (Job.Kind.TRAIN, Job.Kind.TAG)
 
 
-def models(request: HttpRequest, project_id: int) -> HttpResponseBase:
-    project = project_for_manager(request, project_id)
-    jobs = list(active_jobs(project).filter(kind__in=KINDS))
-    project.refresh_from_db(fields=["model"])  # A job may have ended since the project was read.
+def _page(request: HttpRequest, project: Project, form: RecipeForm | None) -> HttpResponseBase:
+    # The page asks for itself while jobs run, which would not do at the address of the form.
+    jobs = [] if form else list(active_jobs(project).filter(kind__in=KINDS))
+    # A job may have ended since the project was read.
+    project.refresh_from_db(fields=["model", "recipe"])
+    rejected = rejected_recipe(project)
     context = {
         "project": project,
         "jobs": jobs,
@@ -26,8 +37,33 @@ def models(request: HttpRequest, project_id: int) -> HttpResponseBase:
         "new_decisions": new_decisions(project),
         "decisions_for_update": decisions_for_update(project),
         "has_loan": project.loans.exclude(file="").exists(),
+        "recipe": recipe_of(project),
+        "pending": project.model and recipe_of(project.model) != recipe_of(project),
+        "rejected": rejected,
+        "rejected_making": rejected and making_of(rejected),
+        "form": form or RecipeForm(project, None, editable=user_of(request).is_admin),
     }
     return render_tables(request, "training/models.html", context)
+
+
+def models(request: HttpRequest, project_id: int) -> HttpResponseBase:
+    return _page(request, project_for_manager(request, project_id), None)
+
+
+@require_POST
+def recipe(request: HttpRequest, project_id: int) -> HttpResponseBase:
+    project = project_for_manager(request, project_id)
+    require_admin(request)
+    form = RecipeForm(project, request.POST, editable=True)
+    if not form.is_valid():
+        return _page(request, project, form)
+    if use_recipe(project, form.recipe):
+        messages.success(request, "Saved. A new model is being trained.")
+    elif project.model:
+        messages.success(request, "Saved. The model in use is already made in this way.")
+    else:
+        messages.success(request, "Saved. The first model will be made in this way.")
+    return redirect("models", project.pk)
 
 
 @require_POST
@@ -43,6 +79,6 @@ def use_version(request: HttpRequest, project_id: int, number: int) -> HttpRespo
     project = project_for_manager(request, project_id)
     require_admin(request)
     with ledger.writing(project.pk):  # so that its file is not dropped meanwhile
-        put_in_use(get_object_or_404(project.versions.exclude(file=""), number=number))
+        go_back_to(get_object_or_404(project.versions.exclude(file=""), number=number))
     messages.success(request, f"Version {number} is in use. Unchecked tokens are tagged again.")
     return redirect("models", project.pk)

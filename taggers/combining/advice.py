@@ -7,7 +7,7 @@ from taggers.combination import LEAD, Poll
 
 # The pupil's share of the say on a form that no checked word has. On other forms it has none, so
 # it never stands against a decision. Chosen on held-out parts of two treebanks.
-_SHARE = 0.5
+_SHARE = 0.3
 # The pupil cannot veto a tag, not even one that it has never heard of.
 _FLOOR = 1e-3
 

@@ -30,7 +30,7 @@ class Ballot(NamedTuple):
     mean: Floats  # [R]
     probabilities: Floats  # [R, M]
     choices: Hashes  # [R, M] each member's best tag for the word
-    identity: Hashes  # [R] of the form, or 0 if it is unknown
+    unknown: Bools  # [R] whether the lexicon lacks the form
     around: Hashes  # [R, 3] the mean's best tags for the word before, the word and the next
     helped: Hashes  # [R, 3, H] the helpers' tags for these
 
@@ -58,7 +58,7 @@ class Ballot(NamedTuple):
             poll.mean[positions, ranks].astype(np.float64),
             poll.members[:, positions, ranks].T,
             tagset.keys[np.stack(best[1:], axis=1)[positions]],
-            reading.forms.identity[reading.seen_as[positions]],
+            reading.forms.identity[reading.seen_as[positions]] == 0,
             tagset.keys[best[0][near * inside]] * inside,
             helped[near * inside] * inside[..., None],
         )

@@ -11,7 +11,7 @@ from taggers.model_file import Contents, Stored
 
 # How hard weights are drawn to 0, and so the result to the mean. Chosen on held-out parts of two
 # treebanks. The members have already weighed the context, but perhaps not the helpers.
-_ON_MEMBERS, _ON_CONTEXT, _ON_HELPERS = 10.0, 10.0, 1.0
+_ON_MEMBERS, _ON_CONTEXT, _ON_HELPERS = 10.0, 30.0, 1.0
 # Rprop: a weight's step grows while its gradient keeps its sign, and shrinks when that turns.
 _ROUNDS, _FIRST_STEP, _LARGEST_STEP, _GROWTH, _SHRINKING = 40, 0.02, 0.3, 1.25, 0.5
 # Members that only choose a tag give the others no probability at all.
@@ -24,14 +24,14 @@ def _measures(ballot: Ballot) -> Floats:
     """[D, R] what the members make of each tag."""
     own = ballot.probabilities.T.astype(np.float64)
     logs = np.log(own + _FLOOR) / 2
-    return np.vstack([logs, logs * (ballot.identity == 0), own, ballot.attested])
+    return np.vstack([logs, logs * ballot.unknown, own, ballot.attested])
 
 
 def _clues(ballot: Ballot) -> tuple[Hashes, Floats]:
     """[F, R] hashes of a circumstance together with the tag, or 0, and the stiffness [F]."""
     tags, classes = ballot.tags, ballot.classes
-    context = [[ballot.identity, tags], *([beside, tags] for beside in ballot.around.T)]
-    clues = [combine(salt, *columns) for salt, columns in enumerate(context)]
+    context = [combine(salt, beside, tags) for salt, beside in enumerate(ballot.around.T)]
+    clues = context.copy()
     for number, (before, own, after) in enumerate(ballot.helped.T):
         said = [[own, tags], [own, classes], [own, before, classes], [own, after, classes]]
         salt = 10 * (number + 1)

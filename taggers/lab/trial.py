@@ -9,11 +9,10 @@ import numpy as np
 from taggers.arrays import Bools, Floats
 from taggers.combination import Poll
 from taggers.course import Checked
-from taggers.holding_out import choose_folds
 from taggers.lab.corpus import Corpus, sentences_of
 from taggers.progress import Progress, ignore
 from taggers.recipe import Recipe
-from taggers.school import School, phases
+from taggers.school import School
 from taggers.self_training import draw, length
 from taggers.sentence import Sentence
 from taggers.text import Text
@@ -57,12 +56,8 @@ def attempt(
 ) -> Attempt:
     """A combiner and self-training get held-out text from `learn_from`, as in `train`."""
     started = time.perf_counter()
-    school, (first, second) = school_for(recipe, corpus, learn_from), phases(recipe, progress)
-    thorough = recipe.combination != "mean"
-    folds = choose_folds(learn_from, thorough=thorough) if thorough or recipe.self_training else []
-    analyser, *trials = school.train(folds, first)
     unchecked = [s for sentences in mixed(corpus, recipe).values() for s in sentences]
-    analyser = school.finish(analyser, trials, unchecked, second).analyser
+    analyser = school_for(recipe, corpus, learn_from).analyser(unchecked, progress)
     trained = time.perf_counter()
     analyses = analyser.analyse(Text.of(test_on))
     best = analyses.beliefs.tags[analyses.beliefs.bounds[:-1]]

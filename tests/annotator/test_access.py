@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from annotator.accounts.actions import issue_api_token
 from annotator.accounts.models import User
 from annotator.jobs.models import Job
+from annotator.lab.actions import start
 from corpora.models import Project
 from corpora.projects import create_project
 from tests.auditing import frozen, judged, released
@@ -32,15 +33,16 @@ LEAST_ROLE = {
         preview-tags preview export export-options export-file
         add-tag load-tags describe-tag judge-tag rename-tag merge-tag split-tag retire-tag
         restore-tag start return-loan lexicon lexicon-upload lexicon-preview lexicon-download
-        lexicon-remove
+        lexicon-remove helpers remove-helper
         team checks switch-check export-blacklist answer-proposal reports report withdraw-report
         word-classes new-word-class word-class class-words delete-word-class
         rules rule switch-rule delete-rule learn-rules answer-offer
         errors draw-sample new-campaign start-campaign campaign close-campaign
+        laboratory light-tagset experiment study delete-study
         releases audit close-audit abandon-audit download-release
         api:reports api:send api:send_file api:one_report api:withdraw api:releases api:archive
         api:jobs api:job api:upload api:export api:decisions api:undo""",
-    "admin": "retrain recipe use-version accounts change-account api:retrain",
+    "admin": "use-finding retrain recipe use-version accounts change-account api:retrain",
 }
 # What a call needs to get past validation. The others are sent without anything.
 BODIES = {
@@ -97,6 +99,8 @@ def ids(project, tokens):
         "class_id": project.word_classes.create(tags="NOUN").pk,
         "rule_id": project.rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
         "offer_id": project.offered_rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
+        "study_id": start(project, colleague, "statistics", {}).pk,
+        "name": "statistics",
         "api_token_id": 0,
         "number": 1,
         "reach": 1,

@@ -14,7 +14,9 @@ from annotator.management.base import (
     check_output,
     replacing,
 )
+from annotator.management.helping import add_helper_option, helper_paths, read_helpers
 from annotator.management.reading import add_reading_options, reading_settings
+from annotator.management.recipes import add_recipe_options, chosen_recipe
 from annotator.progress_bar import progress_bar
 from annotator.review.simulation import Simulation
 from corpora.formats import Source, conllu, open_as_conllu, read_gold_files
@@ -120,6 +122,8 @@ class Command(TagsiftCommand):
             help="decisions between retrainings; 0 for never (default: %(default)s)",
         )
         parser.add_argument("--seed", type=int, default=0)
+        add_recipe_options(parser, genres=False)
+        add_helper_option(parser)
         add_encoder_option(parser)
         add_columns_option(parser)
         add_reading_options(parser)
@@ -129,8 +133,8 @@ class Command(TagsiftCommand):
             raise CommandError("--target is a share between 0 and 1, such as 0.99")
         if min(options["retrain_every"], options["seed"]) < 0:
             raise CommandError("--retrain-every and --seed cannot be negative")
-        check_output(output, "--output", [file, *train])
-        settings = reading_settings(options)
+        check_output(output, "--output", [file, *train, *helper_paths(options)])
+        settings, recipe = reading_settings(options), chosen_recipe(options)
         source = open_as_conllu(file, settings)
         gold, truth = _read(train, source, options["columns"] or TAG_COLUMNS, settings)
         project = Project(
@@ -138,13 +142,15 @@ class Command(TagsiftCommand):
             counts=options["counts"],
             retrain_decisions=options["retrain_every"],
             encoder=options["encoder"] or "",
+            recipe=recipe.changes(),
         )
         if not any(any(sentence.lemmas) for sentence in truth):
             if project.counts == Project.Counts.LEMMAS:
                 raise CommandError("--counts lemmas needs lemmas in FILE and in GOLD")
             project.counts = Project.Counts.TAGS
+        text, helpers = [s.forms for s in truth], read_helpers(options)
         with progress_bar("Training") as show:
-            simulation = Simulation(project, gold, [s.forms for s in truth], options["seed"], show)
+            simulation = Simulation(project, gold, text, options["seed"], show, helpers)
         with progress_bar("Reviewing") as show:
             _review(simulation, truth, show)
         with replacing(output) as partial:
