@@ -128,22 +128,28 @@ class Model:
 
     def _tag(self, sentences: list[Sentence], blocking: Blocking | None = None) -> Tagged:
         if not self.unaided:
-            return self._analyse(self._ask_helpers(sentences), blocking)
-        outside = range(sum(helper.is_outside for helper in self.helpers))
+            return self._analyse(self._told(sentences), blocking)
         groups: tuple[list[int], list[int]] = [], []
-        for number, s in enumerate(sentences):
-            lacking = all(2 * s.helped_by(k).count("") > len(s.forms) for k in outside)
-            groups[lacking].append(number)
+        for number, sentence in enumerate(sentences):
+            groups[self._lacks_help(sentence)].append(number)
         helped, others = ([sentences[number] for number in group] for group in groups)
         both = (
-            self._analyse(self._ask_helpers(helped), blocking),
+            self._analyse(self._told(helped), blocking),
             self.unaided._tag(others, blocking),
         )
         bounds = bounds_of([len(sentence.forms) for sentence in helped + others])
         order = np.argsort(groups[0] + groups[1])
         return _at(Tagged.joined(both), expand(bounds[order], bounds[order + 1])[1])
 
-    def _ask_helpers(self, sentences: list[Sentence]) -> list[Sentence]:
+    def prepared(self, sentence: Sentence) -> tuple[Analyser, Text]:
+        """What analyses this sentence, and the sentence as that gets it."""
+        model = self.unaided if self.unaided and self._lacks_help(sentence) else self
+        return model.analyser, Text.of(model._told([sentence]))
+
+    def _lacks_help(self, sentence: Sentence) -> bool:
+        return sentence.lacks(k for k, helper in enumerate(self.helpers) if helper.is_outside)
+
+    def _told(self, sentences: list[Sentence]) -> list[Sentence]:
         """With the tags of the helper models after those of the outside helpers."""
         if not self.helpers:
             return sentences

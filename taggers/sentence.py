@@ -1,6 +1,6 @@
 """The input of training, tagging and evaluation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -50,6 +50,10 @@ class Sentence(NamedTuple):
 
     def helped_by(self, helper: int) -> Sequence[str]:
         return self.helped[helper] if helper < len(self.helped) else [""] * len(self.forms)
+
+    def lacks(self, helpers: Iterable[int]) -> bool:
+        """Whether none of these helpers has tagged half of the words."""
+        return all(2 * self.helped_by(helper).count("") > len(self.forms) for helper in helpers)
 
     def unchecked(self) -> "Sentence":
         """As a tagger meets it: with the helpers' tags, and nothing that people have said."""

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotator.helpers import views
+
+urlpatterns = [
+    path("helpers/", views.page, name="helpers"),
+    path("helpers/remove/", views.remove, name="remove-helper"),
+]

@@ -3,7 +3,7 @@ from functools import partial
 from django.core.files.storage import default_storage
 from django.db import models, transaction
 
-from corpora.models import ModelVersion, Project, Upload, unique_path
+from corpora.models import HelperFile, ModelVersion, Project, Upload, unique_path
 
 
 class Treebank(models.Model):
@@ -49,7 +49,7 @@ class Comparison(models.Model):
     model_wins = models.BooleanField()
 
 
-def drop(rows: models.QuerySet[Loan] | models.QuerySet[LexiconFile]) -> None:
+def drop(rows: models.QuerySet[Loan | LexiconFile | HelperFile]) -> None:
     """Delete the rows, and their files once that has committed."""
     for name in filter(None, rows.values_list("file", flat=True)):
         transaction.on_commit(partial(default_storage.delete, name), robust=True)

@@ -34,8 +34,10 @@ GROUPS = {
     "Releases": {"releases": "Releases"},
     "Tagger": {
         "models": "Models",
+        "laboratory": "Laboratory",
         "threshold": "Threshold",
         "lexicon": "Lexicon",
+        "helpers": "Helpers",
         "start": "Start",
     },
     "People": {"people": "People"},

@@ -4,13 +4,11 @@ from taggers.classifiers.memory import Memory
 from taggers.classifiers.sources import Source
 from taggers.model import Model
 from taggers.sentence import Sentence
-from taggers.text import Text
 
 
 def nearest_sources(model: Model, sentence: Sentence, place: int) -> list[Source]:
     """The nearest first. There are none without that member."""
-    analyser = model.analyser  # prepared
-    text = Text.of(model.told([sentence]))  # prepared
+    analyser, text = model.prepared(sentence)
     # An encoder takes seconds to load, and would add only unlikely options.
     reading = analyser._replace(encoder=None).read(text)
     memories = (member for member in analyser.members if isinstance(member, Memory))
