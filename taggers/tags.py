@@ -6,10 +6,12 @@ field is unknown, so `NOUN<tab><tab>` stands for any tag whose first field is `N
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 SEPARATOR = "\t"
 NOTHING = "_"
+# So many tags without parts are positional, as in Ncmsn: the first letter is the word class.
+POSITIONAL = 80
 _PART_BOUNDARY = re.compile(r"[()\[\],|]")
 
 
@@ -26,6 +28,15 @@ def field_parts(field: str) -> list[str]:
 
 def parts(tag: str) -> list[str]:
     return [part for field in fields(tag) for part in field_parts(field)]
+
+
+def label(tag: str) -> str:
+    """As people read it."""
+    return " ".join(field for field in fields(tag) if field not in ("", NOTHING)) or tag.strip()
+
+
+def is_positional(tags: Collection[str]) -> bool:
+    return len(tags) > POSITIONAL and all(len(parts(tag)) <= 1 for tag in tags)
 
 
 def extends(tag: str, partial: str) -> bool:

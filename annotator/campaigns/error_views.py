@@ -10,7 +10,6 @@ from annotator.campaigns import planning, sampling
 from annotator.campaigns.evidence import (
     ENOUGH_WORDS,
     Evidence,
-    by_label,
     by_word,
     by_word_and_tag,
     gather,
@@ -21,6 +20,7 @@ from annotator.campaigns.selection import Text, address
 from annotator.forms import problems, whole_number
 from annotator.tables import Column, Table, render_tables
 from corpora.editing import Refused
+from taggers.confusion import by_label
 
 _PRECISION = [Column("Precision", "precision", "accuracy"), Column("Recall", "recall", "accuracy")]
 _ERRORS = [Column("Errors", "errors", "number"), Column("Share of errors", "share", "share")]

@@ -4,9 +4,8 @@ The review queue's decisions will not do: they are the hard cases, picked by the
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -17,11 +16,11 @@ from corpora.models import Token
 from corpora.tagset import IN_USE
 from corpora.tally import CERTAIN
 from taggers.arrays import Bools, Floats, Ints
+from taggers.confusion import Score, by_label, listed, worst_first
 from taggers.tags import extends
 
 # An unfinished sample is used from here on.
 ENOUGH_WORDS = 1000
-CONFUSIONS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -98,53 +97,6 @@ def gather(text: Text) -> Evidence:
     return sample if len(sample.said) else _evidence("crossing", text, *_from_crossing(text))
 
 
-class Score(NamedTuple):
-    key: int  # A tag, a word class or a word.
-    name: str
-    given: int  # by the machine
-    errors: int
-    precision: float | None
-    recall: float | None
-    share: float | None  # of all errors
-    confusions: str
-
-
-def _listed(counts: Counter[str]) -> str:
-    shown = [f"{name} ({count})" for name, count in counts.most_common(CONFUSIONS_SHOWN)]
-    return "; ".join(shown + ["…"] * (len(counts) > CONFUSIONS_SHOWN))
-
-
-def _ratio(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
-
-
-def _worst_first(scores: list[Score]) -> list[Score]:
-    return sorted(scores, key=lambda score: (-score.errors, -score.given, score.name))
-
-
-def by_label(
-    said: Ints,
-    right: Ints,
-    name: Callable[[int], str],
-    other_name: Callable[[int], str] | None = None,
-) -> list[Score]:
-    """For tags or for word classes. An error counts against the one that the machine gave."""
-    given, due, wrong = Counter(said.tolist()), Counter(right.tolist()), said != right
-    confused: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for key, other in zip(said[wrong].tolist(), right[wrong].tolist(), strict=True):
-        confused[key][(other_name or name)(other)] += 1
-
-    total = int(wrong.sum())
-
-    def score(key: int) -> Score:
-        errors = confused[key].total()
-        shares = _ratio(given[key] - errors, given[key]), _ratio(given[key] - errors, due[key])
-        share = _ratio(errors, total)
-        return Score(key, name(key), given[key], errors, *shares, share, _listed(confused[key]))
-
-    return _worst_first([score(key) for key in given | due])
-
-
 def by_word(evidence: Evidence, text: Text) -> list[Score]:
     """The words with errors. Over all its tags, a word's precision and recall are one figure."""
     given, wrong, short = np.bincount(evidence.words), evidence.wrong, text.tagset.short
@@ -157,9 +109,9 @@ def by_word(evidence: Evidence, text: Text) -> list[Score]:
     def score(word: int) -> Score:
         tokens, errors = int(given[word]), confused[word].total()
         shares = 1 - errors / tokens, 1 - errors / tokens, errors / total
-        return Score(word, text.spelling(word), tokens, errors, *shares, _listed(confused[word]))
+        return Score(word, text.spelling(word), tokens, errors, *shares, listed(confused[word]))
 
-    return _worst_first([score(word) for word in confused])
+    return worst_first([score(word) for word in confused])
 
 
 def by_word_and_tag(evidence: Evidence, text: Text) -> list[Score]:

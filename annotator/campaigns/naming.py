@@ -15,8 +15,6 @@ from corpora.models import Project, Tag
 from taggers import tags
 from taggers.arrays import Ints, intern
 
-# So many tags without parts are positional, as in Ncmsn: the first letter is the word class.
-POSITIONAL = 80
 EVERY = "*"
 
 
@@ -103,7 +101,7 @@ class Tags:
     def classes(self) -> tuple[list[str], Ints]:
         """The main word classes, and by tag id the number of its class. Class 0 is for no tag."""
         parts = {pk: tags.parts(tag.value) or [""] for pk, tag in self.rows.items()}
-        positional = len(parts) > POSITIONAL and all(len(each) == 1 for each in parts.values())
+        positional = tags.is_positional([tag.value for tag in self.rows.values()])
         firsts = (each[0][:1] if positional else each[0] for each in parts.values())
         names, numbers = intern(["", *firsts])
         by_tag = np.zeros(len(self.today), np.int64)

@@ -19,16 +19,26 @@ class Document(NamedTuple):
 
 
 class Census(NamedTuple):
-    """How often each word has each tag in each document, as R rows."""
+    """A text of any size, as numbers."""
 
     documents: Sequence[Document]  # without their sentences
-    words: Sequence[str]  # in lower case
-    tags: Sequence[str]
-    rows: Ints  # [R, 4] a document, a word, a tag or -1, and the count
+    forms: Sequence[str]
+    tags: Sequence[str]  # "" stands for none
+    # Gives the text in pieces: for each word its place in each of the three lists.
+    blocks: Callable[[], Iterable[tuple[Ints, Ints, Ints]]]
+
+
+class SpotCheck(NamedTuple):
+    """A word that was drawn at random and checked, and that no model learns from."""
+
+    sentence: Sentence
+    place: int
+    tag: str
+    weight: float  # the inverse of its chance to be drawn
 
 
 class Stored(NamedTuple):
-    """What a model that was trained earlier makes of the fully tagged sentences it is given."""
+    """What a model that was trained earlier makes of some sentences, whose tags it does not see."""
 
     tags: list[str]  # [N] in today's tagset
     seen: list[bool]  # for each sentence, whether the model has learned from it
@@ -46,7 +56,8 @@ class Corpus(NamedTuple):
     light: str = ""  # what defines the light tagset, for `levels.Levels`
     # Models that were trained earlier, by name.
     models: Mapping[str, Callable[[Sequence[Sentence]], Stored]] = MappingProxyType({})
-    # Counts the checked words, or if it is given True all words, without reading sentences.
+    spot_checks: Sequence[SpotCheck] = ()
+    # Of the checked words, or if it is given True of all words, without reading sentences.
     census: Callable[[bool], Census] | None = None
 
 

@@ -8,7 +8,7 @@ from taggers.lab.corpus import Corpus
 from taggers.lab.report import Report
 from taggers.members import KINDS
 from taggers.progress import Progress
-from taggers.recipe import Recipe
+from taggers.recipe import COMBINATIONS, Recipe
 
 _Value = TypeVar("_Value")
 # Choices that depend on the corpus: the genres of its checked or of its untagged text, and so on.
@@ -44,7 +44,8 @@ def members_setting(
 
 
 def combination_setting(default: str = "", label: str = "Combination") -> str:
-    return setting(default, Setting(label, "", {"mean": "Mean"}, blank="The one in use"))
+    titles = {name: way.title for name, way in COMBINATIONS.items()}
+    return setting(default, Setting(label, "", titles, blank="The one in use"))
 
 
 def recipe_of(corpus: Corpus, members: Sequence[str] = (), combination: str = "") -> Recipe:

@@ -1,20 +1,20 @@
 """Three levels of detail of a tag: the part of speech, a light tagset and the full tag."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
 from taggers.model_file import ModelError
-from taggers.tags import NOTHING, field_parts, fields, parts
+from taggers.tags import NOTHING, SEPARATOR, field_parts, fields, is_positional, label
 
 COLUMNS = ("UPOS", "XPOS", "FEATS")
 ONLY = "only"
 # The first subdivision of a corpus's own tags, and the features that most tagsets have.
 USUAL_LIGHT = f"{ONLY} #1-2 Number VerbForm *Type"
 LONGEST_LIGHT = 2000
-# So many tags without parts are positional, as in Ncmsn: the first letter is the word class.
-POSITIONAL = 80
 _PLACES = re.compile(r"#(\d{1,2})(-(\d{0,2}))?")
 
 
@@ -25,10 +25,6 @@ class Feature(NamedTuple):
     key: str  # `Case` of `Case=Nom`; "" if it has none
     place: int  # from 1, if it has no key
     value: str
-
-
-def is_positional(tags: Collection[str]) -> bool:
-    return len(tags) > POSITIONAL and all(len(parts(tag)) <= 1 for tag in tags)
 
 
 def features(tag: str) -> list[Feature]:
@@ -62,7 +58,7 @@ class Levels:
     """`light` lists what the light tagset leaves out, or after `only` what it keeps."""
 
     def __init__(self, tags: Collection[str], light: str = "") -> None:
-        self._tags, self._positional = tags, is_positional(tags)
+        self.tags, self._positional = tags, is_positional(tags)
         words = light.replace(", ", " ").split() or USUAL_LIGHT.split()
         self._keeps = words[0].lower() == ONLY
         self._patterns, self._typed = words[self._keeps :], bool(light.strip())
@@ -83,21 +79,31 @@ class Levels:
     def light(self, tag: str) -> str:
         if tag not in self._light:
             kept = [
-                f"{feature.key or feature.place}={feature.value}"
+                f"{feature.key or f'#{feature.place}'}={feature.value}"
                 for feature in features(tag)
                 if any(self._named(p, tag, feature) for p in self._patterns) == self._keeps
             ]
             self._light[tag] = " ".join([self.part_of_speech(tag), *kept])
         return self._light[tag]
 
-    def sizes(self, tags: Iterable[str]) -> list[int]:
-        """How many full tags, light tags and parts of speech these make."""
-        full = set(tags)
-        return [len(full), *(len(set(map(f, full))) for f in (self.light, self.part_of_speech))]
+    @cached_property
+    def _starts(self) -> Counter[str]:
+        return Counter(tag.rpartition(SEPARATOR)[0] for tag in self.tags)
+
+    def brief(self, tag: str) -> str:
+        """For people: without FEATS, where XPOS tells the tag from all others."""
+        start = tag.rpartition(SEPARATOR)[0]
+        has_own = len(fields(tag)) == len(COLUMNS) and field_parts(fields(tag)[1])
+        return label(start if has_own and self._starts[start] == 1 else tag)
+
+    @property
+    def sizes(self) -> list[int]:
+        """How many full tags, light tags and parts of speech there are."""
+        return [len(set(map(f, self.tags))) for f in (str, self.light, self.part_of_speech)]
 
     def check(self) -> None:
         """Refuse a typed pattern that fits no tag, as it is likely to be a slip."""
-        present = [(tag, feature) for tag in self._tags for feature in features(tag)]
+        present = [(tag, feature) for tag in self.tags for feature in features(tag)]
         for pattern in self._patterns if self._typed else ():
             if not any(self._named(pattern, *part) for part in present):
                 raise ModelError(f"The light tagset names “{pattern}”, which is part of no tag.")

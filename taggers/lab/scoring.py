@@ -9,7 +9,7 @@ from taggers.arrays import Bools, Ints, intern
 from taggers.evaluation import compare_tags
 from taggers.lab.corpus import Corpus, sentences_of
 from taggers.lab.levels import Levels
-from taggers.lab.report import Kind
+from taggers.lab.report import Cell, Kind, Table
 from taggers.sentence import Sentence
 from taggers.tags import SEPARATOR, complete, fields
 
@@ -30,7 +30,7 @@ def levels_of(corpus: Corpus) -> Levels:
     return Levels(complete({tag for s in sentences for tag in s.tags if tag}), corpus.light)
 
 
-def _shared(tag: str, other: str) -> str:
+def shared(tag: str, other: str) -> str:
     """The tag without the fields that the other one leaves unknown."""
     if len(fields(tag)) != len(fields(other)):
         return tag
@@ -45,7 +45,7 @@ def paired(tags: Sequence[str], gold: Sequence[Sentence]) -> tuple[list[tuple[st
     """
     due = (tag or "" for sentence in gold for tag in sentence.tags)
     pairs, places = intern(zip(tags, due, strict=True))
-    return [(_shared(given, due), _shared(due, given)) for given, due in pairs], places
+    return [(shared(given, due), shared(due, given)) for given, due in pairs], places
 
 
 def right_by_level(tags: Sequence[str], gold: Sequence[Sentence], levels: Levels) -> Bools:
@@ -73,3 +73,31 @@ def mcnemar(first: Bools, second: Bools) -> float:
     fewer = np.arange(min(wins, differ - wins))
     log_ways = np.append(0, np.cumsum(np.log((differ - fewer) / (fewer + 1))))
     return min(1.0, 2 * float(np.exp(log_ways - differ * math.log(2)).sum()))
+
+
+def verdict(names: Sequence[str], gain: float, chance: float) -> str:
+    """In words, whether the second of two taggers, which is ahead by `gain`, is better."""
+    p = "p < 0.001" if chance < 0.001 else f"p = {chance:.2g}"
+    if chance >= SIGNIFICANT:
+        return f"The difference between {names[0]} and {names[1]} may be luck ({p})."
+    better, worse = reversed(names) if gain > 0 else names
+    return f"{better} is {100 * abs(gain):.2f} points better than {worse} on the full tag ({p})."
+
+
+def duel(names: Sequence[str], first: Bools, second: Bools) -> tuple[str, Table]:
+    """McNemar's test, in words and as a table, of two taggers that are right at [3, N]."""
+    columns: dict[str, Kind] = {"Level": "text", "First": "accuracy", "Second": "accuracy"}
+    columns |= {"Difference": "gain", "Only the first right": "number"}
+    columns |= {"Only the second right": "number", "p": "chance"}
+    gains = (second.mean(axis=1) - first.mean(axis=1)).tolist()
+    chances = list(map(mcnemar, first, second))
+    rows: list[list[Cell]] = [
+        [level, accuracy(a), accuracy(b), gain, int((a & ~b).sum()), int((b & ~a).sum()), chance]
+        for level, a, b, gain, chance in zip(LEVELS, first, second, gains, chances, strict=True)
+    ]
+    help = (
+        f"The first is {names[0]}, and the second {names[1]}. p is the chance of such a difference "
+        f"between equally good taggers; below {SIGNIFICANT} it is taken to be real."
+    )
+    table = Table("mcnemar", "McNemar’s test", columns, rows, help)
+    return verdict(names, gains[0], chances[0]), table
