@@ -2,16 +2,32 @@
 
 import math
 from base64 import b64encode
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
 from annotator.tables import cell
+from annotator.templatetags.display import number
 from corpora.formats.tables import csv_pieces
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 536, 12, 192
 MAX_BAR_WIDTH = 40
+# Series differ in the shape of their marks and in their dashes, and not only in colour.
+_SHAPES = (
+    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
+    "m-3.5-3.5h7v7h-7z",
+    "m0-4.5l4.5 8h-9z",
+    "m0-5l5 5l-5 5l-5-5z",
+    "m0 4.5l4.5-8h-9z",
+    "m-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
+    "m-4-4h8l-8 8h8z",
+)
+_STYLES = 6
+# A line with more points shows only some of their marks.
+_MOST_MARKS = 16
+_LETTER_WIDTH, _LINE_HEIGHT = 5.4, 11
 
 
 class Point(NamedTuple):
@@ -34,6 +50,20 @@ class Bar(NamedTuple):
     title: str
 
 
+class Series(NamedTuple):
+    name: str
+    style: int  # which colour and dash
+    line: str
+    marks: list[tuple[str, str]]  # a path, and the words for it
+    key: str  # the path of its mark in the legend, or "" if it is labelled where it is drawn
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+
+
 @dataclass
 class Chart:
     x_title: str
@@ -46,6 +76,14 @@ class Chart:
     line: str = ""
     mark: tuple[float, float] | None = None
     bars: list[Bar] = field(default_factory=list)
+    series: list[Series] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    shown: Sequence[Callable[[float], str]] = (number, number)  # for each quantity
+
+    @property
+    def numbers(self) -> Iterator[list[str]]:
+        for point, values in self.rows:
+            yield [point.label, *(show(x) for show, x in zip(self.shown, values, strict=False))]
 
     @property
     def download(self) -> str:
@@ -55,13 +93,16 @@ class Chart:
         return f"data:text/csv;base64,{b64encode(data).decode()}"
 
 
+def _round_step(rough: float) -> float:
+    unit = 10.0 ** math.floor(math.log10(rough))
+    return next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
+
+
 class _Axis:
     """Maps values from zero up to a round number onto pixels."""
 
     def __init__(self, largest: float, start: int, end: int) -> None:
-        rough = max(largest / 4, 1)
-        unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
+        step = int(_round_step(max(largest / 4, 1)))
         self.top: int = step * max(1, math.ceil(largest / step))
         self.start, self.end = start, end
         self.ticks = [Tick(self(v), _short(v, self.top)) for v in range(0, self.top + 1, step)]
@@ -70,7 +111,31 @@ class _Axis:
         return round(self.start + (self.end - self.start) * float(value) / self.top, 1)
 
 
-def _short(value: int, top: int) -> str:
+class _Span:
+    """Maps the range of some values onto pixels. It starts at zero only if they come near it."""
+
+    def __init__(self, values: Sequence[float], start: int, end: int, *, log: bool = False) -> None:
+        low, high = min(values), max(values)
+        self._scale: Callable[[float], float] = math.log10 if log and low > 0 else float
+        if self._scale is float:
+            step = _round_step((high - low) / 5 or abs(high) / 50 or 1)
+            first = math.floor(low / step + 1e-9)
+            last = max(math.ceil(high / step - 1e-9), first + 1)
+            marks = [round(n * step, 9) for n in range(first, last + 1)]
+        else:
+            powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 2)
+            marks = [n * 10.0**p for p in powers for n in ((1, 2, 5) if high < 500 * low else (1,))]
+            first = max(bisect_right(marks, low) - 1, 0)
+            marks = marks[first : max(bisect_left(marks, high), first + 1) + 1]
+        self._low, self._start = self._scale(marks[0]), start
+        self._pixels = (end - start) / (self._scale(marks[-1]) - self._low)
+        self.ticks = [Tick(self(x), _short(x, x if log else marks[-1])) for x in marks]
+
+    def __call__(self, value: float) -> float:
+        return round(self._start + (self._scale(value) - self._low) * self._pixels, 1)
+
+
+def _short(value: float, top: float) -> str:
     unit, letter = (
         (1_000_000, "M") if top >= 1_000_000 else (1000, "k") if top >= 10_000 else (1, "")
     )
@@ -116,4 +181,49 @@ def bar_chart(points: Sequence[Point], *, x: str, y: str) -> Chart:
         Bar(at - width / 2, up(p.y), width, BOTTOM - up(p.y), f"{p.label}: {p.y:,.0f}")
         for at, p in zip(middles, points, strict=True)
     ]
+    return chart
+
+
+def _label(text: str, x: float, y: float, taken: list[Label]) -> Label | None:
+    """Beside this point, if there is room among the other labels and marks."""
+
+    def width(label: Label) -> float:
+        return _LETTER_WIDTH * len(label.text)
+
+    def collide(a: Label, b: Label) -> bool:
+        return abs(a.y - b.y) < _LINE_HEIGHT and a.x < b.x + width(b) and b.x < a.x + width(a)
+
+    wide = _LETTER_WIDTH * len(text)
+    places = [(8, 0), (-8 - wide, 0), (-4, -12), (4 - wide, -12), (-4, 12), (4 - wide, 12)]
+    for label in (Label(round(x + dx, 1), y + dy, text) for dx, dy in places):
+        inside = label.x > LEFT and label.x + wide < RIGHT + 36 and label.y < BOTTOM
+        if inside and not any(collide(label, other) for other in taken):
+            return label
+    return None
+
+
+def series_chart(
+    series: Mapping[str, Sequence[tuple[float, float]]], *, x: str, y: str, log: bool, joined: bool
+) -> Chart:
+    """Shares against a quantity, for one series or more. The axes cover what the points need."""
+    rows = [(Point(a, b, name), [a, b]) for name, points in series.items() for a, b in points]
+    across = _Span([p.x for p, _ in rows], LEFT, RIGHT, log=log)
+    up = _Span([100 * p.y for p, _ in rows], BOTTOM, TOP)
+    y_ticks = [Tick(at, f"{label}%") for at, label in up.ticks]
+    chart = Chart(x, y, across.ticks, y_ticks, ["Series", x, y], rows)
+    chart.shown = (lambda a: f"{a:,.0f}" if a >= 100 else f"{a:.3g}"), "{:.2%}".format
+    drawn = {name: [(across(a), up(100 * b)) for a, b in ps] for name, ps in series.items() if ps}
+    marks = [Label(a - 5, b, "oo") for points in drawn.values() for a, b in points]
+    keyed = 0
+    for name, points in drawn.items():
+        alone = not joined and len(points) == 1
+        if label := alone and _label(name, *points[0], marks + chart.labels):
+            chart.labels.append(label)
+        turn = 0 if label else keyed + alone
+        keyed += not label
+        shape, every = _SHAPES[turn % len(_SHAPES)], len(points) // _MOST_MARKS * joined + 1
+        titles = [f"{name}: {chart.shown[0](a)}, {b:.2%}" for a, b in series[name]]
+        paths = [(f"M{a} {b}{shape}", title) for (a, b), title in zip(points, titles, strict=True)]
+        line, key = _path(points) if joined else "", "" if label else f"M14 6{shape}"
+        chart.series.append(Series(name, turn % _STYLES, line, paths[::every], key))
     return chart

@@ -21,6 +21,7 @@ usage: tagsift COMMAND [--help]
   tag        tag a file with a model
   evaluate   score a model against a gold file
   simulate   run the review loop with a gold file as the corrector
+  lab        run an experiment on files or on a project
 """
 # Neither start-up nor a batch of `tag` makes many cycles among this many new objects.
 _OBJECTS_A_COLLECTION = 200_000

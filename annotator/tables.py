@@ -15,8 +15,10 @@ from annotator.downloads import attachment
 from corpora.formats.tables import csv_pieces
 
 # An accuracy is shown rounded down and a share to the nearest. CSV has both as fractions.
-# Progress is a share that is drawn as a bar.
-Kind = Literal["text", "tag", "number", "decimal", "accuracy", "share", "progress", "time", "date"]
+# Progress is a share that is drawn as a bar. A score is an accuracy with two decimals, a gain is
+# the difference of two, and a chance is a p-value.
+Figure = Literal["number", "decimal", "accuracy", "share", "progress", "score", "gain", "chance"]
+Kind = Figure | Literal["text", "tag", "time", "date"]
 
 
 class Column(NamedTuple):
@@ -24,6 +26,7 @@ class Column(NamedTuple):
     value: str | Callable[[Any], Any]  # A row's attribute, with dots, or a function of the row.
     kind: Kind = "text"
     link: Callable[[Any], str | None] | None = None
+    look: Callable[[Any], str] | None = None  # A CSS class for a row's cell.
 
     def of(self, row: Any) -> Any:
         return (attrgetter(self.value) if isinstance(self.value, str) else self.value)(row)
@@ -37,7 +40,7 @@ def cell(value: object) -> str:
     if isinstance(value, datetime):
         return timezone.localtime(value).isoformat(" ", "seconds")
     if isinstance(value, float):
-        return f"{value:.6f}".rstrip("0").rstrip(".")
+        return f"{value:.2e}" if 0 < value < 1e-6 else f"{value:.6f}".rstrip("0").rstrip(".")
     return "" if value is None else str(value)
 
 
@@ -51,6 +54,7 @@ class Table:
     help: str = ""
     rows_a_page: int = 20
     actions: str = ""  # A template for one more cell, which gets `row`.
+    look: str = ""  # A CSS class.
 
     def cells(self) -> Iterator[list[str]]:
         yield [column.title for column in self.columns]

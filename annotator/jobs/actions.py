@@ -17,6 +17,12 @@ def wake(queue: str) -> None:
     app.send_task("work", [queue], queue=queue, retry=False)
 
 
+def wake_on_commit(kind: Job.Kind) -> None:
+    queue = next(queue for queue, kinds in QUEUES.items() if kind in kinds)
+    # If the broker fails, the sweeper wakes the worker later.
+    transaction.on_commit(lambda: wake(queue), robust=True)
+
+
 def request_job(
     project_id: int, kind: Job.Kind, upload: Upload | None = None, *, quick: bool = False
 ) -> None:
@@ -25,9 +31,7 @@ def request_job(
         same = Job.objects.filter(ACTIVE, project_id=project_id, kind=kind, upload=upload)
         if not same.update(again=True, quick=F("quick") if quick else False):
             Job.objects.create(project_id=project_id, kind=kind, upload=upload, quick=quick)
-        queue = next(queue for queue, kinds in QUEUES.items() if kind in kinds)
-        # If the broker fails, the sweeper wakes the worker later.
-        transaction.on_commit(lambda: wake(queue), robust=True)
+        wake_on_commit(kind)
 
 
 def start_over(project: Project, kind: Job.Kind) -> None:
@@ -90,8 +94,13 @@ def release_jobs(worker: str, *, crashed: bool) -> None:
         jobs.update(state=Job.State.QUEUED)
 
 
+def own_jobs(project: Project) -> QuerySet[Job]:
+    """Without experiments, which change nothing, and which only the laboratory shows."""
+    return project.jobs.exclude(kind=Job.Kind.LAB)
+
+
 def active_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(ACTIVE).select_related("upload").order_by("-state", "pk")
+    return own_jobs(project).filter(ACTIVE).select_related("upload").order_by("-state", "pk")
 
 
 def last_job(project: Project, kind: Job.Kind) -> Job | None:
@@ -108,5 +117,5 @@ def unresolved_failures(project: Project) -> QuerySet[Job]:
     later = project.jobs.filter(kind=OuterRef("kind"), created__gte=OuterRef("finished"))
     retried = Exists(later.filter(Q(upload=None) | Q(upload__name=OuterRef("upload__name"))))
     stopped = Q(state=Job.State.FAILED) | Q(state=Job.State.CANCELLED, kind__in=LEAVE_WORK)
-    jobs = project.jobs.filter(stopped, dismissed=False).exclude(retried)
+    jobs = own_jobs(project).filter(stopped, dismissed=False).exclude(retried)
     return jobs.select_related("upload").order_by("-pk")

@@ -24,7 +24,7 @@ class Job(models.Model):
         FREEZE = "freeze", "Freezing the corpus"
         RELEASE = "release", "Finishing the audit"
         LAB = "lab", "Running an experiment"
-        HELP = "help", "Adding a helper tagger"
+        HELP = "help", "Preparing helper taggers"
         RULES = "rules", "Learning rules"
 
     class State(models.TextChoices):
@@ -60,7 +60,9 @@ class Job(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["project", "kind"], condition=ACTIVE & Q(upload=None), name="one_active_job"
+                fields=["project", "kind"],
+                condition=ACTIVE & Q(upload=None) & ~Q(kind="lab"),
+                name="one_active_job",
             )
         ]
         indexes = [
@@ -86,12 +88,15 @@ class Job(models.Model):
 LEAVE_WORK = (Job.Kind.TAG, Job.Kind.TAGSET, Job.Kind.FREEZE, Job.Kind.RELEASE)
 # Nobody has to wait for these before they review.
 ON_THE_SIDE = (
-    *(Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE, Job.Kind.RELEASE),
-    *(Job.Kind.LAB, Job.Kind.RULES),
+    *(Job.Kind.CHECK, Job.Kind.CROSS, Job.Kind.FREEZE),
+    *(Job.Kind.RELEASE, Job.Kind.RULES, Job.Kind.HELP),
 )
 # These cannot give way, so they have a worker of their own and never hold up an import or tagging.
 _LONG = [Job.Kind.TRAIN, Job.Kind.FETCH, Job.Kind.CROSS, Job.Kind.RULES]
+# Experiments take minutes and must hold up nothing. Their worker runs only while there are some.
+LAB_QUEUE = "laboratory"
 QUEUES: dict[str, list[Job.Kind]] = {
-    "documents": [kind for kind in Job.Kind if kind not in _LONG],
+    "documents": [kind for kind in Job.Kind if kind not in (*_LONG, Job.Kind.LAB)],
     "training": _LONG,
+    LAB_QUEUE: [Job.Kind.LAB],
 }

@@ -15,6 +15,8 @@ PAGES: dict[str, str] = {
     Job.Kind.TAGSET: "tagset",
     Job.Kind.FREEZE: "releases",
     Job.Kind.RELEASE: "releases",
+    Job.Kind.HELP: "helpers",
+    Job.Kind.LAB: "laboratory",
 }
 
 
@@ -36,7 +38,7 @@ def cancel(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
 @require_POST
 def run_again(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
     job = _job_for_manager(request, project_id, job_id)
-    if job.kind != Job.Kind.IMPORT:
+    if job.kind not in (Job.Kind.IMPORT, Job.Kind.LAB):
         request_job(project_id, Job.Kind(job.kind), job.upload)
     return redirect(PAGES.get(job.kind, "documents"), project_id)
 

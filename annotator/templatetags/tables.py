@@ -8,7 +8,7 @@ from django import template
 from django.core.paginator import Paginator
 from django.utils.html import format_html
 
-from annotator.tables import Column, Table
+from annotator.tables import Column, Kind, Table
 from annotator.templatetags import display
 
 register = template.Library()
@@ -24,16 +24,24 @@ _SHOWN: dict[str, Callable[[Any], str]] = {
     "decimal": "{:,.2f}".format,
     "accuracy": display.percent,
     "share": display.share,
+    "score": "{:.2%}".format,
+    "gain": lambda gain: f"{100 * gain:+z.2f}",
+    "chance": lambda chance: "< 0.001" if chance < 0.001 else f"{chance:.3f}",
     "progress": _progress,
     "time": display.ago,
     "date": lambda day: f"{day.day} {day:%b %Y}",
 }
 
 
-def _cell(column: Column, row: Any) -> tuple[Column, str, str | None]:
-    value = column.of(row)
-    text = display.MISSING if value is None else _SHOWN.get(column.kind, str)(value)
-    return column, text, column.link(row) if column.link else None
+def shown(kind: Kind, value: Any) -> str:
+    return display.MISSING if value is None else _SHOWN.get(kind, str)(value)
+
+
+def _cell(column: Column, row: Any) -> tuple[str, str, str | None]:
+    """Its CSS classes, its text and its link."""
+    looks = ["n" if column.is_figure else column.kind, column.look(row) if column.look else ""]
+    text = shown(column.kind, column.of(row))
+    return " ".join(filter(None, looks)), text, column.link(row) if column.link else None
 
 
 @register.inclusion_tag("table.html", takes_context=True)

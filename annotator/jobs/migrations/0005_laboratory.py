@@ -29,10 +29,23 @@ class Migration(migrations.Migration):
                     ("freeze", "Freezing the corpus"),
                     ("release", "Finishing the audit"),
                     ("lab", "Running an experiment"),
-                    ("help", "Adding a helper tagger"),
+                    ("help", "Preparing helper taggers"),
                     ("rules", "Learning rules"),
                 ],
                 max_length=10,
+            ),
+        ),
+        migrations.RemoveConstraint(model_name="job", name="one_active_job"),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    ("state__in", ["queued", "running"]),
+                    ("upload", None),
+                    models.Q(("kind", "lab"), _negated=True),
+                ),
+                fields=("project", "kind"),
+                name="one_active_job",
             ),
         ),
     ]

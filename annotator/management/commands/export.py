@@ -6,18 +6,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from annotator.management.base import TagsiftCommand, write_bytes
-from annotator.management.database import prepare_database
+from annotator.management.database import prepare_database, project_called
 from corpora.exporting import Export, ready_uploads
 from corpora.formats import WRITABLE
 from corpora.formats.base import clean
-from corpora.models import Project
-
-
-def _project(name: str) -> Project:
-    if project := Project.objects.filter(name=clean(name)).first():
-        return project
-    names = ", ".join(Project.objects.order_by("name").values_list("name", flat=True))
-    raise CommandError(f"no project is called {name!r}; there are: {names or 'none'}")
 
 
 class Command(TagsiftCommand):
@@ -41,7 +33,7 @@ class Command(TagsiftCommand):
 
     def handle(self, **options: Any) -> None:
         prepare_database()
-        project = _project(options["project"])
+        project = project_called(options["project"])
         uploads = ready_uploads(project, without_gold=options["without_gold"])
         if wanted := set(map(clean, options["files"] or ())):
             if lacking := wanted - {upload.name for upload in uploads}:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator.documents import metadata
 from annotator.documents.actions import Wishes, kept, new_upload, start_import
-from annotator.jobs.actions import active_jobs
+from annotator.jobs.actions import active_jobs, own_jobs
 from annotator.jobs.models import Job
 from annotator.management.base import TagsiftCommand, add_columns_option
 from annotator.management.database import prepare_database
@@ -155,5 +155,5 @@ class Command(TagsiftCommand):
     def _work_through(self, project: Project) -> None:
         """Do the project's jobs here, or wait for the workers of a running server to do them."""
         while active_jobs(project).exists():
-            if not run_next(project.jobs.all(), on_terminal=True):
+            if not run_next(own_jobs(project), on_terminal=True):
                 time.sleep(POLL_SECONDS)

@@ -95,4 +95,4 @@ class Command(TagsiftCommand):
             self.stdout.write(f"Your data is in {home.HOME}. Ctrl-C stops everything.")
             self.stdout.flush()
             while not stop.wait(1):
-                workers.restart_ended()
+                workers.tend()

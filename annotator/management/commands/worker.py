@@ -8,6 +8,7 @@ from typing import Any
 from celery.exceptions import SecurityWarning
 
 from annotator.celery import app
+from annotator.jobs.models import LAB_QUEUE
 from annotator.management.base import TagsiftCommand
 from annotator.serving import ROLES
 from taggers.training import warm_up
@@ -27,7 +28,7 @@ class Command(TagsiftCommand):
     def handle(self, *, role: str, **options: Any) -> None:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
         if hasattr(os, "nice"):
-            os.nice(5)  # Correctors come first.
+            os.nice(15 if role == LAB_QUEUE else 5)  # Correctors come first, and experiments last.
         # Celery's warning about running as root concerns pickled messages; these are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
         if role == "beat":

@@ -1,0 +1,48 @@
+"""A project's trained models and its spot checks, for comparing two of them."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from annotator.review.spot_checks import answered
+from annotator.tagsets.history import history_of
+from corpora import helpers, versions
+from corpora.models import ModelVersion, Project, Token
+from corpora.reading import accepted_tags, by_sentence
+from corpora.succession import Succession
+from taggers.lab.comparison import Judge, judged
+from taggers.lab.corpus import SpotCheck, Stored
+from taggers.model_file import ModelError
+from taggers.sentence import Sentence
+
+
+def _judge(version: ModelVersion, sentences: Sequence[Sentence]) -> Stored:
+    try:
+        model = versions.load_model(version)
+    except FileNotFoundError:
+        raise ModelError(f"The file of version {version.number} is gone.") from None
+    succession = Succession(version.project_id, history_of(version))
+    accepted, heirs = accepted_tags(version.project_id), succession.heirs(succession.ids.values())
+    now = {name: heirs.get(pk, [pk]) for name, pk in succession.ids.items()}
+    today = {name: accepted[ids[0]] for name, ids in now.items() if len(ids) == 1}
+    return judged(model, helpers.for_tagging(version.project_id, model, sentences), today)
+
+
+def stored_models(project: Project) -> dict[str, Judge]:
+    """The newest first."""
+    kept = project.versions.exclude(file="").defer("held_out").order_by("-number")
+    return {f"version-{version.number}": partial(_judge, version) for version in kept}
+
+
+def spot_checks(project: Project) -> list[SpotCheck]:
+    accepted, found = accepted_tags(project.pk), []
+    checks = list(answered(project).values_list("token", "token__sentence", "weight"))
+    weights = {token: weight for token, _, weight in checks}
+    tokens = Token.objects.filter(sentence__in={sentence for _, sentence, _ in checks})
+    for rows in by_sentence(tokens, "form", "id", "tag_id"):
+        sentence = Sentence.untagged([row[0] for row in rows])
+        found += [
+            SpotCheck(sentence, place, accepted[tag], weights[pk])
+            for place, (_, pk, tag, _) in enumerate(rows)
+            if pk in weights and tag in accepted
+        ]
+    return found
