@@ -12,6 +12,7 @@ import numpy as np
 
 from taggers.arrays import Bools, Floats, Hashes, Ints, expand
 from taggers.classifiers.cases import Cases, in_use, softmax, surroundings
+from taggers.crf.kernels import LARGEST_SCORE
 from taggers.forms import HELPER_KINDS, HINT_KINDS, KINDS_A_SOURCE
 from taggers.hashing import Index, combine, key_steps, short_keys, stored_keys
 from taggers.member import Course, Options, Reading
@@ -28,9 +29,10 @@ _TRIED = 3
 _SMOOTHING = 3.0
 # Boosting is too sure of itself: held-out words are likeliest with scores multiplied by this.
 _SHARPNESS = 0.7
-# Ambiguous words. Training holds about 2 kB for each.
-_MOST_CASES = 150_000
-_STEP, _MOST_STEPS = 1 / 64, 2**20
+# Ambiguous words. Training holds about 4 kB for each.
+_MOST_CASES = 100_000
+# Confidences are stored in steps. Dropping the smallest saves a third of the cells at no cost.
+_STEP, _LEAST_STEPS, _MOST_STEPS = 1 / 64, 4, 2**20
 _HINT_SOURCES = np.arange(HINT_KINDS) // KINDS_A_SOURCE
 _HINT_SOURCES[HELPER_KINDS] = _HINT_SOURCES.max() + 1
 _LEVELS = ("coarse", "fine")
@@ -66,13 +68,11 @@ class AdaBoost(NamedTuple):
         options, features = options.at(places), _features(reading, places)
         among, leaders = in_use(options), _leaders(reading.tagset, options)
         scores = np.zeros((2, *among.shape))
-        for level, pairs in enumerate(_pairs(reading, places, options, among)):
+        for level, pairs in enumerate(_pairs(reading, places, options, leaders, among)):
             scores[level, pairs.words, pairs.ranks] = self[level].scores(features, pairs)
-        of_class = softmax(scores[0], among & (leaders == np.arange(among.shape[1])))
-        odds, totals = softmax(scores[1], among) + 1e-30 * among, np.zeros(among.shape)
-        families = np.arange(len(places))[:, None], leaders
-        np.add.at(totals, families, odds)
-        chances[places] = of_class[families] * odds / (totals[families] + ~among)
+        of_class = np.take_along_axis(softmax(scores[0], _leading(options, leaders)), leaders, 1)
+        odds = np.exp(np.clip(scores[1], -LARGEST_SCORE, LARGEST_SCORE)) * among
+        chances[places] = of_class * odds / (_by_class(odds, leaders) + ~among)
         return chances
 
     def contents(self, name: str) -> Contents:
@@ -97,12 +97,10 @@ class AdaBoost(NamedTuple):
     ) -> "AdaBoost":
         places, options, fits = Cases.of(course).telling(_MOST_CASES, random)
         reading, leaders = course.reading, _leaders(course.reading.tagset, options)
-        features, families = _features(reading, places), (np.arange(len(places))[:, None], leaders)
-        fitting = np.zeros(fits.shape, np.int64)  # for each class, at its leader
-        np.add.at(fitting, families, fits)
-        levels = _pairs(reading, places, options, in_use(options) & (fitting[families] > 0))
-        hypotheses = []
-        for level, (pairs, right) in enumerate(zip(levels, (fitting > 0, fits), strict=True)):
+        features, class_fits = _features(reading, places), _by_class(fits, leaders) > 0
+        levels = _pairs(reading, places, options, leaders, in_use(options) & class_fits)
+        hypotheses, rights = [], (class_fits & _leading(options, leaders), fits)
+        for level, (pairs, right) in enumerate(zip(levels, rights, strict=True)):
             # Of several labels that a partial tag allows, none is known to be right or wrong.
             is_right = right[pairs.words, pairs.ranks]
             sure = ~is_right | (right.sum(axis=1) == 1)[pairs.words]
@@ -125,25 +123,37 @@ def _leaders(tagset: Tagset, options: Options) -> Ints:
     return leaders
 
 
-def _pairs(reading: Reading, places: Ints, options: Options, refined: Bools) -> Iterator[Pairs]:
+def _by_class(amounts: Floats | Bools, leaders: Ints) -> Floats:
+    """[P, C] for each option, the sum of the `amounts` of its class."""
+    sums, words = np.zeros(amounts.shape), np.arange(len(amounts))[:, None]
+    np.add.at(sums, (words, leaders), amounts.astype(np.float64))
+    return np.take_along_axis(sums, leaders, axis=1)
+
+
+def _leading(options: Options, leaders: Ints) -> Bools:
+    """[P, C] the options that stand for their class."""
+    leading: Bools = in_use(options) & (leaders == np.arange(leaders.shape[1]))
+    return leading
+
+
+def _pairs(
+    reading: Reading, places: Ints, options: Options, leaders: Ints, refined: Bools
+) -> Iterator[Pairs]:
     """Of the two levels, wherever there is a choice. The second keeps to `refined` [P, C]."""
-    tagset, among, leaders = reading.tagset, in_use(options), _leaders(reading.tagset, options)
-    leads, rows = among & (leaders == np.arange(among.shape[1])), np.arange(len(places))[:, None]
-    sizes = np.zeros(among.shape, np.int64)
-    np.add.at(sizes, (rows, leaders), among)
+    tagset, among, leading = reading.tagset, in_use(options), _leading(options, leaders)
     words, found = expand(*reading.forms.hint_spans()[reading.seen_as[places]].T)
     tags, kinds = reading.forms.hints[found].T
     hinted, ranks = np.nonzero((options.candidates[words] == tags[:, None]) & among[words])
     words, kinds = words[hinted], kinds[hinted]
     for chosen, keys, hinted_ranks in (
-        (leads & (leads.sum(axis=1) > 1)[:, None], tagset.class_keys, leaders[words, ranks]),
-        (refined & (sizes[rows, leaders] > 1), tagset.keys, ranks),
+        (leading & (leading.sum(axis=1) > 1)[:, None], tagset.class_keys, leaders[words, ranks]),
+        (refined & (_by_class(among, leaders) > 1), tagset.keys, ranks),
     ):
         hints = np.zeros((*among.shape, _HINT_SOURCES.max() + 1), np.uint8)
         np.maximum.at(
             hints, (words, hinted_ranks, _HINT_SOURCES[kinds]), (kinds + 1).astype(np.uint8)
         )
-        yield Pairs(*np.nonzero(chosen), keys[options.candidates[chosen]], hints[chosen])
+        yield Pairs._make([*np.nonzero(chosen), keys[options.candidates[chosen]], hints[chosen]])
 
 
 def _cells(features: Hashes, pairs: Pairs) -> Iterator[Hashes]:
@@ -178,4 +188,5 @@ def _boost(
         progress((number + 1) / _ROUNDS)
     seen, cells = np.unique(np.concatenate(keys), return_inverse=True)
     steps = np.round(np.bincount(cells, np.concatenate(confidences)) / _STEP).astype(np.int64)
-    return Hypothesis(seen[steps != 0], steps[steps != 0])
+    kept = np.abs(steps) >= _LEAST_STEPS
+    return Hypothesis(seen[kept], steps[kept])

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from taggers.arrays import Floats, Hashes, Ints, distinct
+from taggers.arrays import Bools, Floats, Hashes, Ints, distinct
 from taggers.classifiers.cases import Cases, beside, in_use, softmax, surroundings
 from taggers.crf import kernels
 from taggers.crf.descent import Schedule, Task, descend, new_table
@@ -19,8 +19,8 @@ from taggers.progress import Progress, within
 from taggers.tagset import UNKNOWN, Tagset
 
 _SCHEDULE = Schedule(epochs=7, rate=0.04, dropout=0.25, least_count=1)
-# The features of this many ambiguous words take some 200 MB while they are made.
-_MOST_CASES = 300_000
+# Ambiguous words. Training holds about 2 kB for each.
+_MOST_CASES = 250_000
 
 
 class Unigram:
@@ -104,7 +104,8 @@ class Feedback(Simple):
         """As if from left to right: all words at once, and again wherever a tag before changed."""
         scores, among = self._scores(reading, options), in_use(options)
         chances = softmax(scores, among)
-        tags, places = _chosen(options, chances), np.flatnonzero(options.counts > 1)
+        tags = _chosen(options, chances)
+        places: Ints = np.flatnonzero(options.counts > 1)
         while len(places):
             rows, theirs = self._table.rows(_history(reading, places, tags)), options.at(places)
             added = self._added(rows, np.zeros((len(places), 2), np.int64), reading, theirs)
@@ -116,8 +117,8 @@ class Feedback(Simple):
         return chances
 
 
-def _chosen(options: Options, merits: Floats | Ints) -> Ints:
-    return options.candidates[np.arange(len(merits)), merits.argmax(axis=1)]
+def _chosen(options: Options, merits: Floats | Bools) -> Ints:
+    return np.take_along_axis(options.candidates, merits.argmax(axis=1)[:, None], axis=1)[:, 0]
 
 
 def _history(reading: Reading, places: Ints, tags: Ints) -> Hashes:

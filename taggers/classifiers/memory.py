@@ -3,6 +3,7 @@
 Model files depend on the features: a change here needs a new format version.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from taggers.arrays import Floats, Hashes, Ints
 from taggers.classifiers.cases import in_use, of_neighbour
 from taggers.classifiers.neighbours import VALUES, CaseBase
 from taggers.classifiers.sources import Source, Sources
+from taggers.hashing import combine
 from taggers.member import Course, Options, Reading
 from taggers.model_file import Contents, Stored, damaged
 from taggers.progress import Progress
@@ -21,7 +23,7 @@ NEIGHBOURS = 9
 _FADING = 0.08
 # The first option gets this vote for nothing, and later ones less, so that none is ruled out.
 _FREE_VOTE = 1.0
-# Each takes some 25 bytes in the model file, and 150 when that is loaded.
+# Each takes some 25 bytes in the model file, and 200 when that is loaded.
 _MOST_CASES = 250_000
 _MOST_FEATURES = 256
 # Columns of `Forms.features`: the last 1 to 4 letters and the first one; then the tags of the known
@@ -97,13 +99,15 @@ def _values(reading: Reading, places: Ints) -> Ints:
 
     own = [*forms.helped.T, forms.ambitag, forms.shape, *forms.features.T[_ENDINGS], forms.identity]
     more = [*forms.features.T[_OTHERS], *forms.clusters.T, forms.listed]
+    around = at(classes, -2, -1, 1, 2)
     columns = [
         *(column for values in own for column in at(values)),
-        *at(classes, -1, 1),
+        *around[1:3],
+        *(combine(0, left, right) for left, right in pairwise(around)),
         *at(ambitags, -1, 1),
-        *at(guesses, -2, 2),
+        *at(guesses, -2, -1, 1, 2),
         *at(forms.identity, -1, 1),
         *(column for values in more for column in at(values)),
         *(column for values in forms.helped.T for column in at(values, -1, 0, 1)),
     ]
-    return (np.column_stack(columns) % np.uint64(VALUES)).astype(np.uint16)
+    return np.column_stack(columns).astype(np.uint16)

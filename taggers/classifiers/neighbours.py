@@ -21,7 +21,8 @@ _LEAST_COUNT = 2
 _PRIOR_CASES = 2.0
 # Unequal values differ by this and up to 2 more, so that a very same rare word is nearest.
 _UNEQUAL = 0.2
-# Cases compared with one query. Ten times as many gain some 0.2 points, at half the speed.
+# Cases compared with one query.
+# Ten times as many gain 0.3 to 0.7 points, and take 2 to 4 times as long.
 _COMPARED = 1000
 # Cases are sorted by their tag, and then by so many bits of each of their first values.
 _SORTED_BY, _BITS = 8, 6
@@ -32,7 +33,7 @@ _FAR = 1000.0
 class _Metric(NamedTuple):
     counts: Floats  # [F, T, G] the cases of each tag and group
     priors: Floats  # [T] all cases of each tag, and one more
-    weights: Floats  # [F] gain ratios, which add up to 1 at most
+    weights: Floats  # [F] which add up to 1 at most
 
 
 class _Points(NamedTuple):
@@ -51,8 +52,9 @@ class CaseBase:
         self._cases = self._points(self.values[order])
         counts = np.zeros((len(self._groups), tag_count, _GROUPS), np.float32)
         for table, groups in zip(counts, self._cases.groups.T, strict=True):
-            table.flat = np.bincount(self.tags[order] * _GROUPS + groups, minlength=table.size)
-        ratios = np.array([_gain_ratio(table) for table in counts], np.float32)
+            table.flat[:] = np.bincount(self.tags[order] * _GROUPS + groups, minlength=table.size)
+        # Without the root the context counts too little, as the options have settled much already.
+        ratios = np.sqrt([_gain_ratio(table) for table in counts]).astype(np.float32)
         self._metric = _Metric(counts, counts[0].sum(axis=1) + 1, ratios / (ratios.sum() or 1))
 
     def _points(self, values: Ints) -> _Points:
@@ -100,7 +102,7 @@ def _gain_ratio(counts: Floats) -> float:
     """What a feature's group tells of the tag, from their `counts` [T, G], over its own entropy."""
 
     def entropy(of: Floats) -> float:
-        shares = of[of > 0].astype(np.float64) / of.sum()
+        shares = of[of > 0].astype(np.float64) / of.sum(dtype=np.float64)
         return float(-(shares * np.log(shares)).sum())
 
     split = entropy(counts.sum(axis=0))

@@ -125,7 +125,7 @@ class TestMemory:
 
     def test_a_feature_that_tells_nothing_has_no_weight(self):
         _, distances = self.nearest([[1, 5], [1, 6], [2, 5], [2, 6]], [0, 0, 1, 1], [1, 5], count=3)
-        assert distances[1] == pytest.approx(0, abs=1e-6) != distances[2]
+        assert distances[1] < 1e-3 < distances[2]
 
     def test_only_cases_with_one_of_the_options_are_found(self):
         assert self.nearest([[1], [2], [3]], [0, 1, 2], [1], (2,), count=2)[0] == [2, -1]
