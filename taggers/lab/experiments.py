@@ -6,8 +6,9 @@ from taggers.lab.curves import CURVES
 from taggers.lab.evaluation import EVALUATION
 from taggers.lab.experiment import Experiment
 from taggers.lab.outputs import OUTPUTS
-from taggers.lab.self_training import SELF_TRAINING
+from taggers.lab.reduction import REDUCTION
 from taggers.lab.rules import RULES
+from taggers.lab.self_training import SELF_TRAINING
 from taggers.lab.statistics import STATISTICS
 
 _EXPERIMENTS: list[Experiment] = [
@@ -18,6 +19,7 @@ _EXPERIMENTS: list[Experiment] = [
     SELF_TRAINING,
     CURVES,
     OUTPUTS,
+    REDUCTION,
     RULES,
 ]
 EXPERIMENTS = {experiment.name: experiment for experiment in _EXPERIMENTS}

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats
+from taggers.analyser import Analyser
+from taggers.arrays import Bools, Floats, Ints
 from taggers.combination import Poll
 from taggers.course import Checked
 from taggers.lab.corpus import Corpus, sentences_of
+from taggers.markov.direct import tag_directly
 from taggers.progress import Progress, ignore
 from taggers.recipe import Recipe
 from taggers.school import School
@@ -47,6 +49,12 @@ def best_tags(poll: Poll, probabilities: Floats) -> list[str]:
     return list(np.array(poll.reading.tagset.tags, object)[poll.tags(probabilities)])
 
 
+def _analysed(analyser: Analyser, text: Text) -> tuple[Ints, Bools]:
+    analyses = analyser.analyse(text)
+    best = analyses.beliefs.tags[analyses.beliefs.bounds[:-1]]
+    return best, analyses.forms.frequency[analyses.text.words] > 0
+
+
 def attempt(
     recipe: Recipe,
     corpus: Corpus,
@@ -58,9 +66,7 @@ def attempt(
     started = time.perf_counter()
     unchecked = [s for sentences in mixed(corpus, recipe).values() for s in sentences]
     analyser = school_for(recipe, corpus, learn_from).analyser(unchecked, progress)
-    trained = time.perf_counter()
-    analyses = analyser.analyse(Text.of(test_on))
-    best = analyses.beliefs.tags[analyses.beliefs.bounds[:-1]]
-    tags = [analyser.tagset.tags[tag] for tag in best.tolist()]
-    known = analyses.forms.frequency[analyses.text.words] > 0
+    trained, text = time.perf_counter(), Text.of(test_on)
+    best, known = tag_directly(analyser, text) or _analysed(analyser, text)
+    tags = np.array(analyser.tagset.tags, object)[best].tolist()
     return Attempt(tags, known, trained - started, time.perf_counter() - trained)

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, Hashes, Ints, expand
+from taggers.arrays import Bools, Floats, Hashes, Ints, ranks_in_runs
 from taggers.compiling import compiled
-from taggers.crf.pruning import Pruned, no_options
-from taggers.crf.pruning import keep_best as keep_best
-from taggers.forms import LISTED_KINDS as LISTED_KINDS
+from taggers.crf.pruning import MOST_CANDIDATES, Pruned, no_options
+from taggers.forms import FIRST_HINT_WEIGHTS
 from taggers.hashing import combine
 from taggers.lexicon import Entries
+from taggers.markov.clues import Clues
 from taggers.markov.tally import Tally
-from taggers.member import Options, Reading
+from taggers.member import Options
 from taggers.text import Spelling
 
 # Unknown words behave like those that were seen no more often than this (Brants 2000).
@@ -22,22 +22,27 @@ RARE = 10
 _NUMBER = re.compile(r"[-+.,]?\d[\d.,]*")
 # No tag is impossible, since a person may have checked it or a rule may block all others.
 _FLOOR = 1e-9
-# A source with less of a say than this is not worth reading.
+# A source's part in a chance is not worth reading below this. The tags' frequencies make up for it.
 _NEGLIGIBLE = 2e-4
 # A tag is a candidate from this share of the best tag's chance.
-_LEAST_CHANCE = 2e-3
+_LEAST_CHANCE = 5e-3
 # A cluster counts as if it also had this many ordinary rare words.
 _CLUSTER_SMOOTHING = 10.0
 # The power of each of the two clusters' evidence, which overlaps with the other's and the ending's.
-_CLUSTER_POWER = 0.4
+_CLUSTER_POWER = 0.3
 # What a listed tag starts from, in case that the form's ending never had it.
 _LISTED_CHANCE = 0.02
+# The same for a tag that a helper tagger's goes with, and how far that is trusted.
+_HELPED_CHANCE, _HELPER_POWER = 1e-3, 1.5
 # The chances of this many forms stay in the processor's cache.
 _BLOCK = 256
 
 
 class Guessing(NamedTuple):
-    """Sources of a form's tags. Each is smoothed with the more general ones before it."""
+    """Sources of a form's tags. Each is smoothed with the more general ones before it.
+
+    The defaults were chosen on held-out parts of two treebanks; results are flat around them.
+    """
 
     rare: float = RARE  # the most general source is the words that were seen at most this often
     numbers: bool = True  # whether numbers are a class
@@ -45,33 +50,9 @@ class Guessing(NamedTuple):
     suffixes: tuple[int, ...] = tuple(range(1, 11))
     rare_suffixes: float = RARE  # endings are learned from words that were seen at most this often
     # For each of its distinct tags, a source leaves this many counts to those before it.
-    smoothing: float = 3.0
-    own_smoothing: float = 0.7  # the same for the form itself
+    smoothing: float = 2.0
+    own_smoothing: float = 0.3  # the same for the form itself
     own_numbers: bool = True  # whether a number that was seen is a source too
-
-
-class Clues(NamedTuple):
-    """What is known of V rows, each of which is a form."""
-
-    spelling: Spelling
-    forms: Ints  # [V] in `spelling`
-    clusters: Ints  # [V, 2]
-    listed: Ints  # [2, R] a row and a tag that the word list gives it, by row
-
-    @classmethod
-    def of(cls, reading: Reading) -> "Clues":
-        described = reading.forms
-        forms = np.zeros(len(described.clusters), np.int64)
-        forms[reading.seen_as] = reading.text.words
-        tags, kinds = described.hints.T.astype(np.int64)
-        rows = np.repeat(np.arange(len(forms)), described.hint_counts)
-        listed = np.stack([rows, tags])[:, np.isin(kinds, LISTED_KINDS)]
-        return cls(reading.text.spelling, forms, described.clusters, listed)
-
-    def at(self, rows: Ints) -> "Clues":
-        owners, places = expand(*np.searchsorted(self.listed[0], [rows, rows + 1]))
-        listed = np.stack([owners, self.listed[1, places]])
-        return Clues(self.spelling, self.forms[rows], self.clusters[rows], listed)
 
 
 class Guesser:
@@ -90,6 +71,13 @@ class Guesser:
         amounts = np.where(sources < len(most) - 2, damped[rows], counts[rows])
         self._entries = entries = Entries(keys[words[rows], sources], tags[rows], amounts)
         self._shares = (entries.counts / entries.total[entries.words]).astype(np.float32)
+        smoothing = np.zeros(len(entries.total))
+        by_source = [0, *[guessing.smoothing] * (len(most) - 3), *[guessing.own_smoothing] * 2]
+        smoothing[entries.index.find(keys[words[rows], sources])] = np.take(by_source, sources)
+        left = (entries.ends - entries.starts) * smoothing
+        self._says = entries.total / np.maximum(entries.total + left, _FLOOR)
+        overall = np.bincount(tags, damped, tally.tags) / max(damped.sum(), 1)
+        self._floors = (_FLOOR + _NEGLIGIBLE * overall).astype(np.float32)
         rare = frequency <= max(RARE, least)
         self._lifts = [
             self._lift(x[words[rare]], tags[rare], damped[rare]) for x in tally.clusters.T
@@ -123,23 +111,34 @@ class Guesser:
 
     def choose(
         self, clues: Clues, allowed: Bools | None = None, labels: Ints | None = None
-    ) -> Pruned:
-        """Each row's likely tags, among those that are `allowed` [L, T] by its label [V]."""
-        count = len(clues.forms)
-        options, attested = no_options(count), np.zeros(count, np.int64)
-        kept, least = np.zeros(options.candidates.shape, np.float32), np.full(_BLOCK, _LEAST_CHANCE)
+    ) -> tuple[Pruned, Floats]:
+        """Each row's likely tags and their chances [V, C].
+
+        If they can be, they are among those `allowed` [L, T] by its label [V], or its own number.
+        """
+        options, attested = no_options(len(clues.forms)), np.zeros(len(clues.forms), np.int64)
+        kept = np.zeros(options.candidates.shape, np.float32)
         for block, chances, own in self._chances(clues):
-            seen, (rows, places) = np.zeros(chances.shape, bool), self._entries.of(own)
-            seen[rows, self._entries.labels[places]] = True
+            rows, places = self._entries.of(own)
+            seen = rows * self._tags + self._entries.labels[places]
             if allowed is not None:
                 fits = allowed[block if labels is None else labels[block]]
-                seen &= fits
+                seen = seen[fits.take(seen)]
                 chances[~fits] *= _FLOOR**2
-            scores = np.log(chances, out=chances)
-            scores -= scores.max(axis=1, keepdims=True)
-            keep_best(scores, seen, least, *options.at(block), kept[block])
-            attested[block] = np.minimum(np.count_nonzero(seen, axis=1), kept.shape[1])
-        return Pruned(options, attested, np.maximum(1 + attested - kept.sum(axis=1), 0))
+            wanted = chances >= _LEAST_CHANCE * chances.max(axis=1, keepdims=True)
+            wanted.put(seen, True)
+            cells = np.flatnonzero(wanted)
+            rows, found = cells // self._tags, chances.take(cells)
+            # By row, then the tags that the form was seen with, then the likeliest.
+            keys = rows << 32 | 2**32 - 1 - found.view(np.int32).astype(np.int64)
+            keys[np.searchsorted(cells, seen)] -= 2**31
+            order, ranks = np.argsort(keys, kind="stable"), ranks_in_runs(rows)
+            order, rows, ranks = (x[ranks < MOST_CANDIDATES] for x in (order, rows, ranks))
+            options.candidates[block][rows, ranks] = cells[order] - rows * self._tags
+            kept[block][rows, ranks], options.counts[block] = found[order], np.bincount(rows)
+            attested[block] = np.bincount(seen // self._tags, minlength=len(chances))
+        lost = np.maximum(1 - kept.sum(axis=1), 0)
+        return Pruned(options, np.minimum(attested, MOST_CANDIDATES), lost), kept
 
     def weigh(self, clues: Clues, options: Options) -> Floats:
         """[V, C] the chances of the options."""
@@ -151,27 +150,25 @@ class Guesser:
 
     def _chances(self, clues: Clues) -> Iterator[tuple[slice, Floats, Ints]]:
         """Blocks of B rows, with the chances [B, T] of all tags and the forms' own entries [B]."""
-        entries, guessing = self._entries, self._guessing
-        keys, usable = self._sources(clues.spelling)
+        entries, (keys, usable) = self._entries, self._sources(clues.spelling)
         found = np.where(usable, entries.index.find(keys), -1)[clues.forms]
-        smoothing = [0, *[guessing.smoothing] * (found.shape[1] - 3), *[guessing.own_smoothing] * 2]
-        totals, left = entries.total[found], (entries.ends - entries.starts)[found] * smoothing
-        says = totals / np.maximum(totals + left, _FLOOR)
-        table = entries.starts, entries.ends, entries.labels, self._shares
+        table = entries.starts, entries.ends, entries.labels, self._shares, self._says
         general, own = (np.ascontiguousarray(found[:, x]) for x in (slice(-2), slice(-2, None)))
-        of_general, of_own = _weights(says[:, :-2]), _weights(says[:, -2:])
-        rest = (1 - of_own.sum(axis=1, keepdims=True)).clip(0).astype(np.float32)
+        # What the form's own sightings leave to the guess.
+        rest = (1 - self._says[own[:, 0]]) * (1 - self._says[own[:, 1]])
         informed = clues.clusters.any(axis=1)
         informed[clues.listed[0]] = True
-        of_general *= np.where(informed[:, None], 1, rest)
+        of_guess, whole = np.where(informed, 1, rest), np.ones(_BLOCK)
         for first in range(0, len(found), _BLOCK):
             block = slice(first, first + _BLOCK)
-            chances = np.full((len(found[block]), self._tags), _FLOOR, np.float32)
-            _mix(*table, general[block], of_general[block], chances)
+            chances = np.tile(self._floors, (len(found[block]), 1))
+            _mix(*table, general[block], of_guess[block], chances)
             if len(rows := np.flatnonzero(informed[block])):
                 better = self._inform(chances[rows], clues.at(first + rows))
-                chances[rows] = better * rest[first + rows] + _FLOOR
-            _mix(*table, own[block], of_own[block], chances)
+                chances[rows] = better * rest[first + rows, None].astype(np.float32) + self._floors
+            _mix(*table, own[block], whole, chances)
+            if clues.helped.size:
+                _heed_helpers(chances, clues.at(np.arange(first, first + len(chances))))
             yield block, chances, own[block, 1]
 
     def _inform(self, chances: Floats, clues: Clues) -> Floats:
@@ -186,20 +183,36 @@ class Guesser:
         return chances
 
 
-def _weights(says: Floats) -> Floats:
-    """[V, K] what is left of each source's say once the later ones have had theirs."""
-    weights = says.copy()
-    weights[:, :-1] *= np.cumprod(1 - says[:, :0:-1], axis=1)[:, ::-1]
-    return weights
+def _heed_helpers(chances: Floats, clues: Clues) -> None:
+    """Favour the tags of [V, T] that go with the helper taggers' tags."""
+    rows, tags, kinds = clues.helped
+    chances[rows, tags] += _HELPED_CHANCE
+    np.multiply.at(chances, (rows, tags), np.exp(_HELPER_POWER * FIRST_HINT_WEIGHTS[kinds]))
+    chances[rows] /= chances.sum(axis=1, keepdims=True)[rows]
 
 
 @compiled
 def _mix(
-    starts: Ints, ends: Ints, tags: Ints, shares: Floats, found: Ints, weights: Floats, sums: Floats
+    starts: Ints,
+    ends: Ints,
+    tags: Ints,
+    shares: Floats,
+    says: Floats,
+    found: Ints,
+    amounts: Floats,
+    sums: Floats,
 ) -> None:
-    """Add the entries `found` [V, K] to `sums` [V, T], with these `weights` [V, K]."""
+    """Share out `amounts` [V] over `sums` [V, T], by the entries `found` [V, K].
+
+    The last has its say first, and leaves the rest to those before it.
+    """
     for i in range(len(found)):
-        for k in range(found.shape[1]):
-            if weights[i, k] > _NEGLIGIBLE:
-                for place in range(starts[found[i, k]], ends[found[i, k]]):
-                    sums[i, tags[place]] += weights[i, k] * shares[place]
+        left = amounts[i]
+        for k in range(found.shape[1] - 1, -1, -1):
+            entry = found[i, k]
+            weight = left * says[entry]
+            left -= weight
+            for place in range(starts[entry], ends[entry]):
+                if weight * shares[place] < _NEGLIGIBLE:
+                    break
+                sums[i, tags[place]] += weight * shares[place]

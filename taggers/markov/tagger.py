@@ -7,7 +7,8 @@ import numpy as np
 from taggers.arrays import Bools, Floats, Ints, bounds_of, distinct, unique
 from taggers.course import stretches
 from taggers.crf.pruning import MOST_CANDIDATES, Pruned
-from taggers.markov.guessing import RARE, Clues, Guesser, Guessing
+from taggers.markov.clues import Clues
+from taggers.markov.guessing import RARE, Guesser, Guessing
 from taggers.markov.reduction import find_merges, groups_after, rivals
 from taggers.markov.tally import Counted, Taggings, Tally, gap, trigrams
 from taggers.markov.transitions import Smoothing, Transitions
@@ -18,7 +19,8 @@ from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Text
 
 # A reduced tagset keeps all but this share of what neighbouring tags say about each other.
-MOST_LOST = 0.1
+# On held-out parts of two treebanks, accuracy began to fall between 0.2 and 0.3.
+MOST_LOST = 0.2
 # Where a tag is not fully known, less likely ones than this are not counted.
 _LEAST_SHARE = 0.1
 
@@ -35,7 +37,7 @@ class Variant(NamedTuple):
         progress(0.5)
         groups = np.arange(tally.tags)
         if self.reduced:
-            apart = rivals(tally, course.reading.tagset.tags, getattr(course, "word_list", None))
+            apart = rivals(tally, course.reading.tagset.tags, course.word_list)
             merges = find_merges(tally, apart, within(progress, 0.5, 1))
             groups = groups_after([x for x in merges if x.lost <= MOST_LOST], tally.tags)
         return Markov(self, tally, groups)
@@ -58,9 +60,7 @@ class Variant(NamedTuple):
 
     def _tally(self, course: Course, clues: Clues, taggings: Taggings) -> Tally:
         text, tags = course.reading.text, course.allowed.shape[1]
-        weights = getattr(course, "weights", None)
-        weights = np.ones(len(text.words)) if weights is None else weights
-        places, marks, amounts = trigrams(text, taggings, weights, tags)
+        places, marks, amounts = trigrams(text, taggings, tags)
         in_a_row = Counted.of(marks, amounts) if self.smoothing else _NOTHING
         # An unchecked word is context, and says nothing of what its own form can be.
         checked = np.append(course.labels != UNKNOWN, False)[places]
@@ -87,7 +87,7 @@ class Markov:
 
     def choose(self, reading: Reading, blocked: Bools | None) -> Pruned:
         """Its own candidates, for a model that has no other member. `blocked` is [V, T]."""
-        return self.guesser.choose(Clues.of(reading), None if blocked is None else ~blocked)
+        return self.guesser.choose(Clues.of(reading), None if blocked is None else ~blocked)[0]
 
     def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
         clues = Clues.of(reading)
@@ -96,6 +96,12 @@ class Markov:
             checked = clues.at(reading.seen_as[narrowed])
             chances[narrowed] = self.guesser.weigh(checked, options.at(narrowed))
         return self.in_context(reading.text, options, chances)
+
+    def best(self, text: Text, clues: Clues) -> Ints:
+        """[N] the tags that `choose` and `believe` come to, for clues with a row for each form."""
+        (options, _, _), chances = self.guesser.choose(clues)
+        ranks = self.in_context(text, options.at(text.words), chances[text.words]).argmax(axis=1)
+        return options.candidates[text.words, ranks]
 
     def in_context(self, text: Text, options: Options, chances: Floats) -> Floats:
         """[N, C] the probabilities of options that have these `chances` [N, C] out of context."""
@@ -119,10 +125,9 @@ def _expected(model: Markov, course: Course, clues: Clues, sure: Taggings) -> Ta
     width = len(allowed)
     cases, rows = unique(course.reading.seen_as[read] * width + course.labels[read] % width)
     clues = clues.at(cases // width)
-    options = model.guesser.choose(clues, allowed, cases % width).options
-    chances = model.guesser.weigh(clues, options)[rows]
+    (options, _, _), chances = model.guesser.choose(clues, allowed, cases % width)
     wanted = np.isin(read, unsure)
-    likely = model.in_context(text, options.at(rows), chances)[wanted]
+    likely = model.in_context(text, options.at(rows), chances[rows])[wanted]
     best = likely.argmax(axis=1)[:, None] == np.arange(MOST_CANDIDATES)
     words, ranks = np.nonzero((likely >= _LEAST_SHARE) | best)
     counts = np.ones(len(sure.tags), np.int64)

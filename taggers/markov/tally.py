@@ -98,8 +98,8 @@ class Trigrams(NamedTuple):
     amounts: Floats  # [R] the expected count
 
 
-def trigrams(text: Text, taggings: Taggings, weights: Floats, tags: int) -> Trigrams:
-    """Those that end in something known. Each counts as its lightest word of `weights` [N]."""
+def trigrams(text: Text, taggings: Taggings, tags: int) -> Trigrams:
+    """Those that end in something known."""
     count, starts, ends = len(text.words), text.bounds[:-1], text.bounds[1:]
     capital = np.repeat(text.spelling.capitalised[text.words], np.diff(taggings.bounds))
     marks = np.append(
@@ -112,7 +112,7 @@ def trigrams(text: Text, taggings: Taggings, weights: Floats, tags: int) -> Trig
     lasts = lasts[known[lasts]]
     middle = np.append(before[words], lasts)
     places = np.stack([before[middle], middle, np.append(words, np.full(len(lasts), count))])
-    amounts = np.append(weights, np.inf)[places].min(axis=0)
+    amounts = np.ones(len(middle))
     rows, found = np.arange(len(amounts)), list[Ints]()
     for column in places:
         owners, chosen = expand(bounds[column[rows]], bounds[column[rows] + 1])

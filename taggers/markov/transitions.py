@@ -50,6 +50,8 @@ class Transitions:
                 n_abc, (n_c[triples % size], n_c.sum()), (n_bc[pair], n_b[pair]), (n_abc, contexts)
             )
             singles = weights[0] * self._frequency / self._frequency.sum()
+            # Nothing speaks against a tag that only the word list has, before it or after it.
+            singles[n_c == 0] /= weights[0] ** 2
             of_pairs = weights[1] * n_bc / np.where(n_b > 0, n_b, 1)
             of_triples = weights[2] * n_abc / contexts
         self._forms, self._rows, own = self._after_tags(tally, pairs, n_bc, smoothing == "hunpos")
@@ -115,7 +117,7 @@ def _interpolate(counts: Floats, *estimates: tuple[Floats, Floats | float]) -> F
 
     Every event votes for the one that predicts it best from the other events, or the simplest.
     """
-    own = np.minimum(counts, 1)
+    own = np.minimum(counts, 1)  # an expected count may be less
     fits = [(seen - own) / np.maximum(context - own, 1e-9) for seen, context in estimates]
     votes = 1 + _sums(np.argmax(fits, axis=0), counts, len(estimates))
     weights: Floats = votes / votes.sum()
