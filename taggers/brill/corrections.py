@@ -61,7 +61,7 @@ class Clue(NamedTuple):
         if first < last:
             who = f"one of the {last - first + 1} words {side} it"
         else:
-            who = ("it", f"the word {side} it", f"the second word {side} it")[abs(first)]
+            who = ("the word", f"the word {side} it", f"the second word {side} it")[abs(first)]
         return f"{who} {_WHAT[column].format(label(self.value) if column == 'tag' else self.value)}"
 
 

@@ -113,12 +113,14 @@ def _count(scene: Scene, answers: Answers, goal: Goal) -> list[tuple[int, Rule]]
     wrong = checked[~answers.right(checked, scene.tags[checked])]
     if not (moves := _useful_moves(scene, answers, wrong, goal.least_gain)):
         return []
-    (fixes, breaks), found = _effects(scene, answers, moves), []
+    fixes, breaks = _effects(scene, answers, moves)
+    found: list[tuple[int, Rule]] = []
     for template in goal.templates:
         words, contexts, values = _contexts(scene, template, fixes.places)
         rows, numbers, keys = fixes.rules(words, contexts)
         keys, firsts, gains = np.unique(keys, return_index=True, return_counts=True)
-        keys, firsts, gains = (x[gains >= goal.least_gain] for x in (keys, firsts, gains))
+        enough = gains >= goal.least_gain
+        keys, firsts, gains = keys[enough], firsts[enough], gains[enough]
         if not len(keys):
             continue
         promising = Index(np.unique(contexts[rows[firsts]]))

@@ -7,6 +7,7 @@ import numpy as np
 from taggers.arrays import Floats, Hashes, Ints
 from taggers.brill.learning import Answers, Goal, learn
 from taggers.brill.rules import EDGE, NOTHING, Move, Moves, Rule, Scene, templates
+from taggers.classifiers.cases import in_use
 from taggers.forms import HINT_KINDS
 from taggers.hashing import combine
 from taggers.member import Course, Options, Reading
@@ -67,7 +68,7 @@ def _begin(
             columns[f"{name}{length}"] = np.where(known[rows], NOTHING, _numbers(affixes)[words])
     commonest = options.candidates == forms.commonest[rows, None]
     # The pruner has weighed a helper's tag, which tells more than the count does.
-    first = commonest.argmax(axis=1) * ~helped.any(axis=0)[rows]
+    first = commonest.argmax(axis=1) * ~forms.helped[rows].any(axis=1)
     tags = options.candidates[np.arange(len(rows)), first * (first < options.counts)]
     hints = np.append(forms.hints[:, 1], 0)[forms.hint_spans()[:, 0]]
     hints = np.where(forms.hint_counts, hints, HINT_KINDS)[rows]
@@ -97,13 +98,14 @@ class Brill(NamedTuple):
             places, tags = scene.changes(rule)
             scene.tags[places], givers[places] = tags, number
         ranks, sure = np.arange(options.candidates.shape[1]), self.precision[givers, None]
-        in_use = ranks < options.counts[:, None]
-        chosen = in_use & (options.candidates == scene.tags[everything, None])
+        used = in_use(options)
+        chosen = used & (options.candidates == scene.tags[everything, None])
         # The other options share the rest, by the pruner's order. None outdoes the rules' choice.
-        rest = (in_use & ~chosen) / (1.0 + ranks) ** 2
+        rest = (used & ~chosen) / (1.0 + ranks) ** 2
         rest *= (1 - sure) / np.maximum(rest.sum(axis=1, keepdims=True), 1e-9)
-        chances = np.where(chosen, sure, np.minimum(rest, 0.9 * sure))
-        return (chances / chances.sum(axis=1, keepdims=True)).astype(np.float32)
+        chances: Floats = np.where(chosen, sure, np.minimum(rest, 0.9 * sure))
+        chances /= chances.sum(axis=1, keepdims=True)
+        return chances.astype(np.float32)
 
     def contents(self, name: str) -> Contents:
         values = [(*rule.values, *[0] * _WIDTH)[:_WIDTH] for rule in self.rules]

@@ -108,3 +108,8 @@ def test_a_pattern_finds_what_its_clues_say_and_takes_words_as_text(project, tex
     ]:
         found = Correction(SING, VERB, (), (), (Clue(Condition(*clue[:3]), clue[3]),))
         assert list(map(words.form_at, words.targets(offers.pattern(found)))) == forms
+
+
+def test_an_empty_project_has_nothing_to_offer(project, manager):
+    assert look(manager, project) == []
+    assert project.jobs.get().state == Job.State.DONE

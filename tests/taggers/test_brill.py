@@ -40,8 +40,8 @@ def test_a_rule_mends_the_commonest_tag_within_its_sentence():
 
 
 def test_unchecked_words_are_neither_fixed_nor_broken():
-    unchecked = [checked_at(s, {0}) for s in times(100, "to/P run/N")]
-    assert best(learned(GOLD + unchecked), [sentence("to run")]) == ["P", "V"]
+    unchecked = [checked_at(s, {0}) for s in GOLD * 5]
+    assert best(learned(GOLD + unchecked), [sentence("to run a run")]) == ["P", "V", "D", "N"]
 
 
 def test_a_tag_is_as_likely_as_its_rule_was_right():
@@ -97,7 +97,8 @@ def test_the_experiment_lists_rules_in_words():
     text = Language().sentences(120)
     report = RULES.run(Corpus([Document("a", "", text)]), Settings("unigram"), ignore)
     first = report.table("rules")[0]
-    assert "the word before it has Case=" in first["Rule"]
+    assert " in place of Case=" in first["Rule"]
+    assert " if the word before it " in first["Rule"]
     assert first["Holds"] == "Yes"
     assert first["Fixes"] >= first["Fixes where not learned"] > 10
     with pytest.raises(ModelError, match="too little text"):
