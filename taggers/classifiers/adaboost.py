@@ -31,8 +31,8 @@ _SMOOTHING = 3.0
 _SHARPNESS = 0.7
 # Ambiguous words. Training holds about 4 kB for each.
 _MOST_CASES = 100_000
-# Confidences are stored in steps. Dropping the smallest saves a third of the cells at no cost.
-_STEP, _LEAST_STEPS, _MOST_STEPS = 1 / 64, 4, 2**20
+# Confidences are whole steps. Even the smallest are kept: many like features share one lesson.
+_STEP, _MOST_STEPS = 1 / 64, 2**20
 _HINT_SOURCES = np.arange(HINT_KINDS) // KINDS_A_SOURCE
 _HINT_SOURCES[HELPER_KINDS] = _HINT_SOURCES.max() + 1
 _LEVELS = ("coarse", "fine")
@@ -188,5 +188,4 @@ def _boost(
         progress((number + 1) / _ROUNDS)
     seen, cells = np.unique(np.concatenate(keys), return_inverse=True)
     steps = np.round(np.bincount(cells, np.concatenate(confidences)) / _STEP).astype(np.int64)
-    kept = np.abs(steps) >= _LEAST_STEPS
-    return Hypothesis(seen[kept], steps[kept])
+    return Hypothesis(seen[steps != 0], steps[steps != 0])
