@@ -49,7 +49,7 @@ class RecipeForm(forms.Form):
             "self_training": recipe.self_training or _OFF,
             "amount": recipe.amount,
         }
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial, label_suffix="")
         shares = dict(recipe.genres)
         offered = {*shares, *dict(genres(project).most_common(_MOST_GENRES))}
         # Named by the genre and not by its place, which an upload meanwhile would change.
