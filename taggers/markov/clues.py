@@ -40,7 +40,7 @@ class Clues(NamedTuple):
         forms, nothing = np.arange(len(spelling.forms)), np.zeros((3, 0), np.int64)
         clusters = usage.of(spelling)[:, :2] if usage.words else np.zeros((len(forms), 2), np.int64)
         listed = word_list.allowed_tags(word_list.find(spelling), tagset) if word_list else nothing
-        return cls(spelling, forms, clusters, np.stack(listed[:2]), nothing)
+        return cls(spelling, forms, clusters, np.array(listed[:2]), nothing)
 
     def at(self, rows: Ints) -> "Clues":
         def of_rows(hints: Ints) -> Ints:

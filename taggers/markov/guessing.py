@@ -62,7 +62,7 @@ class Guesser:
         self._trust = float((tally.listed[0] + 9) / (tally.listed.sum() + 10))
         frequency = np.bincount(words, counts)[words]
         keys, usable = self._sources(tally.spelling)
-        least = frequency.min(initial=np.inf)
+        least = frequency.min() if len(frequency) else 0
         most = np.full(keys.shape[1], max(guessing.rare_suffixes, least), float)
         most[0], most[-2:] = max(guessing.rare, least), np.inf
         rows, sources = np.nonzero(usable[words] & (frequency[:, None] <= most))
@@ -133,7 +133,8 @@ class Guesser:
             keys = rows << 32 | 2**32 - 1 - found.view(np.int32).astype(np.int64)
             keys[np.searchsorted(cells, seen)] -= 2**31
             order, ranks = np.argsort(keys, kind="stable"), ranks_in_runs(rows)
-            order, rows, ranks = (x[ranks < MOST_CANDIDATES] for x in (order, rows, ranks))
+            room = ranks < MOST_CANDIDATES
+            order, rows, ranks = order[room], rows[room], ranks[room]
             options.candidates[block][rows, ranks] = cells[order] - rows * self._tags
             kept[block][rows, ranks], options.counts[block] = found[order], np.bincount(rows)
             attested[block] = np.bincount(seen // self._tags, minlength=len(chances))
@@ -156,7 +157,7 @@ class Guesser:
         general, own = (np.ascontiguousarray(found[:, x]) for x in (slice(-2), slice(-2, None)))
         # What the form's own sightings leave to the guess.
         rest = (1 - self._says[own[:, 0]]) * (1 - self._says[own[:, 1]])
-        informed = clues.clusters.any(axis=1)
+        informed = clues.clusters.sum(axis=1) > 0
         informed[clues.listed[0]] = True
         of_guess, whole = np.where(informed, 1, rest), np.ones(_BLOCK)
         for first in range(0, len(found), _BLOCK):

@@ -71,15 +71,8 @@ def posteriors(moves: Moves, lattice: Lattice, bounds: Ints, beam: float) -> Flo
     )
     found = np.zeros(len(lattice.states))
     room = _Cells(*np.empty((2, cells), np.int64), *np.empty((2, cells)))
-    _walk(
-        moves,
-        lattice,
-        bounds,
-        beam,
-        room,
-        _Arcs(*np.empty((2, arcs), np.uint32), np.empty(arcs)),
-        found,
-    )
+    sources, targets = np.empty((2, arcs), np.uint32)
+    _walk(moves, lattice, bounds, beam, room, _Arcs(sources, targets, np.empty(arcs)), found)
     return found[:-1]
 
 
@@ -134,7 +127,9 @@ def _walk(
     (firsts, states, _, forms), (candidates, pairs, forward, flow) = lattice, cells
     doubles, triples, edge = moves.pairs, moves.triples, len(forms) - 1
     for sentence in range(len(bounds) - 1):
-        old, new, top, width, count = 0, 2, 2, 2, 0
+        # This is 0. From a literal, numba would compile the functions below several times.
+        old = count = int(firsts[0])
+        new = top = width = old + 2
         candidates[0], candidates[1], forward[0], forward[1] = -1, firsts[edge], 0, 1
         pairs[1] = _find(doubles.bounds, doubles.columns, states[-1], states[-1])
         for place in range(bounds[sentence], bounds[sentence + 1] + 1):

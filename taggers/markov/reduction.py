@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Bools, Floats, Ints, distinct, expand
-from taggers.markov.tally import Tally, edge, gap
+from taggers.markov.tally import Tally, gap
 from taggers.progress import Progress, ignore
 from taggers.word_list import WordList
 
@@ -58,7 +58,7 @@ def find_merges(tally: Tally, apart: Bools, progress: Progress = ignore) -> list
     # The edge of a sentence is a neighbour like any other, and is merged with nothing.
     barred = np.pad(apart, (0, 1), constant_values=True)
     gains = np.empty(counts.shape)
-    for group in range(edge(tally.tags) // 2 + 1):
+    for group in range(len(counts)):
         gains[group] = np.where(barred[group], -np.inf, _gains(counts, group))
         progress(0.3 * group / len(counts))
     merges, lost = list[Merge](), 0.0

@@ -19,10 +19,12 @@ from taggers.tagset import UNKNOWN, Tagset
 from taggers.text import Text
 
 # A reduced tagset keeps all but this share of what neighbouring tags say about each other.
-# On held-out parts of two treebanks, accuracy began to fall between 0.2 and 0.3.
-MOST_LOST = 0.2
+# On held-out text, twice as much still did no harm in small treebanks, but cost English a point.
+MOST_LOST = 0.1
 # Where a tag is not fully known, less likely ones than this are not counted.
 _LEAST_SHARE = 0.1
+# Partly checked sentences are read this many at a time, which bounds the working memory.
+_BATCH_SENTENCES = 4000
 
 
 class Variant(NamedTuple):
@@ -33,9 +35,9 @@ class Variant(NamedTuple):
     def train(
         self, course: Course, old: None, random: np.random.Generator, progress: Progress
     ) -> "Markov":
-        tally = self.count(course)
+        tally = self._count(course)
         progress(0.5)
-        groups = np.arange(tally.tags)
+        groups: Ints = np.arange(tally.tags)
         if self.reduced:
             apart = rivals(tally, course.reading.tagset.tags, course.word_list)
             merges = find_merges(tally, apart, within(progress, 0.5, 1))
@@ -47,7 +49,7 @@ class Variant(NamedTuple):
         groups = stored.integers(f"{name}.groups", tags, tags)
         return Markov(self, Tally.restore(stored, name, tags), groups)
 
-    def count(self, course: Course) -> Tally:
+    def _count(self, course: Course) -> Tally:
         """What is fully checked makes a first model, by which the rest is counted in shares."""
         labels, tags = course.labels, course.allowed.shape[1]
         full, clues = np.where(labels < tags, labels, UNKNOWN), Clues.of(course.reading)
@@ -101,7 +103,8 @@ class Markov:
         """[N] the tags that `choose` and `believe` come to, for clues with a row for each form."""
         (options, _, _), chances = self.guesser.choose(clues)
         ranks = self.in_context(text, options.at(text.words), chances[text.words]).argmax(axis=1)
-        return options.candidates[text.words, ranks]
+        tags: Ints = options.candidates[text.words, ranks]
+        return tags
 
     def in_context(self, text: Text, options: Options, chances: Floats) -> Floats:
         """[N, C] the probabilities of options that have these `chances` [N, C] out of context."""
@@ -117,23 +120,25 @@ class Markov:
 
 def _expected(model: Markov, course: Course, clues: Clues, sure: Taggings) -> Taggings:
     """The likely tags of words with a partial tag, and of the unchecked next to a checked one."""
-    places, _ = stretches(course.reading.text, course.labels, 1)
-    unsure = places[sure.tags[places] == UNKNOWN]
-    numbers = course.reading.text.sentence_numbers()
-    text, read = course.reading.text.part(distinct(numbers[unsure]))
+    text, unsure = course.reading.text, np.zeros(len(sure.tags), bool)
+    unsure[stretches(text, course.labels, 1)[0]] = True
+    unsure &= sure.tags == UNKNOWN
+    # The last row is that of UNKNOWN.
     allowed = np.pad(course.allowed, ((0, 1), (0, 0)), constant_values=True)
-    width = len(allowed)
-    cases, rows = unique(course.reading.seen_as[read] * width + course.labels[read] % width)
-    clues = clues.at(cases // width)
-    (options, _, _), chances = model.guesser.choose(clues, allowed, cases % width)
-    wanted = np.isin(read, unsure)
-    likely = model.in_context(text, options.at(rows), chances[rows])[wanted]
-    best = likely.argmax(axis=1)[:, None] == np.arange(MOST_CANDIDATES)
-    words, ranks = np.nonzero((likely >= _LEAST_SHARE) | best)
-    counts = np.ones(len(sure.tags), np.int64)
-    counts[unsure] = np.bincount(words, minlength=len(unsure))
-    tags, shares = np.repeat(sure.tags, counts), np.ones(counts.sum())
-    filled = np.repeat(np.isin(np.arange(len(counts)), unsure), counts)
-    tags[filled] = options.candidates[rows[wanted][words], ranks]
-    shares[filled] = likely[words, ranks] / np.bincount(words, likely[words, ranks])[words]
-    return Taggings(bounds_of(counts), tags, shares)
+    found: list[tuple[Ints, Ints, Floats]] = [
+        (np.flatnonzero(~unsure), sure.tags[~unsure], sure.shares[~unsure])
+    ]
+    sentences, width = distinct(text.sentence_numbers()[unsure]), len(allowed)
+    for first in range(0, len(sentences), _BATCH_SENTENCES):
+        part, places = text.part(sentences[first : first + _BATCH_SENTENCES])
+        cases, rows = unique(course.reading.seen_as[places] * width + course.labels[places] % width)
+        pruned, chances = model.guesser.choose(clues.at(cases // width), allowed, cases % width)
+        options = pruned.options.at(rows)
+        likely = model.in_context(part, options, chances[rows])
+        least = np.minimum(_LEAST_SHARE, likely.max(axis=1, keepdims=True))
+        words, ranks = np.nonzero((likely >= least) & unsure[places, None])
+        shares = likely[words, ranks] / np.bincount(words, likely[words, ranks])[words]
+        found.append((places[words], options.candidates[words, ranks], shares))
+    places, tags, shares = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(places, kind="stable")
+    return Taggings(bounds_of(np.bincount(places)), tags[order], shares[order])

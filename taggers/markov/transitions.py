@@ -77,7 +77,7 @@ class Transitions:
         n_wbc, (word, pair) = _sums(places, counts, len(keys)), np.divmod(keys, len(pairs))
         seen, state = np.maximum(n_bc[pair], n_wbc), pairs[pair] % size
         with_state = unique(word * size + state)[1]
-        n_wc = np.bincount(with_state, n_wbc)[with_state]
+        n_wc = _sums(with_state, n_wbc, 0)[with_state]
         weights = _interpolate(n_wbc, (n_wc, self._frequency[state]), (n_wbc, seen))
         values = weights[1] / weights[0] * n_wbc / seen / frequency[word]
         order = np.argsort(tally.spelling.exact[:forms])

@@ -171,6 +171,13 @@ def test_a_partial_tag_counts_for_the_tags_that_extend_it():
     assert best(learned("hmm", gold), "guns") == ["N\tPl"]
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_learns_where_only_the_word_list_has_full_tags(name):
+    word_list = WordList.of([("cats", "N\tPl", ""), ("run", "V\tPl", "")])
+    analyser = learned(name, sentences("dogs/N+ bark/V+"), word_list=word_list)
+    assert best(analyser, "dogs bark") == ["N\tPl", "V\tPl"]
+
+
 def test_alone_it_keeps_off_blocked_tags():
     hmm = learned("hmm", GUESSING)
     assert best(hmm, "the", np.array([[tag != "C" for tag in hmm.tagset.tags]])) == ["C"]
