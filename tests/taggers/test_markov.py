@@ -222,6 +222,8 @@ def test_each_merge_is_the_likeliest_that_loses_no_tag():
     gold = [*random_gold(tags), *sentences("x/A x/B", "y/C y/H y/D")]
     tally, barred = learned("hmm", gold).members[0].tally, ["AB", "CH", "CD", "DH"]
     merges, group = find_merges(tally, rivals(tally, tags, None)), {x: x for x in ["", *tags]}
+    whole = likelihood(gold, group)
+    information = whole - likelihood(gold, dict.fromkeys(group, ""))
     for step in range(len(merges) + 1):
         left = sorted({group[tag] for tag in tags})
         trials = [
@@ -231,6 +233,8 @@ def test_each_merge_is_the_likeliest_that_loses_no_tag():
         assert bool(trials) == (step < len(merges))
         if trials:
             group = max(trials, key=lambda trial: likelihood(gold, trial))
+            lost = (whole - likelihood(gold, group)) / information
+            assert merges[step].lost == pytest.approx(lost)
             assert [tags[g] for g in groups_after(merges[: step + 1], 8)] == [
                 group[x] for x in tags
             ]
