@@ -24,14 +24,14 @@ def _state(helper: Helper, is_read: bool, project: Project, jobs: set[str]) -> s
     if not is_read:
         return "Being read" if Job.Kind.HELP in jobs else "Cancelled: add it again, or remove it"
     if project.model and helper.key.hex in project.model.helpers:
-        return f"Read by model {project.model.number}"
+        return f"Used by model {project.model.number}"
     if jobs:
         return "Waits for training"
     latest = project.versions.only("number", "helpers", "project").order_by("number").last()
     if latest and helper.key.hex in latest.helpers:
-        return f"Read by model {latest.number}, which is not in use"
+        return f"Used by model {latest.number}, which is not in use"
     words = "that it was not trained on" if helper.is_model else "that its files cover"
-    return f"Not read yet: that takes a training with {LEAST_COVERED} checked words {words}"
+    return f"Not used yet: that takes a training with {LEAST_COVERED} checked words {words}"
 
 
 def _tables(project: Project, jobs: set[str]) -> dict[str, Table]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import batches
+from taggers.helping.helpers import covered
 from taggers.holding_out import checked_words
 from taggers.lab.corpus import Corpus, sentences_of
 from taggers.lab.experiment import Experiment, Setting, members_setting, recipe_of, setting
@@ -31,7 +32,7 @@ _RUN_WORDS = 250
 class Settings:
     members: tuple[str, ...] = members_setting()
     helpers: tuple[str, ...] = setting(
-        (), Setting("Helpers", "With none chosen, all of them.", among="helpers")
+        (), Setting("Helpers", "With none chosen, all that cover gold.", among="helpers")
     )
     ways: tuple[str, ...] = setting(
         ("serial", "meta"),
@@ -51,9 +52,10 @@ class _Curve(NamedTuple):
     helpers: list[int]
 
 
-def _curves(corpus: Corpus, settings: Settings) -> list[_Curve]:
+def _curves(corpus: Corpus, settings: Settings, gold: list[Sentence]) -> list[_Curve]:
     recipe, names = recipe_of(corpus, settings.members), list(corpus.helpers)
     chosen = [number for number, name in enumerate(names) if name in (settings.helpers or names)]
+    chosen = [number for number in chosen if covered(gold, number)]
     groups = {f"With {names[number]}": [number] for number in chosen}
     groups |= {"All helpers": chosen} if len(chosen) > 1 else {}
     ways = {
@@ -128,8 +130,9 @@ def _summary(series: dict[str, Sequence[tuple[float, float]]]) -> str:
 
 
 def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
-    split, levels, curves = fixed_split(corpus), levels_of(corpus), _curves(corpus, settings)
+    split, levels = fixed_split(corpus), levels_of(corpus)
     gold, samples = sentences_of(split.test_on), _samples(split.learn_from, settings)
+    curves = _curves(corpus, settings, gold)
     lengths, total, done = [len(s.forms) for s in gold], sum(samples) * len(curves), 0
     scores: dict[str, dict[int, list[float | None]]] = {curve.name: {} for curve in curves}
     for size, sample in samples.items():

@@ -58,7 +58,7 @@ def _field(tag: str, place: int) -> str:
 
 
 def _respellings(pairs: Counter[tuple[str, str]], width: int) -> dict[int, dict[str, str]]:
-    """For each gold field whose tagset the tagger uses, its tags' values as the gold spells them."""
+    """For each gold field whose tagset the tagger uses, its tags as the gold spells them."""
     found, tags = {}, {said for said, _ in pairs if said}
     for place in range(width):
         gold = {_field(due, place) for _, due in pairs} - {""}
@@ -101,7 +101,7 @@ def _judge(
     spellings: Sequence[dict[str, str]],
     levels: Levels,
 ) -> _Judged:
-    """`sides` are what is learned from and tested on. Without `spellings` by field, it is mapped."""
+    """`sides` are what is learned from and tested on. With no `spellings`, tags are mapped."""
     (learned, tested), gold = (_pairs(side, helper) for side in sides), sides[1]
     said = [tag for tag, _ in tested]
     covered = np.array(said, object) != ""
@@ -120,7 +120,8 @@ def _duels(judged: list[_Judged]) -> Table:
     for first, second in combinations(judged, 2):
         a, b = (side.right[0, first.covered & second.covered] for side in (first, second))
         counts = len(a), int((a & ~b).sum()), int((b & ~a).sum())
-        rows.append([first.name, second.name, *counts, mcnemar(a, b) if len(a) else None])
+        if len(a):
+            rows.append([first.name, second.name, *counts, mcnemar(a, b)])
     help = "On the full tag of the words that both cover. Below 0.05, p shows a real difference."
     return Table("mcnemar", "McNemar’s test", columns | {"p": "chance"}, rows, help)
 
@@ -177,7 +178,9 @@ def _report(judged: list[_Judged], gold: list[Sentence], compared: str) -> Repor
         Table("taggers", "Accuracy", columns | LEVEL_COLUMNS, rows, help),
         _duels(judged),
         _weakest(judged, gold),
-        Table("words", "Where they disagree", side_by_side, words, f"The first {len(words):,}."),
+        Table(
+            "words", "Where they disagree", side_by_side, words, f"{_MOST_DISAGREEMENTS:,} at most."
+        ),
     ]
     return Report(verdict([OWN, rival.name], float(b.mean() - a.mean()), mcnemar(a, b)), parts)
 
