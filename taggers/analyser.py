@@ -227,8 +227,8 @@ def train_analyser(
         whole = pruned(_course(checked, None, usage, None, recipe, random))
     parts: list[Any] = []
     for number, kind in enumerate(kinds):
-        lesson = (course, old.members[number]) if old and kind.updates else (whole, None)
-        parts.append(partial(kind.train, *lesson, random.spawn(1)[0]))
+        own, start = (course, old.members[number]) if old and kind.updates else (whole, None)
+        parts.append(partial(kind.train, own, start, random.spawn(1)[0]))
     parts.append(partial(train_lemmatiser, checked, old and old.lemmatiser))
     *members, lemmatiser = side_by_side(parts, within(progress, 0.15, 1))
     return Analyser(

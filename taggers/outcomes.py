@@ -55,9 +55,9 @@ class Trial(NamedTuple):
 
     def wrong(self, probabilities: Floats) -> Bools:
         """[N] whether the word counts, and the best tag by `probabilities` [N, C] is wrong."""
-        return (self.due > 0) & (
-            self.analyser.tagset.keys[self.poll.tags(probabilities)] != self.due
-        )
+        given = self.analyser.tagset.keys[self.poll.tags(probabilities)]
+        wrong: Bools = (self.due > 0) & (given != self.due)
+        return wrong
 
     def outcome(self, probabilities: Floats) -> Outcome:
         analyses, checked = self.analyser.conclude(self.poll, probabilities), self.checked

@@ -101,7 +101,7 @@ class Recipe:
         """Where the text for self-training comes from, in words."""
         if self.self_training != "shares":
             return MIXES[self.self_training].title if self.self_training else "None"
-        shares = {genre or "no genre": share for genre, share in self.genres}
+        shares = {genre or "text without genre": share for genre, share in self.genres}
         if len(shares) == 1:
             return f"Only {next(iter(shares))}"
         return ", ".join(f"{share / sum(shares.values()):.0%} {x}" for x, share in shares.items())

@@ -19,11 +19,11 @@ def _recipe(version: ModelVersion) -> str:
     return f"{making_of(version).removesuffix(SELF_TRAINED)}. {Lesson(**lesson).verdict}"
 
 
-def versions_table(project: Project, rows_a_page: int = 25) -> Table:
+def versions_table(project: Project, rows_a_page: int = 25, *, recipes: bool = False) -> Table:
     columns = [
         Column("Version", "number"),
         Column("Training", _kind),
-        Column("Recipe", _recipe),
+        *([Column("Recipe", _recipe)] if recipes else []),
         Column("Made", "created", "time"),
         Column("Gold words", "gold_words", "number"),
         Column("Decisions", "decided_words", "number"),

@@ -33,7 +33,7 @@ def _page(request: HttpRequest, project: Project, form: RecipeForm | None) -> Ht
         "project": project,
         "jobs": jobs,
         "failures": unresolved_failures(project).filter(kind__in=KINDS),
-        "version_table": versions_table(project),
+        "version_table": versions_table(project, recipes=True),
         "new_decisions": new_decisions(project),
         "decisions_for_update": decisions_for_update(project),
         "has_loan": project.loans.exclude(file="").exists(),

@@ -64,4 +64,4 @@ class Evidence:
         for run in range(_RUNS):
             chances[runs == run] = self.fit(runs != run).combine(ballot.at(runs == run))
         parts = np.split(chances, bounds_of([len(x.tags) for x in self._ballots])[1:-1])
-        return [x.spread(*rest) for x, *rest in zip(self._ballots, parts, self._polls, strict=True)]
+        return list(map(Ballot.spread, self._ballots, parts, self._polls))

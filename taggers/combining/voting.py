@@ -43,7 +43,9 @@ class Vote:
 
     def _chance(self, given: Hashes, then: Hashes | Bools, broader: Floats | float) -> Floats:
         both, all_ = (self._index.find(short_keys(x)) for x in (combine(0, given, then), given))
-        return (self._counts[both] + _SMOOTHING * broader) / (self._counts[all_] + _SMOOTHING)
+        counts = self._counts
+        chance: Floats = (counts[both] + _SMOOTHING * broader) / (counts[all_] + _SMOOTHING)
+        return chance
 
     def _by_member(self, ballot: Ballot) -> list[Floats]:
         """For each member, the chance [R] of each tag after its choice."""

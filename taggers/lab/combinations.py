@@ -17,7 +17,7 @@ from taggers.recipe import COMBINATIONS, Recipe
 
 # A member has to add this much accuracy to be worth its time.
 _PRICE = 3e-4
-# The search goes no further. In trials on treebanks a fifth member never paid its price.
+# The search goes no further, which bounds its time. All members together are tried anyway.
 _MOST_MEMBERS = 4
 _USUAL = ("crf", "net", "hmm", "memory", "adaboost", "maxent-feedback", "brill")
 _AGAINST_BEST, _AGAINST_IN_USE = "p, best member", "p, in use"
@@ -79,7 +79,9 @@ def _entrants(
     return names if in_use in singles else names | {in_use: in_use.title}
 
 
-def _summary(best: Recipe, in_use: Recipe, right: dict[Recipe, Bools]) -> tuple[str, bool]:
+def _summary(
+    name: str, best: Recipe, in_use: Recipe, right: dict[Recipe, Bools]
+) -> tuple[str, bool]:
     """The finding, and whether `best` is really better."""
     ours, theirs = right[best][0], right[in_use][0]
     if best == in_use:
@@ -91,7 +93,7 @@ def _summary(best: Recipe, in_use: Recipe, right: dict[Recipe, Bools]) -> tuple[
     better = bool(ours.sum() > theirs.sum() and chance < SIGNIFICANT)
     verdict = "That is a real gain." if better else "That shows no gain, so keep the one in use."
     return (
-        f"{best.title} did best on the folds. It gets {ours.mean():.2%} of {len(ours):,} test "
+        f"“{name}” did best on the folds. It gets {ours.mean():.2%} of {len(ours):,} test "
         f"words right, against {theirs.mean():.2%} for the recipe in use. {verdict}"
     ), better
 
@@ -100,7 +102,9 @@ def _plots(
     names: dict[Recipe, str], results: dict[Recipe, Result], right: dict[Recipe, Bools]
 ) -> list[Plot]:
     def plot(name: str, title: str, unit: str, seconds: dict[Recipe, float]) -> Plot:
-        points = {names[x]: [(max(s, 0.01), float(right[x][0].mean()))] for x, s in seconds.items()}
+        points: dict[str, Sequence[tuple[float, float]]] = {
+            names[x]: [(max(s, 0.01), float(right[x][0].mean()))] for x, s in seconds.items()
+        }
         return Plot(name, f"Accuracy against {title} time", unit, points, log_x=True, joined=False)
 
     training = {recipe: x.training_seconds for recipe, x in results.items()}
@@ -136,7 +140,7 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
         return [names[recipe], *figures, training, round(len(tags) / max(tagging, 1e-6))]
 
     best = max([in_use, *names], key=partial(_worth, contest))
-    summary, better = _summary(best, in_use, right)
+    summary, better = _summary(names[best], best, in_use, right)
     learned = sum(len(sentence.forms) for sentence in learn_from)
     method = (
         f"Trained on {learned:,} words, without an encoder or self-training. Combinations were "

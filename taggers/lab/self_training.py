@@ -97,7 +97,8 @@ def _mixes(corpus: Corpus, base: Recipe, settings: Settings) -> list[Recipe]:
         raise ModelError(f"There is no untagged text of the genre {min(missing)}.")
     if len(sizes) == 1:
         return [mix]
-    shares = [((genre, 1.0),) for genre in settings.genres or [sizes.most_common(1)[0][0]]]
+    alone = settings.genres or [sizes.most_common(1)[0][0]]
+    shares: list[tuple[tuple[str, float], ...]] = [((genre, 1.0),) for genre in alone]
     shares += [corpus.recipe.genres] * any(genre in sizes for genre, _ in corpus.recipe.genres)
     chosen = {
         x.mix_title: x for x in (replace(mix, self_training="shares", genres=x) for x in shares)
@@ -144,9 +145,12 @@ def _by_genre(
         name: sorted((checked[x], float(right[0, of_words == x].mean())) for x in genres)
         for name, right in together.items()
     }
-    drawn: dict[str, Kind] = {"Genre": "text"} | {x.recipe.mix_title: "number" for x in taught}  # type: ignore[assignment]
+    drawn: dict[str, Kind] = {"Genre": "text"}
+    drawn |= dict.fromkeys((x.recipe.mix_title for x in taught), "number")
     sources = sorted({genre for x in taught for genre in x.words})
-    words = [[genre or NO_GENRE, *(x.words.get(genre, 0) for x in taught)] for genre in sources]
+    words: list[list[Cell]] = [
+        [genre or NO_GENRE, *(x.words.get(genre, 0) for x in taught)] for genre in sources
+    ]
     title, x_title = "Accuracy of each genre, by how much of it is checked", "Checked words"
     return [
         table("genres", "Full tags by genre", together),

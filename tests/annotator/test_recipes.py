@@ -9,10 +9,12 @@ from annotator.jobs.actions import request_job
 from annotator.training import tasks
 from annotator.training.actions import use_recipe
 from annotator.training.genres import unchecked_sentences
+from corpora.formats import read_gold
 from corpora.models import Project
 from corpora.versions import load_model, recipe_of
-from taggers.model import Model
+from taggers.model import Helper, Model
 from taggers.recipe import Recipe
+from taggers.training import train
 from tests.building import store, url, work
 from tests.support import SAMPLE
 
@@ -70,6 +72,16 @@ def test_a_recipe_that_loses_is_given_up_and_updates_go_on(project, trained, adm
     assert "did worse on" not in admin.get(url("models", project)).text
 
 
+def test_updates_go_without_a_helper_whose_model_lost(project, trained, monkeypatch):
+    other = train(read_gold(OTHER), recipe=BASELINE).model
+    monkeypatch.setattr(tasks, "helpers_of", lambda _: [Helper("Other", "key", other)])
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "judge", lambda *_: "worse")
+        assert settled(project, update=True) == trained
+    assert project.versions.get(number=2).helpers == {"key": "Other"}
+    assert settled(project, update=True).base == trained
+
+
 def test_a_recipe_chosen_during_a_training_that_loses_stands(project, trained, monkeypatch):
     def judge(*_):
         Project.objects.update(recipe={"members": ["crf"]})
@@ -108,7 +120,7 @@ def test_a_project_self_trains_on_the_chosen_genres_and_never_on_gold(project):
         assert {(s.forms[1], *set(s.tags)) for s in drawn} == {(word, None) for word in words}
 
 
-def train(tmp_path, *options):
+def run_train(tmp_path, *options):
     said = StringIO()
     call_command("train", *map(str, [GOLD, "--model", tmp_path / "m", *options]), stderr=said)
     return Model.load(tmp_path / "m").analyser.recipe, said.getvalue()
@@ -116,7 +128,7 @@ def train(tmp_path, *options):
 
 def test_the_train_command_takes_a_recipe(tmp_path):
     members = "--member", "hmm", "--member", "unigram", "--combination", "tagpair"
-    recipe, said = train(tmp_path, *members, "--untagged", OTHER, "--self-train", "balanced")
+    recipe, said = run_train(tmp_path, *members, "--untagged", OTHER, "--self-train", "balanced")
     assert recipe == Recipe(("hmm", "unigram"), "tagpair", self_training="balanced")
     assert "Self-training was" in said
 
@@ -132,4 +144,4 @@ def test_the_train_command_takes_a_recipe(tmp_path):
 )
 def test_the_train_command_refuses_options_that_make_no_recipe(tmp_path, options, error):
     with pytest.raises(CommandError, match=error):
-        train(tmp_path, *options)
+        run_train(tmp_path, *options)

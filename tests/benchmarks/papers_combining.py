@@ -34,7 +34,7 @@ def _beats(report, label, combination, members):
     for level in LEVELS:
         lead = 100 * (combination[level] - max(row[level] for row in members))
         name = f"{label} over its best member, {level.lower()}"
-        report.check(name, lead, "+.2f", least=0.01, required=False)
+        report.check(name, lead, ".2f", least=0.01, required=False)
 
 
 def measure(report, corpus=None):

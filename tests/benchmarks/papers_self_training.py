@@ -55,11 +55,9 @@ def measure(report, corpus=None):
         for kind in ("", ", alone"):
             one = fmean(rows[f"Only {genre}{kind}"]["Full tag"] for genre in genres)
             lead = 100 * (rows[f"Balanced{kind}"]["Full tag"] - one)
-            report.target(
-                f"{name}{kind}: balanced over the mean single genre", lead, "+.2f", goal=0
-            )
+            report.target(f"{name}{kind}: balanced over the mean single genre", lead, ".2f", goal=0)
         print(f"{name}, with all untagged text")
         rows = _run(corpus, members, "", everything)
         for kind in ("", ", alone"):
             gain = 100 * rows[f"As it comes{kind}"]["Gain"]
-            report.target(f"{name}{kind}: gain from all text", gain, "+.2f", goal=0)
+            report.target(f"{name}{kind}: gain from all text", gain, ".2f", goal=0)
