@@ -41,7 +41,7 @@ def add_model(project: Project, source: Project) -> None:
         request_job(project.pk, Job.Kind.HELP)
 
 
-def add_output(project: Project, name: str, files: Sequence[UploadedFile]) -> None:
+def add_output(project: Project, name: str, files: Sequence["UploadedFile[bytes]"]) -> None:
     """Files under a name that is in use are added to that helper."""
     if not 0 < len(name := one_line(name.replace("\0", ""))) <= LONGEST_NAME:
         raise FormatError(f"Give the tagger a name, of {LONGEST_NAME} characters at most.")

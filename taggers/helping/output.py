@@ -23,6 +23,7 @@ _ESCAPES |= {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": "'", "&apos;": "'
 _QUOTES = dict.fromkeys(map(ord, '"`´‘’‚‛“”„‟«»‹›'), "'")
 # The bytes from the start of each word by which the output is indexed: some five words.
 _WINDOW = 24
+_KEY = f"S{_WINDOW}"
 # A sentence that is not there letter for letter is sought in pieces of at most this many words,
 # since comparing two strings takes quadratic time.
 _PIECE_WORDS = 40
@@ -100,7 +101,7 @@ class Output:
     def _index(self) -> tuple[Ints, Ints]:
         """Where the words start and what follows there, in the order of that."""
         windows = _windows(self._stream, self._bounds[:-1])
-        order = np.argsort(windows.view(f"S{_WINDOW}").ravel(), kind="stable")
+        order = np.argsort(windows.view(_KEY).ravel(), kind="stable")
         return self._bounds[order], windows[order]
 
     def _places(self, sentences: list[list[bytes]]) -> Ints:
@@ -134,7 +135,7 @@ class Output:
         firsts = bounds_of([offsets[-1] + _WINDOW for offsets in inside])[:-1]
         stream = bytes(_WINDOW).join(map(b"".join, pieces))
         asked = _windows(stream, own + np.repeat(firsts, list(map(len, pieces))))
-        after = np.searchsorted(*(x.view(f"S{_WINDOW}").ravel() for x in (windows, asked)))
+        after = np.searchsorted(windows.view(_KEY).ravel(), asked.view(_KEY).ravel())
         nearest = np.clip(after[:, None] + [0, -1], 0, len(starts) - 1)
         agree = (windows[nearest] == asked[:, None]) & (asked[:, None] > 0)
         weights = np.logical_and.accumulate(agree, axis=2).sum(axis=2).ravel().tolist()

@@ -189,4 +189,5 @@ def _spelt_alike(tagset: Tagset, name: str) -> list[int]:
     """The tags that have the most telling field of a helper's tag, with any brackets or pipes."""
     known = _by_spelling(tagset)
     spellings = filter(None, (tuple(field_parts(field)) for field in fields(name)))
-    return sorted(min((known[x] for x in spellings if x in known), key=len, default=set()))
+    alike = [sorted(known[spelling]) for spelling in spellings if spelling in known]
+    return min(alike, key=len) if alike else []
