@@ -27,7 +27,7 @@ _SHAPES = (
 _STYLES = 6
 # A line with more points shows only some of their marks.
 _MOST_MARKS = 16
-_LETTER_WIDTH, _LINE_HEIGHT = 5.4, 11
+_LETTER_WIDTH, _LINE_HEIGHT = 5.6, 11
 
 
 class Point(NamedTuple):
@@ -62,6 +62,7 @@ class Label(NamedTuple):
     x: float
     y: float
     text: str
+    ends_at: float | None = None  # if it stands to the left of its point
 
 
 @dataclass
@@ -129,7 +130,8 @@ class _Span:
             marks = marks[first : max(bisect_left(marks, high), first + 1) + 1]
         self._low, self._start = self._scale(marks[0]), start
         self._pixels = (end - start) / (self._scale(marks[-1]) - self._low)
-        self.ticks = [Tick(self(x), _short(x, x if log else marks[-1])) for x in marks]
+        # Small and large numbers stand on one log axis, so they share no unit.
+        self.ticks = [Tick(self(x), f"{x:,.9g}" if log else _short(x, marks[-1])) for x in marks]
 
     def __call__(self, value: float) -> float:
         return round(self._start + (self._scale(value) - self._low) * self._pixels, 1)
@@ -195,7 +197,8 @@ def _label(text: str, x: float, y: float, taken: list[Label]) -> Label | None:
 
     wide = _LETTER_WIDTH * len(text)
     places = [(8, 0), (-8 - wide, 0), (-4, -12), (4 - wide, -12), (-4, 12), (4 - wide, 12)]
-    for label in (Label(round(x + dx, 1), y + dy, text) for dx, dy in places):
+    for dx, dy in places:
+        label = Label(round(x + dx, 1), y + dy, text, round(x + dx + wide, 1) if dx < -4 else None)
         inside = label.x > LEFT and label.x + wide < RIGHT + 36 and label.y < BOTTOM
         if inside and not any(collide(label, other) for other in taken):
             return label
@@ -214,9 +217,8 @@ def series_chart(
     chart.shown = (lambda a: f"{a:,.0f}" if a >= 100 else f"{a:.3g}"), "{:.2%}".format
     drawn = {name: [(across(a), up(100 * b)) for a, b in ps] for name, ps in series.items() if ps}
     marks = [Label(a - 5, b, "oo") for points in drawn.values() for a, b in points]
-    keyed = 0
+    keyed, alone = 0, not joined and len(marks) == len(drawn)
     for name, points in drawn.items():
-        alone = not joined and len(points) == 1
         if label := alone and _label(name, *points[0], marks + chart.labels):
             chart.labels.append(label)
         turn = 0 if label else keyed + alone

@@ -7,12 +7,11 @@ from random import Random
 
 import numpy as np
 
-from annotator.lab.files import genre_in
+from annotator.lab.files import genre_in, numbered
 from annotator.lab.forms import Offer
 from annotator.lab.stored import spot_checks, stored_models
 from annotator.starting.borrowing import borrowed_sentences
 from corpora import ledger, lexicon, models, search, versions
-from corpora.formats.runs import fresh
 from corpora.helpers import helpers_of
 from corpora.models import Project, Token, Upload
 from corpora.reading import CHECKED_COLUMNS, READY, accepted_tags, as_checked, by_sentence
@@ -42,8 +41,10 @@ def _rows(project: Project) -> dict[int, models.Document]:
 
 
 def _empty(rows: Rows) -> dict[int, Document]:
-    names: set[str] = set()
-    return {pk: Document(fresh(x.name, names), genre_in(x.metadata), []) for pk, x in rows.items()}
+    uses = Counter[str]()
+    return {
+        pk: Document(numbered(x.name, uses), genre_in(x.metadata), []) for pk, x in rows.items()
+    }
 
 
 def offer(project: Project) -> Offer:
@@ -114,7 +115,8 @@ def _checked(project: Project, rows: Rows, sampler: _Sampler) -> list[Document]:
     room = MOST_CHECKED - sum(len(sentence.forms) for _, sentence in decided)
     gold = sampler.read([pk for pk, _ in _sentence_ids(project, gold=True)], room)
     read = {pk for pk, x in rows.items() if x.tally.decided >= _READ_THROUGH_SHARE * x.tally.words}
-    whole, picked = [x for x in gold if checked_words(x[1])], []
+    whole = [x for x in gold if checked_words(x[1])]
+    picked: Placed = []
     for pk, sentence in decided:
         fair = pk in read or len(sentence.forms) >= _READ_THROUGH_WORDS
         (whole if fair else picked).append((pk, sentence))

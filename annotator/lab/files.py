@@ -1,6 +1,7 @@
 """Reading files into a corpus for experiments. This needs no database."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,7 +11,6 @@ from corpora.formats import Passage, Source, conllu, join_columns, open_files
 from corpora.formats.base import TAG_COLUMNS, Settings
 from corpora.formats.conllu_edits import SENT_ID
 from corpora.formats.lexicon import read_word_list
-from corpora.formats.runs import fresh
 from taggers.lab.corpus import Corpus, Document, sentences_of
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
@@ -20,6 +20,12 @@ GENRE = "genre"
 
 def genre_in(metadata: dict[str, str]) -> str:
     return next((value for key, value in metadata.items() if key.lower() == GENRE), "")
+
+
+def numbered(name: str, uses: Counter[str]) -> str:
+    """With a number from its second use on."""
+    uses[name] += 1
+    return name if uses[name] == 1 else f"{name} ({uses[name]})"
 
 
 def _found(pattern: re.Pattern[str] | None, text: str) -> str:
@@ -43,7 +49,7 @@ class Reader:
     genre_pattern: re.Pattern[str] | None = None  # finds the genre in a document's name
     document_pattern: re.Pattern[str] | None = None  # finds that name in a sentence's id
     _filled: Collection[str] = ()
-    _names: set[str] = field(default_factory=set)
+    _names: Counter[str] = field(default_factory=Counter)
 
     def _documents(self, source: Source, passages: list[Passage]) -> list[Document]:
         ids = _sentence_ids(source, passages) if self.document_pattern else iter(())
@@ -51,7 +57,7 @@ class Reader:
         name, genre, file = "", "", PurePath(source.name).name
         for passage in passages:
             if not name or passage.starts_document is not None:
-                name = fresh(passage.starts_document or file, self._names)
+                name = numbered(passage.starts_document or file, self._names)
                 genre = genre_in(passage.metadata)
             own = _found(self.document_pattern, next(ids, "")) or name
             kind = _found(self.genre_pattern, own) or genre

@@ -43,7 +43,7 @@ def table_of(table: report.Table) -> Table:
         for place, (title, kind) in enumerate(table.columns.items())
     ]
     # A short table is worth seeing whole.
-    whole = table.matrix or len(table.rows) <= 2 * ROWS_A_PAGE
+    whole = table.matrix or len(table.rows) <= ROWS_A_PAGE + 5
     return Table(
         table.name,
         table.title,

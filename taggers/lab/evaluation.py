@@ -183,9 +183,11 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
     )
     tested = [document for split in splits for document in split.test_on]
     full, light, coarse = scored.right.mean(axis=1)
+    helped = f" with the help of {' and '.join(corpus.helpers)}" if corpus.helpers else ""
     summary = (
-        f"{recipes[0].title}, {how}: of {len(scored.tags):,} words, {full:.2%} get the right tag, "
-        f"{light:.2%} the right light tag and {coarse:.2%} the right part of speech."
+        f"{recipes[0].title}{helped}, {how}: of {len(scored.tags):,} words, "
+        f"{full:.2%} get the right tag, {light:.2%} the right light tag "
+        f"and {coarse:.2%} the right part of speech."
     )
     parts: list[Table | Plot] = [_overall(scored, levels)]
     for rival in rivals:

@@ -30,7 +30,7 @@ class Plot(NamedTuple):
     x_title: str
     series: dict[str, Sequence[tuple[float, float]]]
     log_x: bool = False
-    # Whether lines join the points of a series. If not, a series of one point is labelled there.
+    # Whether lines join the points of a series. If not, and each has one, it is labelled there.
     joined: bool = True
     y_title: str = "Accuracy"  # of a fraction
     help: str = ""

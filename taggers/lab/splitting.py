@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from taggers.crossing import deal
+from taggers.crossing import FOLDS, deal
 from taggers.holding_out import checked_words, is_fully_tagged
 from taggers.lab.corpus import Corpus, Document, sentences_of, words_in
 from taggers.model_file import ModelError
@@ -49,32 +49,34 @@ def holding_out(test_on: list[Document], others: Sequence[Document]) -> Split:
     return Split(learn_from, test_on, len(rest) - len(learn_from))
 
 
-def _dealt(documents: list[Document], folds: list[int]) -> list[list[Document]]:
-    """The documents' sentences, in these folds."""
-    parts: dict[int, list[Document]] = {fold: [] for fold in sorted(set(folds))}
-    turns = iter(folds)
+def _dealt(documents: list[Document], folds: int) -> list[list[Document]]:
+    """The documents' sentences in folds, each of which has its share of each genre."""
+    genres: dict[str, list[Document]] = {}
     for document in documents:
-        own: dict[int, list[Sentence]] = {}
-        for sentence in document.sentences:
-            own.setdefault(next(turns), []).append(sentence)
-        for fold, sentences in own.items():
-            parts[fold].append(document._replace(sentences=sentences))
-    return list(parts.values())
+        genres.setdefault(document.genre, []).append(document)
+    parts: list[list[Document]] = [[] for _ in range(folds)]
+    # Each genre starts at another fold, or all tiny ones would land in the first.
+    for start, alike in enumerate(genres.values()):
+        turns = iter(deal(sentences_of(alike), folds))
+        for document in alike:
+            own: dict[int, list[Sentence]] = {}
+            for sentence in document.sentences:
+                own.setdefault((start + next(turns)) % folds, []).append(sentence)
+            for fold, sentences in own.items():
+                parts[fold].append(document._replace(sentences=sentences))
+    return list(filter(None, parts))
 
 
 def fixed_split(corpus: Corpus) -> Split:
-    """Tests on the corpus's test text, or else on a quarter of it, in five long runs."""
+    """Tests on the corpus's test text, or else on a quarter of each genre, in five long runs."""
     if corpus.test:
         return holding_out(testable(corpus.test), corpus.checked)
-    documents = testable(corpus.checked)
-    return holding_out(_dealt(documents, deal(sentences_of(documents)))[0], corpus.checked)
+    return holding_out(_dealt(testable(corpus.checked), FOLDS)[0], corpus.checked)
 
 
 def k_fold(corpus: Corpus, folds: int) -> list[Split]:
     """Tests every sentence once. The corpus's test text is not used."""
-    documents = testable(corpus.checked)
-    parts = _dealt(documents, deal(sentences_of(documents), folds))
-    return [holding_out(part, corpus.checked) for part in parts]
+    return [holding_out(part, corpus.checked) for part in _dealt(testable(corpus.checked), folds)]
 
 
 def leave_out(corpus: Corpus, key: Callable[[Document], str], most: int) -> list[Split]:

@@ -158,7 +158,7 @@ def test_a_projects_things_cannot_be_reached_through_another(project, ids):
     other = create_project(Project(name="Other"))
     outsider = member(other, "outsider", "manager")
     for name, parameters in ROUTES.items():
-        if len(parameters) > 1 and "project_id" in parameters:
+        if len(set(parameters) - {"name"}) > 1 and "project_id" in parameters:
             answer = visit(outsider, name, ids | {"project_id": other.pk})
             # These take an unknown id for something that is gone already.
             assert answer.status_code in (403, 404) or name in ("answer-proposal", "api:withdraw")

@@ -4,6 +4,7 @@ import io
 import json
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -12,10 +13,11 @@ from annotator.charts import BOTTOM, LEFT, RIGHT, TOP, series_chart
 from annotator.jobs.actions import active_jobs, cancel_job
 from annotator.jobs.models import LAB_QUEUE, QUEUES, Job
 from annotator.jobs.running import claim, execute
-from annotator.lab import actions, corpus
+from annotator.lab import actions, corpus, stored
 from annotator.lab.models import Study
 from annotator.lab.tasks import run_experiment
 from annotator.management.commands import lab as command
+from annotator.review import spot_checks
 from corpora import versions
 from corpora.formats import read_gold
 from corpora.models import Token
@@ -207,6 +209,15 @@ def test_two_models_are_compared_only_on_what_neither_learned(tmp_path, lab):
     assert f"On {sum(len(s.forms) for s in read_gold(GOLD[2])):,} words" in summary
     with pytest.raises(CommandError, match="neither model has learned from"):
         lab("comparison", *GOLD[:2], *models)
+
+
+def test_a_projects_spot_checks_come_with_their_answers_and_weights(project, tokens, alice):
+    spot_checks.draw_round(project, alice.user, np.random.default_rng(0))
+    check = project.spot_checks.earliest("pk")
+    alice.decide(check.token, VERB)
+    ((sentence, place, tag, weight),) = stored.spot_checks(project)
+    assert (sentence.forms[place], tag, weight) == (check.token.form, VERB, check.weight)
+    assert not any(sentence.tags)
 
 
 def test_the_laboratorys_worker_runs_only_while_there_is_work(project, manager, probe, monkeypatch):

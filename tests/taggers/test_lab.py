@@ -104,6 +104,13 @@ def test_no_split_learns_a_tested_sentence_or_tests_picked_words(name):
         assert sum(len(sentences_of(split.test_on)) for split in splits) == 6 * 9 + 1
 
 
+def test_a_fixed_split_tests_on_every_genre():
+    large = document("a", *(f"a{n}/X" for n in range(400)), genre="large")
+    small = document("b", *(f"b{n}/X" for n in range(20)), genre="small")
+    tested = splitting.fixed_split(Corpus([large, small])).test_on
+    assert [len(each.sentences) for each in tested] == [100, 5]
+
+
 @pytest.mark.parametrize(
     ("corpus", "cause"),
     [

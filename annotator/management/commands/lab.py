@@ -18,7 +18,6 @@ from annotator.management.helping import add_helper_option, read_helpers
 from annotator.management.reading import add_reading_options, reading_settings
 from annotator.progress_bar import progress_bar
 from corpora.formats.base import TAG_COLUMNS, clean
-from corpora.formats.runs import fresh
 from corpora.reading import accepted_tags
 from taggers.helping.helpers import Helper, for_tagging
 from taggers.helping.output import Output
@@ -121,8 +120,8 @@ def _judge(path: Path, helpers: Sequence[Helper]) -> Judge:
 
 
 def _from_files(options: Mapping[str, Any], progress: Progress) -> Corpus:
-    helpers, names = read_helpers(options), set[str]()
-    models = {fresh(str(path), names): _judge(path, helpers) for path in options.get("model") or ()}
+    helpers = read_helpers(options)
+    models = {str(path): _judge(path, helpers) for path in options.get("model") or ()}
     patterns = options["genre_pattern"], options["document_pattern"]
     reader = Reader(options["columns"] or TAG_COLUMNS, reading_settings(options), *patterns)
     others = options["test"] or (), options["untagged"] or (), options["lexicon"]
