@@ -15,6 +15,8 @@ usage: tagsift COMMAND [--help]
   import     add files to a project
   export     write a project's annotation
   invite     print a link with which a person sets their password
+  backup     write the database and all stored files to one file
+  restore    fill an empty install from such a file
 
   convert    write a file in another format
   train      train a model on gold files

@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "annotator",
     "annotator.accounts",
     "annotator.audits",
+    "annotator.backups",
     "annotator.campaigns",
     "annotator.checks",
     "annotator.crossing",
@@ -100,10 +101,15 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "corpora.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+BACKUP_HOURS = int(os.environ.get("TAGSIFT_BACKUP_HOURS") or 24)
+BACKUPS_KEPT = max(1, int(os.environ.get("TAGSIFT_BACKUPS_KEPT") or 5))
+BACKUP_FOLDER = Path(os.environ.get("TAGSIFT_BACKUP_FOLDER") or HOME / "backups").expanduser()
+_private = {"location": BACKUP_FOLDER, "file_permissions_mode": 0o600}
+STORAGES["backups"] = {"BACKEND": "corpora.storage.DurableStorage", "OPTIONS": _private}
 # The API's page uses django-ninja's copy of Swagger UI. As an installed app, it would slow every
 # command's start by a sixth of a second.
 _ninja = distribution("django-ninja")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 
 from annotator.audits import tasks as audits
+from annotator.backups import schedule as backups
 from annotator.celery import app
 from annotator.checks.tasks import check_if_due, run_checks
 from annotator.crossing import tasks as crossing
@@ -72,4 +73,5 @@ def tick() -> None:
             keep_up(project)
         except Exception:  # One project's trouble must not stop the others' schedules.
             logger.exception("The schedules of project %s failed", project.pk)
+    backups.tend()
     search.tend()

@@ -82,6 +82,7 @@ urlpatterns = [
     path("api/tokens/<int:api_token_id>/revoke/", api_tokens.revoke, name="revoke-api-token"),
     path("api/", docs, name="api-docs"),
     path("api/", api.urls),
+    path("backups/", include("annotator.backups.urls")),
     path("accounts/", accounts.accounts, name="accounts"),
     path("accounts/<int:user_id>/", accounts.change_account, name="change-account"),
 ]

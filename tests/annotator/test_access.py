@@ -9,6 +9,8 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from annotator.accounts.actions import issue_api_token
 from annotator.accounts.models import User
+from annotator.backups.keeping import storage
+from annotator.backups.models import Backup
 from annotator.jobs.models import Job
 from annotator.lab.actions import start
 from corpora.models import Project
@@ -42,7 +44,8 @@ LEAST_ROLE = {
         releases audit close-audit abandon-audit download-release
         api:reports api:send api:send_file api:one_report api:withdraw api:releases api:archive
         api:jobs api:job api:upload api:export api:decisions api:undo""",
-    "admin": "use-finding retrain recipe use-version accounts change-account api:retrain",
+    "admin": "use-finding retrain recipe use-version accounts change-account api:retrain"
+    " backups download-backup",
 }
 # What a call needs to get past validation. The others are sent without anything.
 BODIES = {
@@ -75,6 +78,11 @@ def routes(patterns, outer=(), space=""):
 ROUTES = dict(routes(get_resolver().url_patterns))
 
 
+def kept_backup():
+    name = storage().save("backup.zip", ContentFile(b""))
+    return Backup.objects.create(scheduled=True, state=Backup.State.DONE, name=name)
+
+
 @pytest.fixture
 def ids(project, tokens):
     colleague = member(project, "colleague")
@@ -100,6 +108,7 @@ def ids(project, tokens):
         "rule_id": project.rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
         "offer_id": project.offered_rules.create(pattern='"a"', tag=tokens["a2"].tag).pk,
         "study_id": start(project, colleague, "statistics", {}).pk,
+        "backup_id": kept_backup().pk,
         "name": "statistics",
         "api_token_id": 0,
         "number": 1,

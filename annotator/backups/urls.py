@@ -1,0 +1,8 @@
+from django.urls import path
+
+from annotator.backups import views
+
+urlpatterns = [
+    path("", views.backups, name="backups"),
+    path("<int:backup_id>/", views.download, name="download-backup"),
+]

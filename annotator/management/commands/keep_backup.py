@@ -1,0 +1,31 @@
+import os
+import threading
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+from django.db import DatabaseError, connection
+
+from annotator.backups import keeping, schedule
+from annotator.backups.archive import BackupError
+from annotator.backups.models import Backup
+from annotator.management.base import TagsiftCommand
+from annotator.management.commands.worker import _exit_with_parent
+
+
+class Command(TagsiftCommand):
+    help = "The scheduler's process for one backup. It ends when its standard input closes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("backup_id", type=int)
+
+    def handle(self, *, backup_id: int, **options: Any) -> None:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        if hasattr(os, "nice"):
+            os.nice(10)
+        try:
+            keeping.make(Backup.objects.get(pk=backup_id))
+        except (BackupError, OSError, DatabaseError) as error:
+            connection.close()  # It may have broken.
+            schedule.fail(backup_id, str(error))
+            raise CommandError(f"the backup failed: {error}") from error
