@@ -1,6 +1,6 @@
 """Files in and out, without Django. `known` lists the formats."""
 
-from corpora.formats.archive import MAX_FILE_MB, check_size
+from corpora.formats.archive import MAX_FILE_MB, MAX_STREAMED_MB, check_size
 from corpora.formats.base import (
     Candidate,
     Choice,
@@ -22,12 +22,13 @@ from corpora.formats.paths import (
     read_gold,
     read_gold_files,
 )
-from corpora.formats.source import Source, open_bytes, unpack
+from corpora.formats.source import Source, open_binary, open_bytes, unpack, unpack_binary
 from corpora.formats.tag_fields import keep_columns
 
 __all__ = [
     "FORMATS",
     "MAX_FILE_MB",
+    "MAX_STREAMED_MB",
     "WRITABLE",
     "Candidate",
     "Choice",
@@ -44,6 +45,7 @@ __all__ = [
     "joined_conllu",
     "keep_columns",
     "open_as_conllu",
+    "open_binary",
     "open_bytes",
     "open_file",
     "open_files",
@@ -51,4 +53,5 @@ __all__ = [
     "read_gold",
     "read_gold_files",
     "unpack",
+    "unpack_binary",
 ]

@@ -1,18 +1,21 @@
 """Zip files, and the limits on size that hold for what comes out of them too."""
 
-import io
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
-from corpora.formats.base import FormatError
+from corpora.formats.base import Content, Data, FormatError
 
 MB = 1_000_000
-# An upload is checked whole, in memory, before any of it is stored.
-MAX_FILE_MB = 200
-MAX_UNPACKED_MB = 1000
+# For a file that is held in memory, and for all that a zip of such files holds.
+MAX_FILE_MB, MAX_UNPACKED_MB = 200, 1000
+# The same for streams. Ten million words of a treebank take 1,300 MB, and a locator has 31 bits.
+MAX_STREAMED_MB, MAX_STREAMED_UNPACKED_MB = 2000, 5000
 MAX_MEMBERS = 10_000
 DAMAGED = "the file is damaged or incomplete; save or copy it again"
 
@@ -23,9 +26,9 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def check_size(name: str, size: int) -> None:
-    if size > MAX_FILE_MB * MB:
-        raise FormatError(f"the file is larger than {MAX_FILE_MB} MB; split it", file=name)
+def check_size(name: str, size: int, most_mb: int | None = None) -> None:
+    if size > (most_mb := most_mb or MAX_FILE_MB) * MB:
+        raise FormatError(f"the file is larger than {most_mb:,} MB; split it", file=name)
 
 
 def is_zip(data: bytes) -> bool:
@@ -33,10 +36,10 @@ def is_zip(data: bytes) -> bool:
 
 
 @contextmanager
-def opened(data: bytes, most_mb: int | None = None) -> Iterator[zipfile.ZipFile]:
+def opened(data: Data, most_mb: int | None = None) -> Iterator[zipfile.ZipFile]:
     """The archive, once it is known to be within the limits."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(Content(data).binary) as archive:
             _check(archive.infolist(), most_mb or MAX_UNPACKED_MB)
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
@@ -66,15 +69,17 @@ def _name(member: zipfile.ZipInfo) -> str:
     return "/".join(part for part in parts if part not in ("", ".", ".."))
 
 
-def members(data: bytes) -> Iterator[tuple[str, bytes]]:
-    """The files that a person put in the archive, by name."""
-    with opened(data) as archive:
+def members(data: Data, most_mb: int, unpacked_mb: int) -> Iterator[tuple[str, IO[bytes]]]:
+    """The files that a person put in the archive, by name. Asking for the next one closes each."""
+    with opened(data, unpacked_mb) as archive:
         files = sorted(filter(_is_content, archive.infolist()), key=_name)
         if not files:
             raise FormatError("the zip holds no files")
         for member in files:
-            if member.file_size > MAX_FILE_MB * MB:
-                raise FormatError(f"{_name(member)} is larger than {MAX_FILE_MB} MB; split it")
+            if member.file_size > most_mb * MB:
+                raise FormatError(f"{_name(member)} is larger than {most_mb:,} MB; split it")
         for member in files:
-            with archive.open(member) as file:  # Reading no more than is declared bounds memory.
-                yield _name(member), file.read(member.file_size + 1)
+            with archive.open(member) as packed, SpooledTemporaryFile(MB) as file:
+                shutil.copyfileobj(packed, file)  # zipfile gives no more than is declared.
+                file.seek(0)
+                yield _name(member), file

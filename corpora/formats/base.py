@@ -1,13 +1,15 @@
 """What every format reads into and writes from."""
 
+import io
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from importlib import import_module
 from pathlib import PurePath
-from typing import Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from taggers.sentence import Multiword, Sentence, Writing
 from taggers.tags import fields
@@ -20,6 +22,8 @@ MAX_SENTENCE_WORDS = 2000
 # A file's text, in pieces that may end anywhere.
 Blocks = Iterable[str]
 Settings = Mapping[str, str]
+# A file must be able to seek, and stay open for as long as what was made of it is used.
+Data = bytes | IO[bytes]
 
 
 class FormatError(ValueError):
@@ -132,21 +136,44 @@ class Feature(Enum):
     DRAWINGS = "the workbook's pictures, charts and shapes, in part"
 
 
-class File(ABC):
+class Content:
+    """Bytes that may be too many for memory. Every reader seeks, so that several can take turns."""
+
+    def __init__(self, data: Data) -> None:
+        self.binary = io.BytesIO(data) if isinstance(data, bytes) else data
+        self.binary.seek(0, io.SEEK_END)
+        self.size = self.binary.tell()
+
+    def start(self, length: int) -> bytes:
+        self.binary.seek(0)
+        return self.binary.read(length)
+
+    @cached_property
+    def data(self) -> bytes:
+        """All of them."""
+        return self.start(self.size)
+
+
+class File(Content, ABC):
     """One file of a format. Errors are `FormatError`s, to which the caller adds the file's name."""
 
     needs_tokeniser = False  # The file does not mark its words.
 
-    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
+    def __init__(self, name: str, data: Data, settings: Settings) -> None:
         """`settings` may lack keys, and may have those of other formats."""
-        self.name, self.data = name, data
+        Content.__init__(self, data)
+        self.name = name
 
     def choices(self) -> list[Choice]:
         """Every setting of the format, as given or guessed. With them, locators never change."""
         return []
 
     @abstractmethod
-    def read(self, tokeniser: Tokeniser) -> list[Passage]: ...
+    def read(self, tokeniser: Tokeniser) -> Iterable[Passage]: ...
+
+    def filled(self, wanted: Collection[str]) -> Collection[str]:
+        """Which of these tag columns some word fills. Only a format that `streams` is asked."""
+        return ()
 
     @abstractmethod
     def write(self, passages: Iterable[Passage]) -> bytes:
@@ -170,11 +197,12 @@ class Format:
     name: str
     label: str
     suffixes: tuple[str, ...]  # The first is given to files that Tagsift writes.
-    open: Callable[[str, bytes, Settings], File]
+    open: Callable[[str, Data, Settings], File]
     # Whether the start of a text is unmistakably of this format, whatever the file is called.
     recognises: Callable[[str], bool] = lambda text: False
     # For a format that is a zip inside: the member that only such a file has.
     member: str = ""
+    streams: bool = False  # Its files are read and written in constant memory.
     holds_annotation: bool = True  # If not, `File.write` gives CoNLL-U.
     # A new file from passages and a name to make ids from. None if the format is only read.
     render: Callable[[Iterable[Passage], str], bytes] | None = None

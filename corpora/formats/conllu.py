@@ -1,7 +1,7 @@
 """CoNLL-U. A word's locator is its line number."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from operator import itemgetter
 from sys import intern
@@ -33,6 +33,7 @@ from corpora.formats.sheets import (
     filled,
     render,
 )
+from corpora.formats.tag_fields import filled_among
 from taggers.sentence import Multiword, spaced_inside
 from taggers.tags import NOTHING, SEPARATOR
 from taggers.tokeniser import Tokeniser
@@ -52,6 +53,7 @@ _FIRST_LINE = re.compile(r"(?:1|1-\d+|0\.1)(?:\t[^\t]*){9}")
 # Frog too writes ten columns, with a confidence where CoNLL-U has features.
 _FROG_TAG = re.compile(r"\)\t\d[.,]\d")
 _CELL = r"\t[^\t\n]*"
+_TAG_OF_WORD = re.compile(rf"\n[^\S\t\n]*\d+[^\S\t\n]*{_CELL}{_CELL}\t([^\t\n]*{_CELL}{_CELL})")
 _PLAIN_MISC = rf"(?:_|{NO_SPACE})?[ \t]*(?:\n|$)"
 _EXTRAS = {
     "the dependency trees": rf"\n\d+(?:{_CELL}){{5}}\t\d",
@@ -152,13 +154,29 @@ def _add_multiword(passage: Passage, start: int, end: int, cells: list[str]) -> 
         passage.spaces[end - 1] &= NO_SPACE not in cells[MISC]
 
 
-def _passages(blocks: Blocks) -> Iterator[Passage]:
+def _metadata(blocks: Blocks) -> Iterator[dict[str, str]]:
+    """What stands before the first `# newdoc`, and after each. Any sentence may add to it."""
     metadata: dict[str, str] = {}
+    for text in decoding.whole_lines(blocks):
+        for line in text.split("\n") if "meta::" in text or "newdoc" in text else ():
+            if "#" not in line:
+                continue
+            if (boundary := _BOUNDARY.match(line.strip())) and boundary[1] == "doc":
+                yield metadata
+                metadata = {}
+            elif item := _METADATA.match(line.strip()):
+                metadata[clean(item[1])] = clean(item[2])
+    yield metadata
+
+
+def _passages(blocks: Blocks, metadata: Iterator[dict[str, str]]) -> Iterator[Passage]:
     is_first = True
     for sheet, first_line, rows in _sentences(blocks):
         if not sheet.words:
             return
         passage = _passage(sheet, first_line, rows)
+        if is_first:
+            passage.metadata = next(metadata)
         start = sheet.words[0]
         others = sheet.lines[:start]
         if len(sheet.lines) - start > len(sheet.words) + 1 or not sheet.lines[-1].isspace():
@@ -169,14 +187,10 @@ def _passages(blocks: Blocks) -> Iterator[Passage]:
                 passage.starts_paragraph = True
                 if boundary[1] == "doc":
                     passage.starts_document = clean(boundary[2] or "")
-                    metadata = metadata if is_first else {}
-            elif item := _METADATA.match(line):
-                metadata[clean(item[1])] = clean(item[2])
+                    passage.metadata = (passage.metadata if is_first else {}) | next(metadata)
             elif span := _RANGE.match(line):
                 cells = (line + "\t" * COLUMNS).split("\t")
                 _add_multiword(passage, int(span[1][:9]) - 1, int(span[2][:9]), cells)
-        if is_first or passage.starts_document is not None:
-            passage.metadata = metadata  # Later sentences of the document may add to it.
         is_first = False
         yield passage
 
@@ -202,8 +216,12 @@ class Conllu(decoding.TextFile):
                 sent_id = next((clean(match[1]) for match in ids), "")
                 yield Parsed(sent_id, first_line, sheet, _column(rows, DEPREL))
 
-    def read(self, tokeniser: Tokeniser) -> list[Passage]:
-        return list(_passages(self.blocks()))
+    def read(self, tokeniser: Tokeniser) -> Iterator[Passage]:
+        return _passages(self.blocks(), _metadata(self.blocks(aside=True)))
+
+    def filled(self, wanted: Collection[str]) -> set[str]:
+        texts = decoding.whole_lines(self.blocks())
+        return filled_among(wanted, (set(_TAG_OF_WORD.findall(text)) for text in texts))
 
     def _patch(self, passages: Iterable[Passage]) -> Iterator[str]:
         *sentences, (rest, _) = (sentence[:2] for sentence in _sentences(self.blocks()))
@@ -245,6 +263,7 @@ FORMAT = Format(
     suffixes=(".conllu", ".conll"),
     open=Conllu,
     recognises=_recognises,
+    streams=True,
     render=render,
     sheets=lambda blocks, tokeniser, name: sheets(blocks),
 )

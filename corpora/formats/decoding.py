@@ -3,15 +3,18 @@
 import codecs
 import io
 from collections.abc import Iterator
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
+from itertools import chain, count
 from typing import IO
 
 import chardet
 
-from corpora.formats.base import Blocks, Choice, File, FormatError, Settings
+from corpora.formats.base import Blocks, Choice, Content, Data, File, FormatError, Settings
 
 BLOCK = 2**19
+# A line is held whole. Tagged text may have a whole corpus on one.
+MAX_LINE = 200_000_000
+_SEARCHED_OF_A_LINE = 2**20  # Or one endless line would be copied with every block.
 # What editors and spreadsheets save. Allowing rarer encodings makes short files misread.
 ENCODINGS = {
     "ascii": "ASCII",
@@ -43,9 +46,16 @@ OTHER_ENCODINGS = {
 }
 
 
-def _raw_blocks(file: IO[bytes]) -> Iterator[bytes]:
-    file.seek(0)
-    return iter(partial(file.read, BLOCK), b"")
+def _raw_blocks(file: IO[bytes], aside: bool = False) -> Iterator[bytes]:
+    for offset in count(0, BLOCK):
+        back = file.tell()
+        file.seek(offset)  # Another reader may have had a turn.
+        block = file.read(BLOCK)
+        if aside:
+            file.seek(back)
+        if not block:
+            return
+        yield block
 
 
 def detect(file: IO[bytes]) -> str:
@@ -70,10 +80,10 @@ def encoding_of(file: IO[bytes], settings: Settings) -> str:
     return codecs.lookup(settings["encoding"]).name
 
 
-def blocks(file: IO[bytes], encoding: str) -> Iterator[str]:
-    """The text of the file, in at least one block."""
+def blocks(file: IO[bytes], encoding: str, aside: bool = False) -> Iterator[str]:
+    """The text, in at least one block. `aside` leaves the file's position, which shows progress."""
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    raw = _raw_blocks(file)
+    raw = _raw_blocks(file, aside)
     while True:
         data = next(raw, b"")
         try:
@@ -97,11 +107,19 @@ _NO_LINE_ENDS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
 def _lines_by_block(blocks: Blocks) -> Iterator[list[str]]:
     unfinished: list[str] = []
-    for block in blocks:
-        text = "".join([*unfinished, block])
+    passed = 0
+    for block in chain(blocks, [None]):
+        if block is not None and "\n" not in block and "\r" not in block:
+            unfinished.append(block)
+            if len(unfinished) * BLOCK > MAX_LINE < sum(map(len, unfinished)):
+                line = passed + 1 + bool(ending_of(unfinished[0]))
+                raise FormatError(f"a line may have at most {MAX_LINE:,} characters", line)
+            continue
+        text = "".join([*unfinished, block or ""])
         is_odd = any(character in text for character in _NO_LINE_ENDS)
         lines = io.StringIO(text, newline="").readlines() if is_odd else text.splitlines(True)
         unfinished = lines[-1:]  # Even after a CR, the LF may be still to come.
+        passed += len(lines) - len(unfinished)
         yield lines[:-1]
     yield unfinished
 
@@ -111,19 +129,30 @@ def lines(blocks: Blocks) -> Iterator[str]:
     return chain.from_iterable(_lines_by_block(blocks))
 
 
-class Text:
+def whole_lines(blocks: Blocks) -> Iterator[str]:
+    """For searching quickly: pieces in which LF stands before each line, and at the end."""
+    rest = "\n"
+    for block in blocks:
+        text, end, rest = (rest + block.replace("\r", "\n")).rpartition("\n")
+        rest = end + rest[:_SEARCHED_OF_A_LINE]
+        yield text + end
+    yield rest + "\n"
+
+
+class Text(Content):
     """Bytes that do not name their own encoding."""
 
-    def __init__(self, data: bytes, settings: Settings) -> None:
-        self.data, self.encoding = data, encoding_of(io.BytesIO(data), settings)
+    def __init__(self, data: Data, settings: Settings) -> None:
+        Content.__init__(self, data)
+        self.encoding = encoding_of(self.binary, settings)
 
     def choices(self) -> list[Choice]:
         labels = ENCODINGS | OTHER_ENCODINGS
         labels.setdefault(self.encoding, self.encoding)
         return [Choice("encoding", "Encoding", self.encoding, list(labels.items()), leads=True)]
 
-    def blocks(self) -> Iterator[str]:
-        return blocks(io.BytesIO(self.data), self.encoding)
+    def blocks(self, *, aside: bool = False) -> Iterator[str]:
+        return blocks(self.binary, self.encoding, aside)
 
     @cached_property
     def text(self) -> str:
@@ -131,7 +160,7 @@ class Text:
 
     def encode(self, text: str) -> bytes:
         """In the file's own encoding, unless a new lemma or tag needs more than that has."""
-        if self.encoding == "utf-16" and self.data.startswith(codecs.BOM_UTF16_BE):
+        if self.encoding == "utf-16" and self.start(2) == codecs.BOM_UTF16_BE:
             # Python's UTF-16 would write the machine's byte order.
             return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         try:
@@ -141,9 +170,9 @@ class Text:
 
 
 class TextFile(Text, File):
-    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
+    def __init__(self, name: str, data: Data, settings: Settings) -> None:
         File.__init__(self, name, data, settings)
-        Text.__init__(self, data, settings)
+        Text.__init__(self, self.binary, settings)
 
 
 def ending_of(line: str) -> str:

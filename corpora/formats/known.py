@@ -4,7 +4,7 @@ from pathlib import PurePath
 from typing import IO
 
 from corpora.formats import archive, columns, conllu, decoding, docx, folia, tagged_text, tei, text
-from corpora.formats.base import Format, FormatError, Settings
+from corpora.formats.base import Data, Format, FormatError, Settings
 
 # Of those that recognise a file's content, or else have its suffix, the first is taken.
 FORMATS = {
@@ -68,9 +68,9 @@ def of_file(name: str, file: IO[bytes], settings: Settings) -> tuple[Format | No
     return _of_text(name, next(decoding.blocks(file, encoding))), {**settings, "encoding": encoding}
 
 
-def of_zip(data: bytes) -> Format | None:
+def of_zip(data: Data) -> Format | None:
     """None for an archive of other files."""
-    with archive.opened(data) as opened:
+    with archive.opened(data, archive.MAX_STREAMED_UNPACKED_MB) as opened:
         names = set(opened.namelist())
     found = next((format for format in FORMATS.values() if format.member in names), None)
     if not found and names & {"mimetype", "[Content_Types].xml"}:

@@ -1,7 +1,7 @@
 """Sentences for words that are split already, in a file that marks them badly or not at all."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,13 +29,27 @@ def _is_stop(form: str) -> bool:
     return bool(_STOPS().fullmatch(form))
 
 
-def _ends(forms: Sequence[str], tags: Sequence[str | None]) -> Iterator[int]:
-    """Each index before which final punctuation ends a sentence."""
+def has_capitals(forms: Iterable[str]) -> bool:
+    return any(form[0].isupper() for form in forms)
+
+
+def _may_trail(form: str) -> bool:
+    """Whether it could belong with final punctuation before it."""
+    return form == '"' or _is_stop(form) or bool(_CLOSERS().fullmatch(form))
+
+
+def _ends(
+    forms: Sequence[str],
+    tags: Sequence[str | None],
+    capitals: Callable[[], bool] | None = None,
+    first: int = 0,
+) -> Iterator[int]:
+    """Each index before which final punctuation, from `first` on, ends a sentence."""
     distinct = set(forms)
     stops = {form for form in distinct if not form.isalnum() and _is_stop(form)}
     finals = {tag for tag in set(tags) if one_field(tag) in _FINAL_TAGS}
-    has_capitals = any(form[0].isupper() for form in distinct)
-    start = end = 0
+    capitals = cache(capitals or partial(has_capitals, distinct))
+    start, end = 0, first
     for index in [i for i, form in enumerate(forms) if form in stops or tags[i] in finals]:
         if index < end:
             continue
@@ -50,7 +64,7 @@ def _ends(forms: Sequence[str], tags: Sequence[str | None]) -> Iterator[int]:
         ):
             end += 1
         if end < len(forms) and (
-            tags[index] in finals or not (has_capitals and forms[end][0].islower())
+            tags[index] in finals or not (forms[end][0].islower() and capitals())
         ):
             yield (start := end)
 
@@ -86,11 +100,36 @@ def choice(settings: Settings, start: Callable[[], Start], *, wraps: bool = Fals
     return Choice("sentences", "A sentence ends", value, _OPTIONS)
 
 
-def bounds(
-    forms: Sequence[str], tags: Sequence[str | None], marked: Collection[int], rule: str
-) -> list[int]:
-    """The index at which each sentence starts, and the number of words."""
-    cuts = {0, len(forms), *marked, *(() if rule == MARKS else _ends(forms, tags))}
-    longest = MAX_SENTENCE_WORDS if rule == MARKS else MAX_SENTENCE_TOKENS
-    spans = pairwise(sorted(cuts))
-    return [*(cut for start, end in spans for cut in range(start, end, longest)), len(forms)]
+class Splitter:
+    """Finds the sentences of a file a part at a time, as if it saw the whole."""
+
+    def __init__(self, rule: str, capitals: Callable[[], bool] | None = None) -> None:
+        """`capitals` says whether any word of the file starts with one."""
+        self._rule, self._capitals = rule, capitals
+        self._before: list[str] = []  # Among these a quotation may have been opened.
+
+    def _ends(self, forms: Sequence[str], tags: Sequence[str | None]) -> set[int]:
+        if self._rule == MARKS:
+            return set()
+        first = len(self._before)
+        ends = _ends([*self._before, *forms], [*[None] * first, *tags], self._capitals, first)
+        return {end - first for end in ends}
+
+    def bounds(
+        self, forms: Sequence[str], tags: Sequence[str | None], marked: Collection[int], last: bool
+    ) -> list[int]:
+        """The index at which each sentence starts, and at which the next part must."""
+        ends = self._ends(forms, tags)
+        longest = MAX_SENTENCE_WORDS if self._rule == MARKS else MAX_SENTENCE_TOKENS
+        spans = pairwise(sorted({0, len(forms), *marked, *ends}))
+        cuts = [cut for start, end in spans for cut in range(start, end, longest)]
+        if last or not cuts:
+            return [*cuts, len(forms)]
+        while self._rule != MARKS and (cut := cuts[-1]):
+            if cut in ends or not _may_trail(forms[cut]):
+                start = max((end for end in ends if end <= cut), default=0)
+                since = [*(() if start else self._before), *forms[start:cut]]
+                self._before = since[-MAX_SENTENCE_TOKENS:]
+                break
+            cuts.pop()
+        return cuts

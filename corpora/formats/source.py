@@ -1,16 +1,18 @@
-"""A file of any format, held in memory."""
+"""A file of any format."""
 
 import gc
-import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 from corpora.formats import archive, known
 from corpora.formats.base import (
     TAG_COLUMNS,
     Choice,
+    Content,
     Cut,
+    Data,
     File,
     Format,
     FormatError,
@@ -20,7 +22,7 @@ from corpora.formats.base import (
 )
 from corpora.formats.conllu import Conllu
 from corpora.formats.losses import missed
-from corpora.formats.tag_fields import keep_columns
+from corpora.formats.tag_fields import keep_columns, with_columns
 from taggers.tokeniser import Tokeniser
 
 NO_WORDS = "the file has no words"
@@ -78,25 +80,50 @@ class Source:
             own = self.file.choices()
         return [Choice("format", "Format", self.format.name, options, leads=True), *own]
 
-    def read(self, tokeniser: Tokeniser | None = None) -> list[Passage]:
-        with naming(self.name), _without_collection():
-            passages = self.file.read(tokeniser or Tokeniser())
-            keep_columns(passages)
-        if not passages:
-            raise FormatError(NO_WORDS, file=self.name)
-        return passages
+    def share_read(self) -> float:
+        """How far into the file the last read was."""
+        return self.file.binary.tell() / max(self.file.size, 1)
 
-    def read_gold(self, columns: Collection[str] = TAG_COLUMNS) -> list[Passage]:
+    def passages(
+        self, tokeniser: Tokeniser | None = None, columns: Collection[str] = TAG_COLUMNS
+    ) -> Iterator[Passage]:
+        """An error in the file is raised when the reading gets there.
+
+        A tag column is unknown if it is not among `columns`, or is empty throughout the file.
+        """
+        with naming(self.name):
+            if self.format.streams:
+                filled = self.file.filled(columns)
+                passages = with_columns(self.file.read(tokeniser or Tokeniser()), filled)
+            else:
+                with _without_collection():
+                    keep_columns(whole := list(self.file.read(tokeniser or Tokeniser())), columns)
+                passages = iter(whole)
+            if (first := next(passages, None)) is None:
+                raise FormatError(NO_WORDS)
+            yield first
+            yield from passages
+
+    def gold(self, columns: Collection[str] = TAG_COLUMNS) -> Iterator[Passage]:
         if not self.format.holds_annotation:
             cause = (
                 f"it is read as {self.format.label}, which has no annotation, so it cannot be gold"
             )
             raise FormatError(cause, file=self.name)
-        passages = self.read()
-        keep_columns(passages, columns)
-        if not any(any(passage.tags) or any(passage.lemmas) for passage in passages):
+        is_annotated = False
+        for passage in self.passages(columns=columns):
+            is_annotated = is_annotated or any(passage.tags) or any(passage.lemmas)
+            yield passage
+        if not is_annotated:
             raise FormatError("no word has a tag or a lemma, so it cannot be gold", file=self.name)
-        return passages
+
+    def read(self, tokeniser: Tokeniser | None = None) -> list[Passage]:
+        with _without_collection():
+            return list(self.passages(tokeniser))
+
+    def read_gold(self, columns: Collection[str] = TAG_COLUMNS) -> list[Passage]:
+        with _without_collection():
+            return list(self.gold(columns))
 
     def objection(self, cut: Cut) -> str | None:
         with naming(self.name):
@@ -132,20 +159,38 @@ class Source:
             return [*missed(known.named(format_name).lacks, passages), *self.file.extras()]
 
 
-def open_bytes(name: str, data: bytes, settings: Settings | None = None) -> Source:
+def open_binary(name: str, data: Data, settings: Settings | None = None) -> Source:
     """What `settings` leave out is guessed."""
+    content = Content(data)
     with naming(name):
-        format, settings = known.of_file(name, io.BytesIO(data), settings or {})
-        if format is None and (format := known.of_zip(data)) is None:
+        format, settings = known.of_file(name, content.binary, settings or {})
+        if format is None and (format := known.of_zip(content.binary)) is None:
             raise FormatError("a zip inside a zip is not read; put the files in one zip")
-        return Source(format, format.open(name, data, settings))
+        archive.check_size(name, content.size, archive.MAX_STREAMED_MB if format.streams else None)
+        return Source(format, format.open(name, content.binary, settings))
+
+
+open_bytes = open_binary
+
+
+def _unpacked(
+    name: str, content: Content, most_mb: int, unpacked_mb: int
+) -> Iterator[tuple[str, IO[bytes]]]:
+    archive.check_size(name, content.size, most_mb)
+    with naming(name):
+        if archive.is_zip(content.start(4)) and known.of_zip(content.binary) is None:
+            yield from archive.members(content.binary, most_mb, unpacked_mb)
+        else:
+            content.binary.seek(0)
+            yield name, content.binary
+
+
+def unpack_binary(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    """The file itself, or the files in it if it is a zip. Asking for the next one closes each."""
+    return _unpacked(name, Content(file), archive.MAX_STREAMED_MB, archive.MAX_STREAMED_UNPACKED_MB)
 
 
 def unpack(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
-    """The file itself, or the files in it if it is a zip."""
-    archive.check_size(name, len(data))
-    with naming(name):
-        if archive.is_zip(data) and known.of_zip(data) is None:
-            yield from archive.members(data)
-        else:
-            yield name, data
+    """The same in memory, within lower limits."""
+    files = _unpacked(name, Content(data), archive.MAX_FILE_MB, archive.MAX_UNPACKED_MB)
+    return ((member, file.read()) for member, file in files)

@@ -12,7 +12,7 @@ from operator import contains
 from typing import Any, NamedTuple
 
 from corpora.formats import archive, decoding
-from corpora.formats.base import Choice, Feature, FormatError, Settings, chosen, later
+from corpora.formats.base import Choice, Data, Feature, FormatError, Settings, chosen, later
 
 Cells = list[str]
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
@@ -54,7 +54,7 @@ class Table(ABC):
         return enumerate(self.rows(), 1)
 
     def check_text(self, column: int, rows: Container[int]) -> None:
-        """Once all rows are read: refuse words here that a spreadsheet has made something else."""
+        """Refuse words in these rows, once read, that a spreadsheet has made something else."""
         return
 
     def may_hold(self, character: str) -> bool:
@@ -76,10 +76,9 @@ class Tabbed(decoding.Text, Table):
         return map(str.split, lines, repeat("\t"))
 
     def may_hold(self, character: str) -> bool:
-        starts = [character, f'"{character}']
-        return self.text.startswith(tuple(starts)) or any(
-            end + start in self.text for end in "\n\r" for start in starts
-        )
+        starts = ["\n" + character, '\n"' + character]
+        texts = decoding.whole_lines(self.blocks())
+        return any(start in text for text in texts for start in starts)
 
     def _records(self) -> list[str]:
         return list(decoding.lines(self.blocks()))
@@ -154,7 +153,7 @@ class Quoted(Tabbed):
 
     _OPTIONS = [(name, name.capitalize()) for name in DELIMITERS]
 
-    def __init__(self, data: bytes, settings: Settings) -> None:
+    def __init__(self, data: Data, settings: Settings) -> None:
         super().__init__(data, settings)
         start = next(self.blocks())
         self._name = chosen(settings, "delimiter", self._OPTIONS, lambda: likely_delimiter(start))
@@ -218,7 +217,7 @@ class Quoted(Tabbed):
         return self._delimiter.join(spelled)
 
 
-def open_workbook(data: bytes, settings: Settings) -> Table:
+def open_workbook(data: Data, settings: Settings) -> Table:
     table: Table = later("corpora.formats.workbook", "Workbook")(data, settings)
     return table
 

@@ -1,12 +1,13 @@
 """Between a file's tags and Tagsift's, which are always the fields UPOS, XPOS and FEATS."""
 
 import re
-from collections.abc import Collection, Iterable
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import chain
 from operator import attrgetter
 
 from corpora.formats.base import TAG_COLUMNS, Passage, clean, one_line
+from corpora.formats.memory import memo
 from taggers.tags import NOTHING, SEPARATOR, fields
 
 UD_TAGS = frozenset(
@@ -64,26 +65,47 @@ def bracketed(value: str) -> str:
     return f"{head}({','.join(rest)})"
 
 
+def tags_in(passages: Iterable[Passage]) -> set[str | None]:
+    """Those of the words and of their candidates."""
+    found: set[str | None] = set()
+    for passage in passages:
+        found.update(passage.tags)
+        found.update(map(attrgetter("tag"), chain.from_iterable(passage.candidates or ())))
+    return found
+
+
+def filled_among(wanted: Collection[str], tags: Iterable[Iterable[str | None]]) -> set[str]:
+    """The wanted columns in which a tag has a value. No more tags are read than it takes."""
+    found: set[str] = set()
+    for some in tags if wanted else ():
+        for tag in filter(None, some):
+            pairs = zip(TAG_COLUMNS, fields(tag), strict=True)
+            found.update(name for name, value in pairs if clean(value) not in ("", NOTHING))
+        if found.issuperset(wanted):
+            break
+    return found.intersection(wanted)
+
+
+def _masked(columns: Collection[str], tag: str | None) -> str | None:
+    pairs = zip(TAG_COLUMNS, fields(tag), strict=True) if tag else ()
+    row = [clean(value) or NOTHING if name in columns else "" for name, value in pairs]
+    return SEPARATOR.join(row) if set(row) - {"", NOTHING} else None
+
+
+def with_columns(passages: Iterable[Passage], columns: Collection[str]) -> Iterator[Passage]:
+    """Each passage, changed so that the other tag columns are unknown."""
+    masked = memo(partial(_masked, columns))
+    for passage in passages:
+        passage.tags = list(map(masked, passage.tags))
+        offered = {offer.tag for word in passage.candidates or () for offer in word}
+        if any(masked(tag) != tag for tag in offered):
+            passage.candidates = [
+                [candidate._replace(tag=masked(candidate.tag)) for candidate in word]
+                for word in passage.candidates or ()
+            ]
+        yield passage
+
+
 def keep_columns(passages: list[Passage], columns: Collection[str] = TAG_COLUMNS) -> None:
     """Mark as unknown each tag column that is not wanted, or is empty throughout the file."""
-    offers = chain.from_iterable(chain.from_iterable(p.candidates or () for p in passages))
-    tags = chain(chain.from_iterable(p.tags for p in passages), map(attrgetter("tag"), offers))
-    distinct = set(filter(None, set(tags)))
-    values = {tag: [clean(field) or NOTHING for field in fields(tag)] for tag in distinct}
-    kept = [
-        name in columns and any(row[i] != NOTHING for row in values.values())
-        for i, name in enumerate(TAG_COLUMNS)
-    ]
-    masked: dict[str | None, str | None] = {None: None}
-    for tag, row in values.items():
-        row = [value if keep else "" for value, keep in zip(row, kept, strict=True)]
-        masked[tag] = SEPARATOR.join(row) if set(row) - {"", NOTHING} else None
-    if all(old == new for old, new in masked.items()):
-        return
-    for passage in passages:
-        passage.tags = [masked[tag] for tag in passage.tags]
-        if passage.candidates:
-            passage.candidates = [
-                [candidate._replace(tag=masked[candidate.tag]) for candidate in word]
-                for word in passage.candidates
-            ]
+    passages[:] = with_columns(passages, filled_among(columns, [tags_in(passages)]))

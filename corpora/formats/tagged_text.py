@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from corpora.formats import decoding, sentences
 from corpora.formats.base import (
     Choice,
+    Data,
     Feature,
     Format,
     FormatError,
@@ -44,7 +45,7 @@ def _spelled(form: str, tag: str, separator: str) -> str:
 
 
 class TaggedText(decoding.TextFile):
-    def __init__(self, separator: str, name: str, data: bytes, settings: Settings) -> None:
+    def __init__(self, separator: str, name: str, data: Data, settings: Settings) -> None:
         super().__init__(name, data, settings)
         self._separator, self._settings = separator, settings
         start = next(self.blocks())[:_SAMPLE_CHARACTERS]
@@ -85,7 +86,9 @@ class TaggedText(decoding.TextFile):
         return (
             forms,
             tags,
-            sentences.bounds(forms, tags, () if rule == sentences.PUNCTUATION else marked, rule),
+            sentences.Splitter(rule).bounds(
+                forms, tags, () if rule == sentences.PUNCTUATION else marked, True
+            ),
         )
 
     def choices(self) -> list[Choice]:

@@ -28,8 +28,8 @@ def sheets(blocks: Blocks, tokeniser: Tokeniser, name: str) -> Iterator[Sheet]:
 class PlainText(TextFile):
     needs_tokeniser = True
 
-    def read(self, tokeniser: Tokeniser) -> list[Passage]:
-        return list(passages(self.blocks(), tokeniser))
+    def read(self, tokeniser: Tokeniser) -> Iterator[Passage]:
+        return passages(self.blocks(), tokeniser)
 
     def write(self, passages: Iterable[Passage]) -> bytes:
         return render(passages, id_prefix(self.name))
@@ -48,6 +48,7 @@ FORMAT = Format(
     label="Plain text",
     suffixes=(".txt", ".text", ""),
     open=PlainText,
+    streams=True,
     holds_annotation=False,
     render=_render,
     lacks=(

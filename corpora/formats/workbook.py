@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import groupby, islice
 from typing import Any
 
@@ -14,8 +15,8 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
 from openpyxl.utils import get_column_letter
 
 from corpora.formats import archive
-from corpora.formats.base import Choice, Feature, FormatError, Settings, chosen
-from corpora.formats.tables import Cells, Row, Table
+from corpora.formats.base import Choice, Content, Data, Feature, FormatError, Settings, chosen
+from corpora.formats.tables import SAMPLE_ROWS, Cells, Row, Table
 
 # A full sheet of ten columns unpacks to about this.
 MAX_UNPACKED_MB = 500
@@ -90,8 +91,8 @@ def _move_rows(sheet: Any, new: Sequence[Row], old_count: int) -> None:
 class Workbook(Table):
     drops_empty_cells = True
 
-    def __init__(self, data: bytes, settings: Settings) -> None:
-        self._data = data
+    def __init__(self, data: Data, settings: Settings) -> None:
+        self._data = data = Content(data).data
         with archive.opened(data, MAX_UNPACKED_MB) as opened:
             self._members = opened.namelist()
         with _reading():
@@ -117,7 +118,21 @@ class Workbook(Table):
         others = ", ".join(title for title in self._sheets if title != self._title)
         return ["the workbook's formatting", *([f"the other sheets: {others}"] if others else [])]
 
+    @cached_property
+    def _first_rows(self) -> list[Cells]:
+        return list(islice(self._parsed(), SAMPLE_ROWS))
+
+    @cached_property
+    def _all_rows(self) -> list[Cells]:
+        return list(self._parsed())
+
     def rows(self) -> Iterator[Cells]:
+        """Parsing is slow, so it is done once, and for a look at the start only of the start."""
+        yield from self._first_rows
+        if len(self._first_rows) == SAMPLE_ROWS:
+            yield from islice(self._all_rows, SAMPLE_ROWS, None)
+
+    def _parsed(self) -> Iterator[Cells]:
         sheet, self._spoiled = self._sheets[self._title], []
         sheet.reset_dimensions()  # Other programs state them wrongly.
         with _reading():

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from operator import not_
 
 from corpora.formats import decoding, tables
-from corpora.formats.base import Feature, File, Format, Passage, Settings
+from corpora.formats.base import Data, Feature, File, Format, Passage, Settings
 from corpora.formats.columns import layout, rendering, roles
 from corpora.formats.columns.file import Columns
 from corpora.formats.tables import Cells, Table
@@ -81,8 +81,8 @@ def _kind_of(text: str) -> str | None:
 
 
 def _opener(
-    open_table: Callable[[bytes, Settings], Table], preset: str | None
-) -> Callable[[str, bytes, Settings], File]:
+    open_table: Callable[[Data, Settings], Table], preset: str | None
+) -> Callable[[str, Data, Settings], File]:
     return lambda name, data, settings: Columns(
         name, data, settings, open_table(data, settings), preset
     )
@@ -101,6 +101,7 @@ def _tabbed(
         suffixes=suffixes,
         open=_opener(tables.Spaced if preset == layout.TNT else tables.Tabbed, preset),
         recognises=lambda text: _kind_of(text) == preset,
+        streams=True,
         render=render,
         lacks=lacks,
     )
@@ -127,6 +128,7 @@ CSV = Format(
     suffixes=(".csv",),
     open=_opener(tables.Quoted, None),
     recognises=lambda text: _kind_of(text) == _CSV,
+    streams=True,
     render=rendering.csv,
     lacks=(Feature.MULTIWORDS,),
 )

@@ -1,13 +1,14 @@
 """A table of words as a file."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
 from corpora.formats import sentences
-from corpora.formats.base import Choice, Cut, Feature, File, Passage, Settings
+from corpora.formats.base import Choice, Cut, Data, Feature, File, Passage, Settings
 from corpora.formats.columns import frog
 from corpora.formats.columns.layout import FROG, layout_of, word_rows
+from corpora.formats.columns.parts import Parts
 from corpora.formats.columns.reading import Words
 from corpora.formats.columns.structure import Structure
 from corpora.formats.columns.writing import Writer
@@ -17,12 +18,13 @@ from taggers.tokeniser import Tokeniser
 
 class Columns(File):
     def __init__(
-        self, name: str, data: bytes, settings: Settings, table: Table, preset: str | None
+        self, name: str, data: Data, settings: Settings, table: Table, preset: str | None
     ) -> None:
         super().__init__(name, data, settings)
         self._table, self._settings = table, settings
         self._sample = list(islice(table.rows(), SAMPLE_ROWS))
         self._layout = layout_of(self._sample, settings, preset)
+        self._parts = Parts(table, self._layout)
 
     @cached_property
     def _sentences(self) -> Choice:
@@ -31,7 +33,9 @@ class Columns(File):
                 return sentences.Start([], [], set())
             words = Words(self._table, self._layout, self._sample, lenient=True)
             is_certain = words.has_ids() or words.has_sentence_elements()
-            return sentences.Start(words.forms, words.tags, words.marked(), is_certain)
+            return sentences.Start(
+                words.forms, words.tags, words.marked(blanks=not words.has_ids()), is_certain
+            )
 
         return sentences.choice(self._settings, start)
 
@@ -46,15 +50,21 @@ class Columns(File):
     def choices(self) -> list[Choice]:
         return [*self._table.choices(), *self._layout.choices, self._sentences]
 
-    def read(self, tokeniser: Tokeniser) -> list[Passage]:
-        passages = self._words.passages(self._sentences.value)
-        return list(map(frog.expanded, passages)) if self._layout.preset == FROG else passages
+    def read(self, tokeniser: Tokeniser) -> Iterator[Passage]:
+        for part in self._parts.each(self._sentences.value):
+            passages = part.words.passages(part.bounds)
+            yield from map(frog.expanded, passages) if self._layout.preset == FROG else passages
+
+    def filled(self, wanted: Collection[str]) -> set[str]:
+        return self._parts.filled(wanted)
 
     def write(self, passages: Iterable[Passage]) -> bytes:
         words, rows = self._words, list(self._table.rows())
         if self._layout.preset == FROG:
             passages = (frog.collapsed(p, words.forms, words.tags, words.lemmas) for p in passages)
-        writer = Writer(words, rows, words.bounds(self._sentences.value), list(passages))
+        parts = self._parts.each(self._sentences.value)
+        bounds = sorted({p.words.place.word + bound for p in parts for bound in p.bounds})
+        writer = Writer(words, rows, bounds, list(passages))
         return self._table.write(rows, writer.rows())
 
     def objection(self, cut: Cut) -> str | None:

@@ -3,18 +3,18 @@
 import sys
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import compress, count, filterfalse, groupby, islice, pairwise, repeat
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
-from corpora.formats import sentences
 from corpora.formats.base import Candidate, FormatError, Passage, one_line
 from corpora.formats.columns import analyses, markup
 from corpora.formats.columns.layout import VERTICAL, Layout
 from corpora.formats.columns.markup import BLANK, COMMENT, Mark
 from corpora.formats.columns.roles import NO_LEMMA, TAG_ROLES
+from corpora.formats.memory import memo
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
 from corpora.formats.tag_fields import column_for
 from taggers.tags import NOTHING, SEPARATOR, fields
@@ -26,29 +26,29 @@ _NO_SPACE = ("no", "n", "false", "0", "spaceafter=no")
 # A row may stop before the other columns, as editors trim empty cells.
 _REQUIRED = ("form", "lemma", "upos", "xpos")
 _UNREAD = ("head", "relation", "state", "doubt", "analyses")
+_IDS = ("sentence", "paragraph", "document")
 _STARTS_MARK = frozenset(["", " ", "<", "#", "%"])
 
 
-class _Memo(dict[Any, Any]):
-    """Quicker than `functools.cache`, which packs the arguments of each call."""
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function = function
-
-    def __missing__(self, key: object) -> Any:
-        value = self[key] = self._function(key)
-        return value
+_unescaped = memo(lambda cell: one_line(markup.unescaped(cell)))
+_one_line = memo(one_line)
 
 
-def _memo(function: Callable[[Any], Value]) -> Callable[[Any], Value]:
-    return _Memo(function).__getitem__
+class Place(NamedTuple):
+    """Where in a table some rows start, and what reading them needs to know of those above."""
+
+    row: int = 0
+    word: int = 0
+    ids: Mapping[str, str] = {}  # Of the sentence, paragraph and document that go on.
+    tails: list[str] | None = None  # The table's `first_tails`.
+
+
+TOP = Place()
 
 
 def cleaner(layout: Layout) -> Callable[[str], str]:
     """From a cell to its value. Equal values share their memory."""
-    if layout.preset == VERTICAL:
-        return _memo(lambda cell: one_line(markup.unescaped(cell)))
-    return _memo(one_line)
+    return _unescaped if layout.preset == VERTICAL else _one_line
 
 
 def _joined(clean: Callable[[str], str], cells: tuple[str, ...]) -> str | None:
@@ -56,9 +56,9 @@ def _joined(clean: Callable[[str], str], cells: tuple[str, ...]) -> str | None:
     return SEPARATOR.join(values) if any(values) else None
 
 
-def _changes(values: Sequence[str]) -> list[int]:
+def _changes(values: Sequence[str], last: str) -> list[int]:
     """Where a value differs from the last one. Empty cells continue what stands above them."""
-    changes, last, place = [], "", 0
+    changes, place = [], 0
     for value, run in groupby(values):
         if value not in ("", last):
             changes.append(place)
@@ -76,14 +76,23 @@ def _score(cell: str) -> float | None:
 
 
 class Words:
-    """A table's words, column by column, and what stands between them."""
+    """The words of some rows, column by column, and what stands between them.
+
+    Rows and words are counted from the first of these.
+    """
 
     def __init__(
-        self, table: Table, layout: Layout, rows: Iterable[Cells], *, lenient: bool = False
+        self,
+        table: Table,
+        layout: Layout,
+        rows: Iterable[Cells],
+        place: Place = TOP,
+        *,
+        lenient: bool = False,
     ) -> None:
         """`lenient` passes over bad rows, so that a person can still be shown the choices."""
         self.table, self.layout, self._lenient = table, layout, lenient
-        self._size = 0  # rows
+        self.place = place
         self.marks: dict[int, Mark] = {}  # by row
         self._values: dict[int, list[str]] = defaultdict(list)  # by column
         # The distinct ends of rows that list analyses, with their numbers, and each word's number.
@@ -95,25 +104,39 @@ class Words:
         # Few combinations of these cells occur, so a word's are cleaned and kept as one.
         self._tag_places = [places.get(role) for role in TAG_ROLES]
         self._tags: list[str | None] = []
-        self._join = _memo(partial(_joined, cleaner(layout)))
+        self._join = memo(partial(_joined, cleaner(layout)))
         self._required = max(places[role] for role in _REQUIRED if role in places) + 1
-        self._clean, self._source = {i: cleaner(layout) for i in self._read}, iter(rows)
-        first = 0 if layout.header_row is None else layout.header_row + 1
-        above = list(islice(self._source, first))
+        self._clean, source = cleaner(layout), iter(rows)
+        first = 0 if layout.header_row is None or place.row else layout.header_row + 1
+        above = list(islice(source, first))
+        self.size = len(above)  # rows
         self.marks.update(dict.fromkeys(range(len(above)), COMMENT))
         self.has_comments = any(cell.strip() for row in above[:-1] for cell in row)
-        while batch := list(islice(self._source, _BATCH_ROWS)):
+        while batch := list(islice(source, _BATCH_ROWS)):
             self._add(batch, first)
             first += len(batch)
         self.forms = self.column("form")
 
     def __contains__(self, row: object) -> bool:
-        return row not in self.marks
+        """Whether one of these words is in the row with this index in the whole table."""
+        own = row - self.place.row if isinstance(row, int) else -1
+        return 0 <= own < self.size and own not in self.marks
+
+    def place_of(self, word: int) -> Place:
+        """Of the rows that follow the word before this one."""
+        ids = {
+            role: next(
+                filter(None, reversed(self.column(role)[:word])), self.place.ids.get(role, "")
+            )
+            for role in _IDS
+        }
+        row = self.place.row + self.rows[word - 1] + 1
+        return Place(row, self.place.word + word, ids, self.place.tails)
 
     @cached_property
     def rows(self) -> list[int]:
         """Of each word."""
-        return list(filterfalse(self.marks.__contains__, range(self._size)))
+        return list(filterfalse(self.marks.__contains__, range(self.size)))
 
     def column(self, role: str) -> list[str]:
         if role in TAG_ROLES and role in self.layout.places:
@@ -140,7 +163,7 @@ class Words:
             else:
                 batch[i] = batch[i] + [""] * (width - len(batch[i]))
         words = list(compress(batch, is_word))
-        self._size = first + len(batch)
+        self.size = first + len(batch)
         if words:
             self._add_cells(list(islice(zip(*words, strict=False), width)))
         if (tail := self.layout.places.get("analyses")) is not None:
@@ -155,7 +178,7 @@ class Words:
         else:
             self._tags += repeat(None, size)
         for column in set(self._read).difference(self._tag_places):
-            self._values[column] += map(self._clean[column], columns[column])
+            self._values[column] += map(self._clean, columns[column])
 
     def _mark(self, row: Cells, index: int) -> Mark | None:
         """What the row is if it is no word, which is checked."""
@@ -178,28 +201,34 @@ class Words:
                 return BLANK
             cause = "the word is missing"
         if cause and not self._lenient:
-            raise FormatError(cause, self.table.line(index))
+            raise FormatError(cause, self.table.line(self.place.row + index))
         return COMMENT if cause else None
 
     def _by_word(self, by_tail: Iterable[Value]) -> list[Value]:
         return list(map(list(by_tail).__getitem__, self._tail_numbers))
 
     @cached_property
-    def _first_tails(self) -> list[str]:
+    def first_tails(self) -> list[str]:
+        if self.place.tails is not None:
+            return self.place.tails
         return list(map(list(self._tails).__getitem__, self._tail_numbers[:SAMPLE_ROWS]))
 
     @cached_property
     def with_lemmas(self) -> bool:
-        return analyses.have_lemmas(self._first_tails)
+        return analyses.have_lemmas(self.first_tails)
+
+    @cached_property
+    def tail_column(self) -> str:
+        parsed = (analyses.parse(t.split("\t"), self.with_lemmas) for t in set(self.first_tails))
+        return column_for(analysis.tag for some in parsed for analysis in some)
 
     @cached_property
     def _offers(self) -> list[list[Candidate]]:
         """For each distinct tail, so that words whose rows end alike share their list."""
-        with_lemmas, sample = self.with_lemmas, self._first_tails
-        column = column_for(
-            a.tag for tail in sample for a in analyses.parse(tail.split("\t"), with_lemmas)
-        )
-        return [analyses.candidates(column, with_lemmas, tail) for tail in self._tails]
+        return [analyses.candidates(self.tail_column, self.with_lemmas, t) for t in self._tails]
+
+    def offered_tags(self) -> set[str | None]:
+        return {offer.tag for offers in self._offers for offer in offers}
 
     @cached_property
     def tags(self) -> list[str | None]:
@@ -225,7 +254,8 @@ class Words:
                 scores[cell] = _score(cell)
             except ValueError:
                 cause = f"a confidence is a number from 0 to 1, not {cell[:20]!r}"
-                raise FormatError(cause, self.table.line(self.rows[cells.index(cell)])) from None
+                row = self.place.row + self.rows[cells.index(cell)]
+                raise FormatError(cause, self.table.line(row)) from None
         return list(map(scores.__getitem__, cells))
 
     def candidates(self) -> list[list[Candidate]]:
@@ -248,11 +278,10 @@ class Words:
 
     @cached_property
     def _starts(self) -> dict[str, list[int]]:
-        return {role: _changes(self.column(role)) for role in ("sentence", "paragraph", "document")}
+        return {role: _changes(self.column(role), self.place.ids.get(role, "")) for role in _IDS}
 
-    def marked(self, *, blanks: bool = True) -> set[int]:
+    def marked(self, *, blanks: bool) -> set[int]:
         """The words before which the file marks the start of a sentence."""
-        blanks = blanks and not self.has_ids()
         marked = {
             word
             for word, mark in self.placed_marks()
@@ -261,12 +290,8 @@ class Words:
         marked.update(compress(count(), map("1".__eq__, self.column("number"))))
         return marked.union(*self._starts.values())
 
-    def bounds(self, rule: str) -> list[int]:
-        marked = self.marked(blanks=rule != sentences.PUNCTUATION)
-        return sentences.bounds(self.forms, self.tags, marked, rule)
-
     def spaces(self) -> list[bool]:
-        spaces = list(map(_memo(lambda cell: cell.lower() not in _NO_SPACE), self.column("space")))
+        spaces = list(map(memo(lambda cell: cell.lower() not in _NO_SPACE), self.column("space")))
         spaces = spaces or [True] * len(self.forms)
         for word, mark in self.placed_marks():
             if word and mark.is_glue():
@@ -292,20 +317,21 @@ class Words:
         names, keys = self.column("document"), self.layout.metadata()
         for word in self._starts["document"]:
             documents[word] = names[word], {key: self._values[i][word] for key, i in keys.items()}
-        if keys and self.forms and 0 not in documents:
+        if keys and self.forms and not self.place.word and 0 not in documents:
             documents[0] = "", {key: self._values[i][0] for key, i in keys.items()}
         return documents
 
     def index_at(self, row: int) -> int:
         return bisect_left(self.rows, row)
 
-    def passages(self, rule: str) -> list[Passage]:
+    def passages(self, bounds: list[int]) -> list[Passage]:
         self.table.check_text(self.layout.places["form"], self)
         forms, tags, lemmas, spaces = self.forms, self.tags, self.lemmas, self.spaces()
         candidates, paragraphs, documents = self.candidates(), self.paragraphs(), self.documents()
-        passages = []
-        for a, b in pairwise(self.bounds(rule)):
-            passage = Passage(forms[a:b], tags[a:b], lemmas[a:b], spaces[a:b], list(range(a, b)))
+        passages, first = [], self.place.word
+        for a, b in pairwise(bounds):
+            locators = list(range(first + a, first + b))
+            passage = Passage(forms[a:b], tags[a:b], lemmas[a:b], spaces[a:b], locators)
             passage.candidates, passage.starts_paragraph = candidates[a:b] or None, a in paragraphs
             if a in documents:
                 passage.starts_document, metadata = documents[a]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from corpora.formats.base import Choice, Cut, FormatError, Passage, Settings
+from corpora.formats.base import Choice, Cut, Data, FormatError, Passage, Settings
 from corpora.formats.decoding import TextFile
 from corpora.formats.xml.alignment import Alignment
 from corpora.formats.xml.layout import NONE, Layout, Marked
@@ -39,11 +39,11 @@ class XmlFile(TextFile):
     roots: Collection[str]
     label: str
 
-    def __init__(self, name: str, data: bytes, settings: Settings) -> None:
+    def __init__(self, name: str, data: Data, settings: Settings) -> None:
         super().__init__(name, data, settings)
         self.settings = settings
         # Editors save in Unicode and leave the declaration. A code page is only ever a guess.
-        declared = _declared_encoding(data)
+        declared = _declared_encoding(self.data)
         self._is_declared = not (declared.startswith("utf") or self.encoding.startswith("utf"))
         if self._is_declared and declared != "ascii":
             self.encoding = declared
