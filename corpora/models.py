@@ -246,6 +246,8 @@ class HelperFile(models.Model):
     name = models.TextField()
     file = models.FileField(upload_to=unique_path)
     words = models.PositiveIntegerField(default=0)
+    # Its commonest tags, which show whether it was read right.
+    examples = models.TextField(blank=True)
     ready = models.BooleanField(default=False)
 
 

@@ -19,6 +19,7 @@ from corpora.formats.outputs import read_output
 from corpora.helpers import loaded
 from corpora.models import Helper, HelperFile, Project, unique_path
 from corpora.reading import by_sentence, in_chunk, ready_chunks
+from corpora.tagset import label
 from taggers import model_file
 from taggers.helping.helpers import as_helper, covered, with_tags
 from taggers.model import ModelError
@@ -28,6 +29,7 @@ from taggers.sentence import Sentence
 MOST_WORDS = 5_000_000
 # Of about 1,000 words each. Coverage is measured on an even sample of larger texts.
 _CHUNKS_MEASURED = 100
+_TAGS_SHOWN = 3
 
 
 def _copy_model(row: HelperFile, content: io.BytesIO) -> None:
@@ -51,6 +53,7 @@ def _index_output(row: HelperFile, content: io.BytesIO) -> None:
         raise FormatError(f"a helper’s files may hold {MOST_WORDS:,} words in all", file=row.name)
     model_file.write(content, output.contents())
     row.words = len(output)
+    row.examples = " · ".join(map(label, output.commonest_tags(_TAGS_SHOWN)))
 
 
 def _prepare(run: Run, row: HelperFile, progress: float) -> None:
@@ -60,7 +63,8 @@ def _prepare(run: Run, row: HelperFile, progress: float) -> None:
     try:
         with run.step(progress):
             waiting = files.filter(pk=row.pk, ready=False)
-            if not waiting.update(ready=True, file=name, name=row.name, words=row.words):
+            found = {"name": row.name, "words": row.words, "examples": row.examples}
+            if not waiting.update(ready=True, file=name, **found):
                 return
             if row.helper.is_model:  # Its tags may mean something else than the last copy's did.
                 discard(project, row.helper.files.exclude(pk=row.pk))

@@ -47,6 +47,7 @@ def _tables(project: Project, jobs: set[str]) -> dict[str, Table]:
         Column("File", "name"),
         Column("Helper", "helper.name"),
         Column("Words", lambda row: row.words if row.ready else None, "number"),
+        Column("Commonest tags", "examples", "tag"),
     ]
     empty = "No helpers yet. Add a model or a tagger’s output below."
     help = "A model does not cover gold words that it was trained on, since it would look perfect."

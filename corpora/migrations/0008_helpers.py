@@ -65,6 +65,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("file", models.FileField(upload_to=corpora.models.unique_path)),
                 ("words", models.PositiveIntegerField(default=0)),
+                ("examples", models.TextField(blank=True)),
                 ("ready", models.BooleanField(default=False)),
                 (
                     "helper",

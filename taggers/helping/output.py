@@ -82,6 +82,12 @@ class Output:
             [name for output in outputs for name in output._names],
         )
 
+    def commonest_tags(self, most: int) -> list[str]:
+        counts = Counter[str]()
+        for name, count in zip(self._names, np.bincount(self._tags).tolist(), strict=True):
+            counts[name] += count
+        return [name for name, _ in counts.most_common() if name][:most]
+
     def tags_for(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         """For each form the tag of the word that has its middle letter, or "" if it is absent."""
         names = np.array([*self._names, ""], object)[np.append(self._tags, -1)]

@@ -138,9 +138,13 @@ def test_a_bad_file_is_named_and_dropped_and_the_good_ones_stay(project, manager
     send(manager, project, "Just some text.", "Plain", "input.txt")
     send(manager, project, tree_tagger((2, 1)), file="good.tt")
     send(manager, project, tree_tagger((2, 2)), file="large.tt")
+    scores = conllu("a/_/_/0.9971 b/_/_/0.5000")
+    send(manager, project, scores, file="scores.conllu")
     settle(project)
     shown = page(manager, project)
     assert "input.txt: it is read as" in shown
+    assert "scores.conllu: it is read as CoNLL-U, and then has scores for tags" in shown
+    assert set(project.helper_files.get().examples.split(" · ")) < set(THEIRS)
     assert "large.tt: a helper’s files may hold 30 words" in shown
     assert list(project.helpers.values_list("name", "files__name")) == [("TT", "good.tt")]
 
@@ -148,13 +152,13 @@ def test_a_bad_file_is_named_and_dropped_and_the_good_ones_stay(project, manager
 def test_refusals_leave_nothing_behind_and_a_cancelled_upload_stays_unread(project, manager):
     for name in "abcd":
         send(manager, project, tree_tagger((1, 1)), name)
+    cancel_job(project.jobs.get())
+    assert "Cancelled: add it again" in page(manager, project)
+    assert project.jobs.count() == 1
     assert b"4 helpers at most" in send(manager, project, "x", "e").content
     assert b"Give the tagger a name" in send(manager, project, "x", " \0").content
     stored = default_storage.listdir(f"helperfiles/{project.pk}")[1]
     assert not any(default_storage.size(f"helperfiles/{project.pk}/{x}") == 1 for x in stored)
-    cancel_job(project.jobs.get())
-    assert "Cancelled: add it again" in page(manager, project)
-    assert project.jobs.count() == 1
 
 
 def test_commands_take_outside_output_and_say_when_it_is_missing(tmp_path, monkeypatch, capfd):
