@@ -35,7 +35,7 @@ def test_refuses_to_train_on_nothing(sentences):
 
 
 def test_one_word_is_enough_but_earns_no_trust():
-    model, scores, held_out = train([sentence("word/X/word")])
+    model, scores, held_out, _ = train([sentence("word/X/word")])
     assert (model.tags, model.calibration_words, scores, held_out) == (["X"], 0, None, {})
     tagged = model.tag([sentence("word other")])
     assert tagged.best() == (["X", "X"], ["word", "other"])
@@ -109,7 +109,7 @@ def test_the_final_model_knows_the_held_out_sentences_too():
 
 
 def test_scores_come_from_held_out_sentences(noisy_trained):
-    _, scores, held_out = noisy_trained
+    _, scores, held_out, _ = noisy_trained
     assert scores.unknown_tags is not None
     assert scores.tag_errors > 0
     assert [sum(x) for x in zip(*held_out.values(), strict=True)] == [
