@@ -142,7 +142,7 @@ class Output:
         stream = bytes(_WINDOW).join(map(b"".join, pieces))
         asked = _windows(stream, own + np.repeat(firsts, list(map(len, pieces))))
         after = np.searchsorted(windows.view(_KEY).ravel(), asked.view(_KEY).ravel())
-        nearest = np.clip(after[:, None] + [0, -1], 0, len(starts) - 1)
+        nearest: Ints = np.clip(after[:, None] - np.arange(2), 0, len(starts) - 1)
         agree = (windows[nearest] == asked[:, None]) & (asked[:, None] > 0)
         weights = np.logical_and.accumulate(agree, axis=2).sum(axis=2).ravel().tolist()
         places = (starts[nearest] - own[:, None]).ravel().tolist()
