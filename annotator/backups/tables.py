@@ -112,23 +112,18 @@ def _without_nul(field: Field, value: object) -> object:
 def load(table: Table, columns: Sequence[str], lines: Iterable[bytes]) -> int:
     """Gives the number of rows that lost a NUL character, which PostgreSQL cannot store."""
     fields = sorted(_fields(table), key=lambda field: columns.index(field.column))
-    readers, altered = _readers(fields), 0
-
-    def rows() -> Iterator[list[Any]]:
-        nonlocal altered
-        for line in lines:
-            some = json.loads(line)
-            if connection.vendor == "postgresql" and b"\\u0000" in line:
-                clean = [list(map(_without_nul, fields, row)) for row in some]
-                altered += sum(old != new for old, new in zip(some, clean, strict=True))
-                some = clean
-            for place, read in readers.items():
-                for row in some:
-                    row[place] = None if row[place] is None else read(row[place])
-            yield from some
-
-    with connection.wrap_database_errors:
-        insert_rows(table, list(map(connection.ops.quote_name, columns)), rows())
+    readers, quoted, altered = _readers(fields), list(map(connection.ops.quote_name, columns)), 0
+    for line in lines:
+        rows = json.loads(line)
+        if connection.vendor == "postgresql" and b"\\u0000" in line:
+            clean = [list(map(_without_nul, fields, row)) for row in rows]
+            altered += sum(old != new for old, new in zip(rows, clean, strict=True))
+            rows = clean
+        for place, read in readers.items():
+            for row in rows:
+                row[place] = None if row[place] is None else read(row[place])
+        with connection.wrap_database_errors:
+            insert_rows(table, quoted, rows)
     return altered
 
 
