@@ -3,9 +3,12 @@
 import gc
 import os
 import sys
+from contextlib import ExitStack
 from importlib.metadata import version
 
+import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, load_command_class
 
 USAGE = """\
@@ -17,6 +20,11 @@ usage: tagsift COMMAND [--help]
   invite     print a link with which a person sets their password
   backup     write the database and all stored files to one file
   restore    fill an empty install from such a file
+
+  migrate    create the database's tables, or bring them up to date
+  web        run the web server alone
+  worker     run workers alone
+  beat       run the scheduler alone
 
   convert    write a file in another format
   train      train a model on gold files
@@ -37,6 +45,24 @@ def _run_alone(command: str) -> None:
     gc.freeze()  # Spares the exit a search through all of numba's objects.
 
 
+def _run_in_application(command: str) -> None:
+    from django.db import DatabaseError  # `tag` and `convert` start sooner without it.
+
+    try:
+        settings.INSTALLED_APPS  # noqa: B018  (Django would hide a fault here behind another.)
+        with ExitStack() as stack:
+            if command == "migrate" and not {"-h", "--help"} & set(sys.argv):
+                django.setup()
+                from annotator.management.database import migration_lock
+
+                stack.enter_context(migration_lock())
+            execute_from_command_line(["tagsift", *sys.argv[1:]])
+    except (ImproperlyConfigured, OSError) as error:
+        sys.exit(f"CommandError: {error}")
+    except DatabaseError as error:
+        sys.exit(f"CommandError: database: {error}")
+
+
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
@@ -45,13 +71,8 @@ def main() -> None:
         print(version("tagsift"))
     elif sys.argv[1] in ("tag", "convert"):
         _run_alone(sys.argv[1])
-    elif sys.argv[1] == "migrate":
-        from annotator import home  # The other commands start sooner without it.
-
-        with home.lock("migrate"):  # This also makes the data folder.
-            execute_from_command_line(["tagsift", *sys.argv[1:]])
     else:
-        execute_from_command_line(["tagsift", *sys.argv[1:]])
+        _run_in_application(sys.argv[1])
 
 
 if __name__ == "__main__":

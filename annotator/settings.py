@@ -1,4 +1,4 @@
-"""Settings. TAGSIFT_HOME, DATABASE_URL and CELERY_BROKER_URL come from the environment."""
+"""Settings. Those that an admin sets come from the environment, as docs/admins.md lists them."""
 
 import os
 import zlib
@@ -9,8 +9,10 @@ from typing import Any
 import dj_database_url
 import django_stubs_ext
 import tzlocal
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
+from annotator import public
 from annotator.home import HOME, SPOOL, secret_key
 from corpora.database import BUSY_SECONDS
 
@@ -21,7 +23,11 @@ _PACKAGE = Path(__file__).parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 SECRET_KEY = lazy(secret_key, str)()
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = public.LOCAL_HOSTS
+PUBLIC_URL = ""
+PROXY = os.environ.get("TAGSIFT_PROXY") or "127.0.0.1"
+if _public_url := os.environ.get("TAGSIFT_URL"):
+    globals().update(public.settings_for(_public_url))
 ROOT_URLCONF = "annotator.urls"
 TIME_ZONE = str(tzlocal.get_localzone_name() or "UTC")
 USE_I18N = False
@@ -45,6 +51,7 @@ INSTALLED_APPS = [
     "annotator.starting",
     "annotator.tagsets",
     "corpora",
+    "corpora.storage",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -88,7 +95,11 @@ _database: dict[str, Any] = {
     "NAME": HOME / "tagsift.sqlite3",
 }
 if _url := os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.parse(_url))
+    try:
+        _database = dict(dj_database_url.parse(_url))
+    except ValueError as error:
+        raise ImproperlyConfigured(f"DATABASE_URL: {error}") from None
+_storage = "corpora.storage.disk.DurableStorage"
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "timeout": BUSY_SECONDS,
@@ -97,12 +108,22 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
         "PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=4000000; PRAGMA cache_size=-32000",
     }
+elif _database["ENGINE"].endswith("postgresql"):
+    _storage = "corpora.storage.database.DatabaseStorage"
+    # Each end notices within a minute that the other has lost power. The systems' own two hours
+    # would leave a project locked by a dead machine, or a worker waiting for one.
+    _silence = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
+    _server = (f"-c tcp_{name.removeprefix('tcp_')}={value}" for name, value in _silence.items())
+    _options = {"connect_timeout": 5, "options": " ".join(_server), **_silence}
+    _database["OPTIONS"] = _options | _database.get("OPTIONS", {})
+else:
+    raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL or an SQLite database")
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "corpora.storage.DurableStorage"},
+    "default": {"BACKEND": _storage},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 BACKUP_HOURS = int(os.environ.get("TAGSIFT_BACKUP_HOURS") or 24)
@@ -132,6 +153,7 @@ LOGIN_REDIRECT_URL = "projects"
 PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
 SESSION_COOKIE_NAME = "tagsift_session"
 
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {}
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":
     CELERY_BROKER_TRANSPORT = "annotator.jobs.transport:Transport"
@@ -140,6 +162,15 @@ if CELERY_BROKER_URL == "filesystem://":
         "data_folder_out": str(SPOOL),
         "control_folder": str(SPOOL),
         "polling_interval": 0.1,
+    }
+elif CELERY_BROKER_URL.startswith("redis"):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "global_keyprefix": f"tagsift:{Path(_database['NAME']).name}:",  # Others may use it too.
+        # A request that wakes a worker waits no longer than this for a Redis that is silent.
+        "socket_connect_timeout": 1,
+        "socket_timeout": 2,
+        "max_retries": 0,
+        "socket_keepalive": True,
     }
 
 LOGGING = {

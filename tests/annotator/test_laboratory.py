@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import dataclass
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -221,20 +222,15 @@ def test_a_projects_spot_checks_come_with_their_answers_and_weights(project, tok
 
 
 def test_the_laboratorys_worker_runs_only_while_there_is_work(project, manager, probe, monkeypatch):
-    class Process:
-        def poll(self):
-            return None
-
-    monkeypatch.setattr(serving, "_start", lambda role: Process())
-    monkeypatch.setattr(serving, "_end", lambda process, crashed: None)
+    monkeypatch.setattr(serving, "Child", lambda role, listener: Mock(role=role, ended=False))
     monkeypatch.setattr(serving, "close_old_connections", lambda: None)
     monkeypatch.setattr(serving, "LINGER_SECONDS", 0)
-    with serving.Workers() as workers:
+    with serving.Children(serving.WORKERS) as workers:
         running = []
         for step in (lambda: None, lambda: begin(manager, project), lambda: None, work):
             step()
             workers.tend()
-            running.append(LAB_QUEUE in workers.processes)
+            running.append(LAB_QUEUE in [child.role for child in workers.running])
     assert running == [False, True, True, False]
 
 

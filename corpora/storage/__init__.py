@@ -1,0 +1,1 @@
+"""Where files are kept: on disk beside SQLite, and inside PostgreSQL."""
