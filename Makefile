@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	DATABASE_URL=sqlite://:memory: $(BIN)/tagsift makemigrations --check --dry-run
 
 bench: .venv/installed-bench
-	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers, workbench, quality, starting or scale" >&2; exit 2; }
+	@test -f "tests/benchmarks/$(NAME).py" || { echo "Use NAME=taggers, workbench, quality, papers, starting or scale" >&2; exit 2; }
 	OMP_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.$(NAME) $(ARGS)
 
 $(BIN)/pip:
