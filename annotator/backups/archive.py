@@ -4,13 +4,13 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.core.files.storage import default_storage
@@ -35,7 +35,7 @@ RESERVED_BYTES = 250_000_000
 # What zipfile raises on a file whose bytes have changed.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError)
 
-Add = Callable[[str, Iterable[bytes]], None]
+Member = tuple[str, Iterable[bytes]]
 
 
 class BackupError(Exception):
@@ -67,83 +67,108 @@ def pieces(file: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(file.read, PIECE_BYTES), b"")
 
 
-def _copy_file(add: Add, name: str) -> bool:
-    try:
-        source = default_storage.open(name)
-    except FileNotFoundError:
-        return False
-    with source:
-        add(FILES + name, pieces(source))
-    return True
-
-
-@contextmanager
-def _moment_with_its_files(
-    add: Add, kept: Collection[Table]
-) -> Iterator[tuple[list[str], list[str]]]:
-    """A snapshot of the database whose files are in the archive. Gives those, and the lost ones.
-
-    A job may delete a file after the snapshot was taken. A later snapshot then no longer names it.
-    """
-    copied: set[str] = set()
-    absent: set[str] = set()
-    while True:
-        with one_moment():
-            named = tables.file_names(kept)
-            new = sorted(named - copied - absent)
-            copied.update(name for name in new if _copy_file(add, name))
-            if copied.issuperset(new):
-                yield sorted(named & copied), sorted(named & absent)
-                return
-            absent.update(set(new) - copied)
-
-
-def _fill(add: Add, migrations: list[Migration], kept: dict[str, Table]) -> Manifest:
-    add(MARK, [str(FORMAT).encode()])
-    with _moment_with_its_files(add, kept.values()) as (files, missing):
-        manifest = Manifest(
-            tagsift=version("tagsift"),
-            created=timezone.now().isoformat(timespec="seconds"),
-            migrations=list(map(list, migrations)),
-            tables={name: tables.columns_of(table) for name, table in kept.items()},
-            files=files,
-            missing=missing,
-        )
-        for name, table in kept.items():
-            with closing(tables.lines_of(table)) as lines:
-                add(TABLES + name, lines)
-    add(MANIFEST, [json.dumps(asdict(manifest), indent=1).encode()])
-    return manifest
-
-
 def room_in(folder: Path) -> int:
     """The bytes that a backup may take there."""
     shared = home.HOME.exists() and home.HOME.stat().st_dev == folder.stat().st_dev
     return shutil.disk_usage(folder).free - RESERVED_BYTES * shared
 
 
-def write(path: Path) -> Manifest:
-    """Holds up no writer. The file gets its name once it is whole and on the disk."""
-    migrations, every = current_tables()
-    if not migrations:
-        raise BackupError("there is nothing to back up: the database is empty")
-    private = partial(os.open, mode=0o600)
-    with replacing(path) as draft, open(draft, "wb", opener=private) as out:
-        on_disk = draft.is_file()
+def _open(name: str) -> IO[bytes] | None:
+    try:
+        return default_storage.open(name)
+    except FileNotFoundError:
+        return None
 
-        def add(name: str, content: Iterable[bytes]) -> None:
-            with archive.open(name, "w", force_zip64=True) as member:
-                for piece in content:
-                    if on_disk and room_in(draft.parent) < len(piece):
-                        raise BackupError(f"the disk of {draft.parent} is too full for a backup")
-                    member.write(piece)
 
-        with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            manifest = _fill(add, migrations, tables.worth_keeping(every))
-        if on_disk:
-            out.flush()
-            os.fsync(out.fileno())
-    return manifest
+class _Outlet:
+    """Takes what the zip writes, until it is passed on."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def write(self, data: bytes) -> int:
+        self.pieces.append(data)
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+    def take(self) -> bytes:
+        taken, self.pieces = self.pieces, []
+        return b"".join(taken)
+
+
+class Snapshot:
+    """A backup of this moment, as a stream. It holds up no writer."""
+
+    def __init__(self) -> None:
+        self.migrations, every = current_tables()
+        if not self.migrations:
+            raise BackupError("there is nothing to back up: the database is empty")
+        self.tables = tables.worth_keeping(every)
+        self.missing: list[str] = []
+
+    def _members(self) -> Generator[Member, None, None]:
+        yield MARK, [str(FORMAT).encode()]
+        copied: set[str] = set()
+        absent: set[str] = set()
+        # A job may delete a file after the moment has begun. A later moment no longer names it.
+        while True:
+            with one_moment():
+                named = tables.file_names(self.tables.values())
+                new = named - copied - absent
+                for name in sorted(new):
+                    if (file := _open(name)) is not None:
+                        with file:
+                            yield FILES + name, pieces(file)
+                        copied.add(name)
+                if new <= copied:
+                    self.missing = sorted(named & absent)
+                    yield from self._database(sorted(named & copied))
+                    return
+                absent |= new - copied
+
+    def _database(self, files: list[str]) -> Iterator[Member]:
+        manifest = Manifest(
+            tagsift=version("tagsift"),
+            created=timezone.now().isoformat(timespec="seconds"),
+            migrations=list(map(list, self.migrations)),
+            tables={name: tables.columns_of(table) for name, table in self.tables.items()},
+            files=files,
+            missing=self.missing,
+        )
+        for name, table in self.tables.items():
+            with closing(tables.lines_of(table)) as lines:
+                yield TABLES + name, lines
+        yield MANIFEST, [json.dumps(asdict(manifest), indent=1).encode()]
+
+    def stream(self) -> Generator[bytes, None, None]:
+        outlet = _Outlet()
+        archive = ZipFile(cast(IO[bytes], outlet), "w", ZIP_DEFLATED, compresslevel=1)
+        with archive, closing(self._members()) as members:
+            for name, content in members:
+                with archive.open(name, "w", force_zip64=True) as member:
+                    for piece in content:
+                        member.write(piece)
+                        yield outlet.take()
+        yield outlet.take()
+
+    def save(self, path: Path) -> None:
+        """The file gets its name once it is whole and on the disk."""
+        private = partial(os.open, mode=0o600)
+        with (
+            replacing(path) as draft,
+            open(draft, "wb", opener=private) as out,
+            closing(self.stream()) as stream,
+        ):
+            on_disk = draft.is_file()
+            for piece in stream:
+                if on_disk and room_in(draft.parent) < len(piece):
+                    raise BackupError(f"the disk of {draft.parent} is too full for a backup")
+                out.write(piece)
+            if on_disk:
+                out.flush()
+                os.fsync(out.fileno())
 
 
 def is_backup(path: Path) -> bool:

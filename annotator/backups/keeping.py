@@ -79,8 +79,8 @@ def _store(backup: Backup) -> None:
     _make_room(folder)
     draft = folder / f".draft-{backup.pk}"
     try:
-        backup.missing_files = len(archive.write(draft).missing)
-        backup.size = draft.stat().st_size
+        (snapshot := archive.Snapshot()).save(draft)
+        backup.size, backup.missing_files = draft.stat().st_size, len(snapshot.missing)
         with draft.open("rb") as file:
             backup.name = storage().save(dated_name(), _Draft(file))
     finally:

@@ -22,8 +22,9 @@ Table = type[models.Model]
 Field = models.Field[Any, Any]
 Migration = tuple[str, str]
 
-# Ways to sign in that a restore must not bring back, and the list of the backups themselves.
-LEFT_OUT = {"sessions.session", "accounts.startcode", "backups.backup"}
+# Ways to sign in that a restore must not bring back, the list of the backups themselves, and
+# PostgreSQL's stored files, which are copied as files.
+LEFT_OUT = {"sessions.session", "accounts.startcode", "backups.backup", "storage.piece"}
 ROWS_A_LINE = 2000
 # For tables in which a single value can take megabytes.
 LARGE_ROWS_A_LINE = 8

@@ -1,10 +1,13 @@
 from django.conf import settings
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import require_admin
 from annotator.backups import keeping, schedule
+from annotator.backups.archive import Snapshot
 from annotator.backups.models import ACTIVE, Backup
+from annotator.downloads import attachment
 
 
 def backups(request: HttpRequest) -> HttpResponse:
@@ -21,6 +24,13 @@ def backups(request: HttpRequest) -> HttpResponse:
         "folder": getattr(keeping.storage(), "location", ""),
     }
     return render(request, "backups/backups.html", context)
+
+
+@require_POST
+def download_new(request: HttpRequest) -> StreamingHttpResponse:
+    """For a web server that does not reach the disk on which backups are kept."""
+    require_admin(request)
+    return attachment(keeping.dated_name(), Snapshot().stream())
 
 
 def download(request: HttpRequest, backup_id: int) -> FileResponse:

@@ -29,10 +29,10 @@ class Command(TagsiftCommand):
         if out.is_file() and out.stat().st_size and not archive.is_backup(out):
             raise CommandError(f"{out}: this file exists and is no backup, so it is left alone")
         try:
-            manifest = archive.write(out)
+            (snapshot := archive.Snapshot()).save(out)
         except archive.BackupError as error:
             raise CommandError(str(error)) from error
-        for name in manifest.missing:
+        for name in snapshot.missing:
             self.stderr.write(f"The stored file {name} is lost, and so not in the backup.")
         size = f" ({filesizeformat(out.stat().st_size)})" if out.is_file() else ""
         self.stderr.write(f"Wrote {out}{size}.", str)

@@ -1,5 +1,4 @@
 import os
-import threading
 from argparse import ArgumentParser
 from typing import Any
 
@@ -10,7 +9,7 @@ from annotator.backups import keeping, schedule
 from annotator.backups.archive import BackupError
 from annotator.backups.models import Backup
 from annotator.management.base import TagsiftCommand
-from annotator.management.commands.worker import _exit_with_parent
+from annotator.serving import follow_parent
 
 
 class Command(TagsiftCommand):
@@ -20,7 +19,7 @@ class Command(TagsiftCommand):
         parser.add_argument("backup_id", type=int)
 
     def handle(self, *, backup_id: int, **options: Any) -> None:
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        follow_parent()
         if hasattr(os, "nice"):
             os.nice(10)
         try:

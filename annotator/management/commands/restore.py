@@ -12,6 +12,7 @@ from annotator import home
 from annotator.backups.archive import BackupError
 from annotator.backups.restoring import restore
 from annotator.management.base import TagsiftCommand
+from annotator.management.database import migration_lock
 from corpora.models import Project
 
 
@@ -23,7 +24,7 @@ class Command(TagsiftCommand):
 
     def handle(self, *, file: Path, **options: Any) -> str:
         try:
-            with home.lock("serve").acquire(timeout=0), home.lock("migrate"):
+            with home.lock("serve").acquire(timeout=0), migration_lock():
                 manifest, altered = restore(file)
         except Timeout:
             raise CommandError(f"Tagsift is running on {home.HOME}. Stop it first.") from None
