@@ -58,7 +58,7 @@ def record_change(document_id: int, chunk_ids: Collection[int], change: Tally) -
 
 
 @contextmanager
-def accounting(tokens: Iterable[Token]) -> Iterator[None]:
+def accounting(tokens: Iterable[Token], *, revising: bool = True) -> Iterator[None]:
     """Account for what the block does to these objects, which come with their sentences."""
     by_document: dict[int, list[Token]] = {}
     for token in tokens:
@@ -66,5 +66,6 @@ def accounting(tokens: Iterable[Token]) -> Iterator[None]:
     before = {pk: tally_of(group) for pk, group in by_document.items()}
     yield
     changes = {pk: tally_of(group) - before[pk] for pk, group in by_document.items()}
-    revise({token.sentence.chunk_id for group in by_document.values() for token in group})
+    if revising:
+        revise({token.sentence.chunk_id for group in by_document.values() for token in group})
     _add(changes)
