@@ -4,7 +4,10 @@ from typing import Any
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
-POLICY = "default-src 'self'; base-uri 'none'"
+POLICY = (
+    "default-src 'self'; base-uri 'none'; object-src 'none'; frame-src 'none'; "
+    "frame-ancestors 'none'; form-action 'self'"
+)
 
 
 def from_script(request: HttpRequest) -> bool:

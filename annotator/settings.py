@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "annotator.middleware.content_security_policy",  # First, so that every answer has it.
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -66,7 +67,6 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "annotator.middleware.LoginRequired",
-    "annotator.middleware.content_security_policy",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -130,7 +130,7 @@ BACKUP_HOURS = int(os.environ.get("TAGSIFT_BACKUP_HOURS") or 24)
 BACKUPS_KEPT = max(1, int(os.environ.get("TAGSIFT_BACKUPS_KEPT") or 5))
 BACKUP_FOLDER = Path(os.environ.get("TAGSIFT_BACKUP_FOLDER") or HOME / "backups").expanduser()
 _private = {"location": BACKUP_FOLDER, "file_permissions_mode": 0o600}
-STORAGES["backups"] = {"BACKEND": "corpora.storage.DurableStorage", "OPTIONS": _private}
+STORAGES["backups"] = {"BACKEND": "corpora.storage.disk.DurableStorage", "OPTIONS": _private}
 # The API's page uses django-ninja's copy of Swagger UI. As an installed app, it would slow every
 # command's start by a sixth of a second.
 _ninja = distribution("django-ninja")

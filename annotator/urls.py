@@ -1,9 +1,10 @@
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
+from django.db import Error
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
+from django.urls import URLPattern, URLResolver, include, path
 
-from annotator.accounts import api_tokens, members
+from annotator.accounts import api_tokens, members, passwords
 from annotator.accounts import views as accounts
 from annotator.api.root import api, docs
 from annotator.jobs import views as jobs
@@ -16,14 +17,12 @@ from corpora.models import Project
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
-    Project.objects.exists()
+    try:
+        Project.objects.exists()
+    except Error:
+        return HttpResponse("the database does not answer", content_type="text/plain", status=503)
     return HttpResponse("ok", content_type="text/plain")
 
-
-_password_page = {
-    "template_name": "accounts/password.html",
-    "success_url": reverse_lazy("projects"),
-}
 
 _review = [
     path("", review.screen, name="review"),
@@ -72,12 +71,8 @@ urlpatterns = [
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("setup/", accounts.setup, name="setup"),
     path("demo/<str:code>", accounts.enter_demo, name="enter-demo"),
-    path("password/", auth.PasswordChangeView.as_view(**_password_page), name="password"),
-    path(
-        "password/<uidb64>/<token>/",
-        auth.PasswordResetConfirmView.as_view(post_reset_login=True, **_password_page),
-        name="set-password",
-    ),
+    path("password/", passwords.Change.as_view(), name="password"),
+    path("password/<uidb64>/<token>/", passwords.SetByLink.as_view(), name="set-password"),
     path("api/tokens/", api_tokens.api_tokens, name="api-tokens"),
     path("api/tokens/<int:api_token_id>/revoke/", api_tokens.revoke, name="revoke-api-token"),
     path("api/", docs, name="api-docs"),

@@ -2,14 +2,19 @@
 
 import hashlib
 import secrets
+from typing import Any
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
-from django.contrib.auth.tokens import default_token_generator
-from django.db.models import QuerySet
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.sessions.models import Session
+from django.db.models import F
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from annotator.accounts import throttling
 from annotator.accounts.models import ApiToken, StartCode, User
 
 # Nobody can take this name: other accounts' names cannot contain a space.
@@ -26,8 +31,13 @@ def issue_code(purpose: StartCode.Purpose) -> str:
     return code
 
 
-def matching_codes(purpose: StartCode.Purpose, code: str) -> QuerySet[StartCode]:
-    return StartCode.objects.filter(purpose=purpose, digest=_digest(code))
+def code_is_right(request: HttpRequest, purpose: StartCode.Purpose, code: str) -> bool:
+    """Raises `Throttled`."""
+    throttling.check(limits := throttling.for_address(request, "codes"))
+    right = StartCode.objects.filter(purpose=purpose, digest=_digest(code)).exists()
+    if not right:
+        throttling.count(limits, code)
+    return right
 
 
 def issue_api_token(user: User, name: str) -> str:
@@ -36,12 +46,17 @@ def issue_api_token(user: User, name: str) -> str:
     return secret
 
 
-def owner_of_api_token(secret: str) -> User | None:
+def owner_of_api_token(request: HttpRequest, secret: str) -> User | None:
+    """Raises `Throttled`."""
+    throttling.check(limits := throttling.for_address(request, "tokens"))
     tokens = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
     token = tokens.select_related("user").first()
-    if token and token.last_used != (today := timezone.localdate()):
+    if token is None:
+        throttling.count(limits, secret)
+        return None
+    if token.last_used != (today := timezone.localdate()):
         tokens.update(last_used=today)
-    return token.user if token else None
+    return token.user
 
 
 def admin_can_sign_in() -> bool:
@@ -57,10 +72,36 @@ def invite(user: User, invited_by: User | None) -> User:
     return user
 
 
-def password_link(user: User) -> str:
-    """The path of a page that sets the user's password. It works once."""
+def shut_out(user: User) -> None:
+    """End the sessions, tokens and links of a closed account, lest reopening it revive them."""
+    sessions = Session.objects.all()
+    own = [s.pk for s in sessions if s.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    sessions.filter(pk__in=own).delete()
+    user.api_tokens.all().delete()
+    User.objects.filter(pk=user.pk).update(links_made=F("links_made") + 1)
+
+
+class _Links(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return f"{super()._make_hash_value(user, timestamp)}{user.links_made or ''}"
+
+    def check_token(self, user: Any, token: str | None) -> bool:
+        if not (super().check_token(user, token) and user.is_active):
+            return False
+        # A manager who kept the link must not gain the rights that the account was given since.
+        maker = user.link_maker
+        return maker is None or (maker.is_active and may_pass_on_link(maker, user))
+
+
+links = _Links()
+
+
+def password_link(user: User, maker: User | None = None) -> str:
+    """The path of a page that sets the user's password. It works once, and ends earlier ones."""
+    User.objects.filter(pk=user.pk).update(links_made=F("links_made") + 1, link_maker=maker)
+    user.refresh_from_db()
     uid = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("set-password", args=[uid, default_token_generator.make_token(user)])
+    return reverse("set-password", args=[uid, links.make_token(user)])
 
 
 def may_pass_on_link(giver: User, user: User) -> bool:

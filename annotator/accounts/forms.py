@@ -2,14 +2,17 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm, UsernameField
+from django.http import HttpRequest
 
-from annotator.accounts.actions import matching_codes
+from annotator.accounts.actions import code_is_right
 from annotator.accounts.models import Membership, StartCode, User
+from annotator.accounts.throttling import Throttled
 
 
 class SetupForm(BaseUserCreationForm[User]):
     code = forms.CharField(
-        label="One-time code", help_text="It is in the terminal where Tagsift was started."
+        label="One-time code",
+        help_text="It is in the terminal where Tagsift was started, or in its log.",
     )
     field_order = ["code", "username"]
 
@@ -18,15 +21,19 @@ class SetupForm(BaseUserCreationForm[User]):
         fields = ["username"]
         field_classes = {"username": UsernameField}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.request = request
         self.fields["password1"].help_text = "At least 8 characters."
         self.fields["password2"].help_text = ""
 
     def clean_code(self) -> str:
         code: str = self.cleaned_data["code"]
-        if not matching_codes(StartCode.Purpose.SETUP, code).exists():
-            raise forms.ValidationError("This is not the code that the terminal shows.")
+        try:
+            if not code_is_right(self.request, StartCode.Purpose.SETUP, code):
+                raise forms.ValidationError("This is not the code that the terminal shows.")
+        except Throttled as error:
+            raise forms.ValidationError(str(error)) from None
         return code
 
 

@@ -24,6 +24,9 @@ class User(AbstractBaseUser):
     creates_projects = models.BooleanField(default=False)
     # Who made the account, and so may hand out its invitation link until it is used.
     invited_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # Only the latest password link works, and only while its maker could make it again.
+    links_made = models.PositiveIntegerField(default=0, db_default=0)
+    link_maker = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     objects = UserManager()
     USERNAME_FIELD = "username"
@@ -59,7 +62,7 @@ class Membership(models.Model):
 
 
 class StartCode(models.Model):
-    """A code that `tagsift serve` printed in its terminal. Each start replaces all of them."""
+    """A code that the server printed in its terminal. Each start replaces all of them."""
 
     class Purpose(models.TextChoices):
         SETUP = "setup"
@@ -77,3 +80,14 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(default=timezone.now)
     last_used = models.DateField(null=True)
+
+
+class Failure(models.Model):
+    """A wrong password, code or token, for `throttling`. Both texts are keyed digests."""
+
+    key = models.CharField(max_length=64)
+    guess = models.CharField(max_length=64)
+    time = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "guess"], name="a_guess_counts_once")]

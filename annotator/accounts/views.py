@@ -1,9 +1,9 @@
 """Signing in, and the admins' list of accounts."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login as start_session
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -14,6 +14,8 @@ from annotator.accounts import actions
 from annotator.accounts.access import require_admin, user_of
 from annotator.accounts.forms import NewAccountForm, RightsForm, SetupForm
 from annotator.accounts.models import StartCode, User
+from annotator.accounts.passwords import Login
+from annotator.accounts.throttling import Throttled, remember_browser
 from annotator.demo.project import demo_project
 from annotator.forms import posted
 
@@ -27,27 +29,31 @@ def login(request: HttpRequest) -> HttpResponseBase:
     if _awaits(StartCode.Purpose.SETUP) and request.method == "GET":
         return redirect("setup")
     context = {"demo": _awaits(StartCode.Purpose.DEMO)}
-    return LoginView.as_view(template_name="accounts/login.html", extra_context=context)(request)
+    return Login.as_view(extra_context=context)(request)
 
 
 @login_not_required
 def setup(request: HttpRequest) -> HttpResponse:
     if not _awaits(StartCode.Purpose.SETUP):
         return redirect("login")
-    form = SetupForm(posted(request), initial={"code": request.GET.get("code")})
+    form = SetupForm(request, posted(request), initial={"code": request.GET.get("code")})
     if form.is_valid():
         with transaction.atomic():
             if not StartCode.objects.filter(purpose=StartCode.Purpose.SETUP).delete()[0]:
                 return redirect("login")  # Another request used the code first.
             form.instance.is_admin = True
             start_session(request, form.save())
-        return redirect("projects")
+        return remember_browser(redirect("projects"), form.instance)
     return render(request, "accounts/setup.html", {"form": form})
 
 
 @login_not_required
 def enter_demo(request: HttpRequest, code: str) -> HttpResponse:
-    if not actions.matching_codes(StartCode.Purpose.DEMO, code).exists():
+    try:
+        right = actions.code_is_right(request, StartCode.Purpose.DEMO, code)
+    except Throttled as error:
+        return error.mark(render(request, "403.html", {"exception": error}))
+    if not right:
         raise PermissionDenied("This link is from an earlier start. Use the one in the terminal.")
     user = User.objects.get(username=actions.DEMO_USERNAME)
     start_session(request, user)
@@ -56,7 +62,11 @@ def enter_demo(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def show_link(request: HttpRequest, user: User) -> None:
-    link = request.build_absolute_uri(actions.password_link(user))
+    if not user.is_active:
+        messages.error(request, f"{user.username} may not sign in, so a link would not work.")
+        return
+    path = actions.password_link(user, user_of(request))
+    link = request.build_absolute_uri(settings.PUBLIC_URL + path)
     text = f"Send {user.username} this link to choose a password. It works once, within a week:"
     messages.success(request, f"{text}\n{link}", extra_tags="link")
 
@@ -80,6 +90,7 @@ def change_account(request: HttpRequest, user_id: int) -> HttpResponse:
     elif user == request.user:
         messages.error(request, "Only another admin can change your own rights.")
     else:
-        RightsForm(request.POST, instance=user).save()
+        if not RightsForm(request.POST, instance=user).save().is_active:
+            actions.shut_out(user)
         messages.success(request, f"Saved the rights of {user.username}.")
     return redirect("accounts")

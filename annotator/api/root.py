@@ -8,6 +8,7 @@ from ninja.security import HttpBearer
 
 from annotator.accounts.actions import owner_of_api_token
 from annotator.accounts.models import User
+from annotator.accounts.throttling import Throttled
 from annotator.api import deciding, files, projects, reports
 from annotator.audits import api as releases
 from annotator.middleware import POLICY
@@ -18,7 +19,7 @@ from corpora.search import QueryError
 
 class PersonalToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := owner_of_api_token(token):
+        if user := owner_of_api_token(request, token):
             request.user = user
         return user
 
@@ -39,11 +40,13 @@ for module in (projects, files, deciding, reports, releases):
 def _refuse(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
     detail = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
     status = 403 if isinstance(error, PermissionDenied) else 400
-    return api.create_response(request, {"detail": detail}, status=status)
+    response = api.create_response(request, {"detail": detail}, status=status)
+    return error.mark(response) if isinstance(error, Throttled) else response
 
 
 for kind in (BadRequest, FormatError, PermissionDenied, QueryError, Refused, ValidationError):
     api.add_exception_handler(kind, _refuse)
+api.add_exception_handler(Throttled, _refuse)
 
 
 def docs(request: HttpRequest) -> HttpResponse:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError
 
 from annotator.accounts.actions import password_link
@@ -17,7 +18,7 @@ class Command(TagsiftCommand):
         parser.add_argument("username", metavar="USERNAME")
         parser.add_argument(
             "--address",
-            default=f"http://{LOOPBACK}:{DEFAULT_PORT}",
+            default=settings.PUBLIC_URL or f"http://{LOOPBACK}:{DEFAULT_PORT}",
             help="the server's (default: %(default)s)",
         )
 
@@ -25,4 +26,6 @@ class Command(TagsiftCommand):
         prepare_database()
         if (user := User.objects.named(username)) is None:
             raise CommandError(f"nobody is called {username!r}")
+        if not user.is_active:
+            raise CommandError(f"{user.username} may not sign in; an admin can allow it")
         return address.rstrip("/") + password_link(user)
