@@ -13,7 +13,7 @@ from annotator.jobs.actions import end_job, request_job
 from annotator.jobs.models import Job
 from corpora import ledger
 from corpora.editing import Refused
-from corpora.models import Project, unique_path
+from corpora.models import Project
 
 Stage = Audit.Stage
 JOBS = (Job.Kind.FREEZE, Job.Kind.RELEASE)
@@ -48,7 +48,6 @@ def start(
         audit = Audit(project=project, margin=margin, size=size, seed=secrets.randbits(48))
         audit.with_gold, audit.format, audit.remarks = with_gold, format, remarks
         audit.number = project.audits.aggregate(last=Max("number", default=0))["last"] + 1
-        audit.archive = unique_path(audit, "")
         audit.move_to(Stage.FREEZING)
         request_job(project.pk, Job.Kind.FREEZE)
     return audit

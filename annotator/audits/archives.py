@@ -1,37 +1,46 @@
-"""An audit's files. Each is written under a name of its own, and only then takes its place."""
+"""An audit's files. Each attempt stores its own, and a row points to one only once it is whole."""
 
 import hashlib
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import IO
 from uuid import uuid4
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models import Q
 
 from annotator.audits.models import Audit
+from corpora import ledger
 
 CORPUS = "corpus/"
 
 
-@contextmanager
-def draft(audit: Audit) -> Iterator[Path]:
-    """A path that no other attempt writes to. What is not moved away from it goes."""
-    path = Path(f"{audit.archive.path}.{uuid4().hex}")
-    path.parent.mkdir(parents=True, exist_ok=True)
+def _start(audit: Audit) -> str:
+    """Of the names of its files. An id alone may come again after a backup is restored."""
+    return f"audits/{audit.project_id}/{audit.pk}-{audit.created.timestamp():.6f}-"
+
+
+def names_of(audit: Audit) -> list[str]:
+    """Of its files, and of what killed attempts left."""
+    folder = _start(audit).rpartition("/")[0]
     try:
-        yield path
-    finally:
-        path.unlink(missing_ok=True)
+        names = [f"{folder}/{name}" for name in default_storage.listdir(folder)[1]]
+    except FileNotFoundError:
+        return []
+    return [name for name in names if name.startswith(_start(audit))]
 
 
 @contextmanager
-def adding_to(path: Path) -> Iterator[ZipFile]:
-    """It is on the disk before any row points to it."""
-    with ZipFile(path, "a", ZIP_DEFLATED) as archive:
-        yield archive
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
+def stored(audit: Audit, file: IO[bytes]) -> Iterator[str]:
+    """The name of a copy in the storage. It goes again unless the audit has taken it by the end."""
+    name = default_storage.save(_start(audit) + uuid4().hex, File(file))
+    try:
+        yield name
+    finally:
+        if not Audit.objects.filter(Q(archive=name) | Q(frozen_copy=name), pk=audit.pk).exists():
+            default_storage.delete(name)
 
 
 def checksum(file: IO[bytes]) -> str:
@@ -48,11 +57,10 @@ def checksums(archive: ZipFile) -> dict[str, str]:
 
 
 def clear_up(audit: Audit) -> None:
-    """The frozen copy, what killed attempts left, and an archive that was never released."""
-    if not audit.archive:
-        return
-    archive = Path(audit.archive.path)
-    for path in archive.parent.glob(f"{archive.name}*"):
-        if path != archive or audit.stage != Audit.Stage.RELEASED:
-            with suppress(FileNotFoundError):
-                path.unlink()
+    """Once it has ended: all but the archive."""
+    names = {str(audit.frozen_copy), *names_of(audit)}
+    audit.frozen_copy = ""
+    with ledger.writing(audit.project_id):
+        audit.save(update_fields=["frozen_copy"])
+    for name in names - {"", str(audit.archive)}:
+        default_storage.delete(name)

@@ -1,8 +1,9 @@
 """The job that takes an audit's frozen copy, and draws its sample from that same moment."""
 
 from collections.abc import Collection, Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+from zipfile import ZipFile
 
 import numpy as np
 from django.utils import timezone
@@ -27,14 +28,19 @@ class Sample(NamedTuple):
     questions: list[Question]
 
 
-def _write_files(run: Run, export: Export, path: Path) -> dict[int, str]:
+def _write_files(run: Run, export: Export, file: IO[bytes]) -> dict[int, str]:
     """Gives each upload's path in the archive."""
     paths, done, total = {}, 0, sum(upload.words for upload in export.uploads)
-    with archives.adding_to(path) as archive:
-        for upload, name, data in export.files():
-            paths[upload.pk], done = archives.CORPUS + name, done + upload.words
-            archive.writestr(paths[upload.pk], data)
-            run.note(FILES_SHARE * done / max(total, 1))
+    with ZipFile(file, "w") as archive:
+        for upload, name, pieces in export.files():
+            paths[upload.pk] = archives.CORPUS + name
+            with exporting.packing(archive, paths[upload.pk], upload) as member:
+                for piece in pieces:
+                    member.write(piece)
+                    run.note(
+                        FILES_SHARE * done / max(total, 1)
+                    )  # It also learns of a cancellation.
+            done += upload.words
     return paths
 
 
@@ -65,7 +71,7 @@ def _sample(audit: Audit, documents: Mapping[int, Document], paths: Mapping[int,
     return sample
 
 
-def _copy(run: Run, audit: Audit, path: Path) -> Sample:
+def _copy(run: Run, audit: Audit, file: IO[bytes]) -> Sample:
     """Call inside `one_moment`."""
     project = Project.objects.select_related("model").get(pk=audit.project_id)
     audit.frozen = timezone.now()
@@ -73,7 +79,7 @@ def _copy(run: Run, audit: Audit, path: Path) -> Sample:
     if not uploads:
         raise FormatError("The project has no files to release.")
     export = Export(uploads, format=audit.format or None, remarks=audit.remarks)
-    paths = _write_files(run, export, path)
+    paths = _write_files(run, export, file)
     released = visible_documents(project.pk)
     documents = released if audit.with_gold else released.filter(upload__gold=False)
     audit.facts = facts.of(project, documents, export)
@@ -95,14 +101,14 @@ def freeze(run: Run) -> None:
     if (audit := run.project.audits.filter(stage=Audit.Stage.FREEZING).first()) is None:
         return
     search.refresh(run.project)  # Beforehand, as SQLite's log grows while a snapshot is open.
-    with archives.draft(audit) as path:
+    with TemporaryFile() as file:
         with one_moment():
-            sample = _copy(run, audit, path)
-        with run.step(1):
+            sample = _copy(run, audit, file)
+        with archives.stored(audit, file) as name, run.step(1):
             if not _is_whole(sample):
                 raise Unfinished
             SampledWord.objects.bulk_create(sample.words)
             Question.objects.bulk_create(sample.questions)
+            audit.frozen_copy = name
             audit.move_to(Audit.Stage.JUDGING)
-            path.replace(audit.frozen_copy)
             run.end()

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.db import models
 from django.utils import timezone
 
@@ -45,7 +43,8 @@ class Audit(models.Model):
     # For the statement: what the corpus is, or why the audit was abandoned.
     note = models.TextField(blank=True)
     ended = models.DateTimeField(null=True)
-    # Named at the start. The frozen copy and unfinished files lie beside it, with suffixes.
+    # The first is there from the freeze until the end, and the second once it is released.
+    frozen_copy = models.FileField(upload_to=unique_path, blank=True, db_default="")
     archive = models.FileField(upload_to=unique_path, blank=True)
     checksum = models.CharField(max_length=64, blank=True)
     statement = models.JSONField(default=dict)
@@ -58,10 +57,6 @@ class Audit(models.Model):
         """Saves all fields, so call it inside `ledger.writing` on a row that was read there."""
         self.stage, self.judging = stage, stage == self.Stage.JUDGING
         self.save()
-
-    @property
-    def frozen_copy(self) -> Path:
-        return Path(f"{self.archive.path}.frozen")
 
     @property
     def rates(self) -> dict[str, Rate | None]:

@@ -5,8 +5,9 @@ import shutil
 import time
 import zlib
 from functools import partial
+from tempfile import TemporaryFile
 from uuid import uuid5
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.utils import timezone
 
@@ -45,24 +46,24 @@ def _describe(audit: Audit, archive: ZipFile) -> None:
 
 def _publish(run: Run, audit: Audit) -> None:
     audit.ended = timezone.now()
-    with archives.draft(audit) as path:
+    with TemporaryFile() as file:
         try:
-            shutil.copyfile(audit.frozen_copy, path)
-            ZipFile(path).close()  # Appending would take any file for the start of a new zip.
-            with archives.adding_to(path) as archive:
+            with audit.frozen_copy.open("rb") as frozen:
+                shutil.copyfileobj(frozen, file)
+            ZipFile(file).close()  # Appending would take any file for the start of a new zip.
+            with ZipFile(file, "a", ZIP_DEFLATED) as archive:
                 _describe(audit, archive)
         except (FileNotFoundError, BadZipFile, zlib.error):
             raise FormatError(
-                "The frozen copy is missing or damaged. Put it back from a backup of the data "
-                "folder, or abandon this audit."
+                "The frozen copy is missing or damaged. Restore a backup, or abandon this audit."
             ) from None
-        with path.open("rb") as file:
-            audit.checksum = archives.checksum(file)
-        with run.step(ARCHIVE_SHARE):
+        file.seek(0)
+        audit.checksum = archives.checksum(file)
+        with archives.stored(audit, file) as name, run.step(ARCHIVE_SHARE):
             if not Audit.objects.filter(pk=audit.pk, stage=Stage.RELEASING).exists():
                 raise Unfinished  # It has just been abandoned.
+            audit.archive = name
             audit.move_to(Stage.RELEASED)
-            path.replace(audit.archive.path)
 
 
 def _flag(project: Project, token: Token, said: Judgement, why: str) -> None:
@@ -119,6 +120,6 @@ def finish(run: Run) -> None:
     with run.step(1):
         if audit.stage == Stage.ABANDONED:
             audit.sample.all().delete()
-            audit.archive, audit.facts, audit.tag_names = "", {}, {}
+            audit.facts, audit.tag_names = {}, {}
         audit.applied = True
         audit.save()

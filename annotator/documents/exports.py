@@ -56,7 +56,7 @@ def _asked_for(query: QueryDict, project: Project, upload_id: int | None) -> Exp
 
 
 def download(export: Export) -> StreamingHttpResponse:
-    """Raises `FormatError` if the first file cannot be written, while that can still be said."""
+    """Raises `FormatError` if not even the start can be written. A later error breaks it off."""
     pieces = export.pieces()
     return attachment(export.filename, chain(list(islice(pieces, 1)), pieces))
 

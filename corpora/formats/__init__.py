@@ -8,10 +8,11 @@ from corpora.formats.base import (
     Format,
     FormatError,
     Passage,
+    Passages,
     Remark,
     id_prefix,
 )
-from corpora.formats.joining import converted, joined_conllu
+from corpora.formats.joining import converted, joined_conllu, whole_or_marked
 from corpora.formats.known import FORMATS, WRITABLE
 from corpora.formats.paths import (
     join_columns,
@@ -21,6 +22,7 @@ from corpora.formats.paths import (
     open_stream,
     read_gold,
     read_gold_files,
+    stream_files,
 )
 from corpora.formats.source import Source, open_binary, open_bytes, unpack, unpack_binary
 from corpora.formats.tag_fields import keep_columns
@@ -36,6 +38,7 @@ __all__ = [
     "Format",
     "FormatError",
     "Passage",
+    "Passages",
     "Remark",
     "Source",
     "check_size",
@@ -52,6 +55,8 @@ __all__ = [
     "open_stream",
     "read_gold",
     "read_gold_files",
+    "stream_files",
     "unpack",
     "unpack_binary",
+    "whole_or_marked",
 ]

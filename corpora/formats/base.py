@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import IO, Any, Literal, NamedTuple
 
+from corpora.formats.memory import Again
 from taggers.sentence import Multiword, Sentence, Writing
 from taggers.tags import fields
 from taggers.tokeniser import Tokeniser
@@ -82,8 +83,15 @@ class Passage:
         return Sentence(self.forms, self.tags, self.lemmas, self.writing())
 
     def text(self) -> str:
-        tokens = zip(*self.writing().tokens(self.forms), strict=True)
+        written = (
+            self.writing().tokens(self.forms) if self.multiwords else (self.forms, self.spaces)
+        )
+        tokens = zip(*written, strict=True)
         return "".join([form + " " if space else form for form, space in tokens]).rstrip()
+
+
+# A writer may go through them twice: first to see what its file must have room for.
+Passages = Sequence[Passage] | Again[Passage]
 
 
 class Cut(NamedTuple):
@@ -176,7 +184,7 @@ class File(Content, ABC):
         return ()
 
     @abstractmethod
-    def write(self, passages: Iterable[Passage]) -> bytes:
+    def write(self, passages: Passages) -> Iterable[bytes]:
         """The file with this annotation. A tag field or lemma that is unknown is left alone."""
 
     def objection(self, cut: Cut) -> str | None:
@@ -205,10 +213,18 @@ class Format:
     streams: bool = False  # Its files are read and written in constant memory.
     holds_annotation: bool = True  # If not, `File.write` gives CoNLL-U.
     # A new file from passages and a name to make ids from. None if the format is only read.
-    render: Callable[[Iterable[Passage], str], bytes] | None = None
-    lacks: Collection[Feature] = ()  # What `render` has no place for.
+    renderer: Callable[[Passages, str], Iterable[bytes]] | None = None
+    lacks: Collection[Feature] = ()  # What a new file has no place for.
     # The text as CoNLL-U, in constant memory, if the format allows that. Takes a name for ids too.
     sheets: Callable[[Blocks, Tokeniser, str], Iterator[Sheet]] | None = None
+
+    def pieces(self, passages: Passages, name: str) -> Iterable[bytes]:
+        if self.renderer is None:
+            raise FormatError(f"{self.label} can be read, but not written")
+        return self.renderer(Again(lambda: (p for p in passages if not p.deleted)), name)
+
+    def render(self, passages: Passages, name: str) -> bytes:
+        return b"".join(self.pieces(passages, name))
 
 
 def clean(value: str) -> str:

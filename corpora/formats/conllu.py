@@ -15,11 +15,13 @@ from corpora.formats.base import (
     Format,
     FormatError,
     Passage,
+    Passages,
     Sheet,
     clean,
     clean_all,
 )
 from corpora.formats.conllu_edits import SENT_ID, rebuilt
+from corpora.formats.memory import Taken
 from corpora.formats.runs import stretches
 from corpora.formats.sheets import (
     COLUMNS,
@@ -48,6 +50,7 @@ _MOST_LOOSE_LINES = 1000
 _RANGE = re.compile(r"(\d+)-(\d+)")
 _EMPTY_NODE = re.compile(r"\d+\.\d+")
 _BOUNDARY = re.compile(r"#\s*new(doc|par)\b(?:\s+id\s*=(.*))?")
+_SENT_IDS = re.compile(r"#[^\S\n]*sent_id[^\S\n]*=(.*)")
 _METADATA = re.compile(r"#\s*meta::([^=]+)=(.*)")
 _FIRST_LINE = re.compile(r"(?:1|1-\d+|0\.1)(?:\t[^\t]*){9}")
 # Frog too writes ten columns, with a confidence where CoNLL-U has features.
@@ -195,8 +198,9 @@ def _passages(blocks: Blocks, metadata: Iterator[dict[str, str]]) -> Iterator[Pa
         yield passage
 
 
-def _sentence_ids(text: str) -> set[str]:
-    return {match[1].strip() for match in map(SENT_ID.match, decoding.lines([text])) if match}
+def _sentence_ids(blocks: Blocks) -> Taken:
+    texts = decoding.whole_lines(blocks)
+    return Taken(name.strip() for text in texts for name in _SENT_IDS.findall(text))
 
 
 class Parsed(NamedTuple):
@@ -223,32 +227,38 @@ class Conllu(decoding.TextFile):
         texts = decoding.whole_lines(self.blocks())
         return filled_among(wanted, (set(_TAG_OF_WORD.findall(text)) for text in texts))
 
-    def _patch(self, passages: Iterable[Passage]) -> Iterator[str]:
-        *sentences, (rest, _) = (sentence[:2] for sentence in _sentences(self.blocks()))
-        ids = cache(lambda: _sentence_ids(self.text))
-        for span, new in stretches([line + s.words[0] for s, line in sentences], passages):
-            old = [sentences[number][0] for number in span]
-            locators = [line + i for s, line in sentences[span.start : span.stop] for i in s.words]
+    def patched(self, passages: Iterable[Passage]) -> Iterator[str]:
+        ids, rest = cache(lambda: _sentence_ids(self.blocks(aside=True))), list[str]()
+
+        def sentences() -> Iterator[tuple[Sheet, list[int]]]:
+            for sheet, first_line, _ in _sentences(self.blocks()):
+                if sheet.words:
+                    yield sheet, [first_line + index for index in sheet.words]
+                else:
+                    rest.extend(sheet.lines)
+
+        for found, new in stretches(sentences(), lambda sentence: sentence[1][0], passages):
+            old = [sheet for sheet, _ in found]
             if new[0].deleted:
                 yield from (line for s in old for line in s.lines if line.startswith("# global."))
-            elif len(old) == len(new) == 1 and (locators, old[0].forms) == (
+            elif len(old) == len(new) == 1 and (found[0][1], old[0].forms) == (
                 new[0].locators,
                 new[0].forms,
             ):
                 yield filled(old[0], new[0])
             else:
-                yield from map(filled, rebuilt(old, locators, new, ids()), new)
-        yield from rest.lines
+                locators = [locator for _, some in found for locator in some]
+                yield from map(filled, rebuilt(old, locators, new, ids), new)
+        yield from rest
 
-    def patched(self, passages: Iterable[Passage]) -> str:
-        return "".join(self._patch(passages))
-
-    def write(self, passages: Iterable[Passage]) -> bytes:
+    def write(self, passages: Passages) -> Iterator[bytes]:
         return self.encode(self.patched(passages))
 
     def extras(self) -> list[str]:
-        text = "\n" + self.text.replace("\r", "\n")
-        return [what for what, pattern in _EXTRAS.items() if re.search(pattern, text)]
+        found: set[str] = set()
+        for text in decoding.whole_lines(self.blocks()):
+            found.update([x for x in _EXTRAS.keys() - found if re.search(_EXTRAS[x], text)])
+        return [what for what in _EXTRAS if what in found]
 
 
 def _recognises(text: str) -> bool:
@@ -264,6 +274,6 @@ FORMAT = Format(
     open=Conllu,
     recognises=_recognises,
     streams=True,
-    render=render,
+    renderer=render,
     sheets=lambda blocks, tokeniser, name: sheets(blocks),
 )

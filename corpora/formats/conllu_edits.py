@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from corpora.formats import trees
 from corpora.formats.base import Passage, Sheet
 from corpora.formats.decoding import ending_of
+from corpora.formats.memory import Taken
 from corpora.formats.runs import Run, fresh, merged, runs
 from corpora.formats.sheets import COLUMNS, DEPREL, DEPS, FORM, HEAD, ID, MISC, NO_SPACE, misc_items
 from corpora.formats.trees import ROOT, Arc
@@ -186,14 +187,14 @@ class _Rebuilder:
                 node.cells[DEPS], node.cells[MISC] = _deps(node), _repointed(node)
             yield nodes
 
-    def comments(self, nodes: list[_Node], text: str, ids: set[str]) -> list[str]:
+    def comments(self, nodes: list[_Node], text: str, ids: Callable[[], Taken]) -> list[str]:
         """Those of each old sentence that starts among these nodes, with one id and one text."""
         first = next(node for node in nodes if node.is_word)
         starting = [old for old in self.olds if old.nodes["1"].sentence == first.sentence]
         if not starting:
             old = [old for old in self.olds if old.nodes["1"].sentence < first.sentence][-1]
             found = [match[1].strip() for match in map(SENT_ID.match, old.comments) if match]
-            lines = [f"# sent_id = {fresh(found[0], ids)}"] if found else []
+            lines = [f"# sent_id = {fresh(found[0], ids())}"] if found else []
             return lines + [f"# text = {text}"] * any(map(_TEXT.match, old.comments))
         lines, seen = [], set()
         for old in starting:
@@ -281,9 +282,9 @@ def _renumbered(item: str, ids: dict[str, str]) -> str:
 
 
 def rebuilt(
-    sheets: Sequence[Sheet], locators: list[int], passages: list[Passage], ids: set[str]
+    sheets: Sequence[Sheet], locators: list[int], passages: list[Passage], ids: Callable[[], Taken]
 ) -> Iterator[Sheet]:
-    """A sheet for each passage, not yet annotated. `ids` are the sentence ids that are taken."""
+    """A sheet for each passage, not yet annotated. `ids` gives the file's sentence ids."""
     rebuilder, ending = (
         _Rebuilder(sheets, locators, passages),
         ending_of(sheets[0].lines[0]) or "\n",

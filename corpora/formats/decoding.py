@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, count
 from typing import IO
@@ -10,6 +10,7 @@ from typing import IO
 import chardet
 
 from corpora.formats.base import Blocks, Choice, Content, Data, File, FormatError, Settings
+from corpora.formats.memory import in_pieces, spooled
 
 BLOCK = 2**19
 # A line is held whole. Tagged text may have a whole corpus on one.
@@ -158,15 +159,27 @@ class Text(Content):
     def text(self) -> str:
         return "".join(self.blocks())
 
-    def encode(self, text: str) -> bytes:
+    def _holds(self, text: str) -> bool:
+        try:
+            text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return False
+        return True
+
+    def encode(self, texts: Iterable[str]) -> Iterator[bytes]:
         """In the file's own encoding, unless a new lemma or tag needs more than that has."""
+        pieces = in_pieces(texts)
         if self.encoding == "utf-16" and self.start(2) == codecs.BOM_UTF16_BE:
             # Python's UTF-16 would write the machine's byte order.
-            return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
-        try:
-            return text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode()
+            yield from codecs.iterencode(chain(["\ufeff"], pieces), "utf-16-be")
+        elif self.encoding.startswith("utf"):
+            yield from codecs.iterencode(pieces, self.encoding)
+        elif self.encoding == "ascii":
+            yield from map(str.encode, pieces)
+        else:
+            with spooled(pieces) as kept:
+                fits = all(map(self._holds, kept))
+                yield from codecs.iterencode(kept, self.encoding if fits else "utf-8")
 
 
 class TextFile(Text, File):

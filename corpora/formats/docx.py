@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from corpora.formats import archive, sheets, text
-from corpora.formats.base import File, Format, FormatError, Passage, id_prefix, later
+from corpora.formats.base import File, Format, FormatError, Passage, Passages, id_prefix, later
 from taggers.tokeniser import Tokeniser
 
 # Pictures count too. The text alone of a long novel unpacks to about 5 MB.
@@ -60,7 +60,7 @@ class WordDocument(File):
     def read(self, tokeniser: Tokeniser) -> list[Passage]:
         return list(text.passages([self._text()], tokeniser))
 
-    def write(self, passages: Iterable[Passage]) -> bytes:
+    def write(self, passages: Passages) -> Iterable[bytes]:
         return sheets.render(passages, id_prefix(self.name))
 
     def extras(self) -> list[str]:

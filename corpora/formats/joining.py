@@ -2,47 +2,90 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from corpora.formats import conllu, known
-from corpora.formats.base import Passage, id_prefix
+from corpora.formats.base import Passage, Passages, id_prefix
 from corpora.formats.losses import missed
+from corpora.formats.memory import Again, Taken, in_pieces
 from corpora.formats.runs import fresh
 from corpora.formats.source import Source
 
-_ID = re.compile(r"(?m)^(#[ \t]*(sent_id|newdoc id|newpar id)[ \t]*=[ \t]*)(.*\S)")
+# No reader of these formats takes a NUL for text, so what ends like this passes for nothing whole.
+BROKEN_OFF = b"\n\0\nINCOMPLETE: an error stopped Tagsift from writing the rest of this file.\n"
+_ID = re.compile(r"(\n#[ \t]*(sent_id|newdoc id|newpar id)[ \t]*=[ \t]*)(.*\S)")
 
 
-def _with_new_ids(text: str, prefix: str, taken: dict[str, set[str]]) -> str:
+def whole_or_marked(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """An error is passed on. If some of the file is out by then, it first gets `BROKEN_OFF`."""
+    has_started = False
+    try:
+        for piece in filter(None, pieces):
+            yield piece
+            has_started = True
+    except (Exception, KeyboardInterrupt):
+        if has_started:
+            yield BROKEN_OFF
+        raise
+
+
+def _with_new_ids(text: str, prefix: str, taken: dict[str, Taken]) -> str:
     def unique(match: re.Match[str]) -> str:
         start, kind, old = match.groups()
-        return start + fresh(f"{prefix}-{old}" if old in taken[kind] else old, taken[kind])
+        if old not in taken[kind]:
+            taken[kind].add(old)
+            return match[0]
+        return start + fresh(f"{prefix}-{old}", taken[kind])
 
-    return _ID.sub(unique, text)
+    return _ID.sub(unique, "\n" + text)[1:]
+
+
+def _trimmed(texts: Iterable[str]) -> Iterator[str]:
+    """With LF for every line end, none at the start and two at the end. `texts` are whole lines."""
+    ends = None
+    for text in texts:
+        text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        text = text.lstrip("\n") if ends is None else ends + text
+        if body := text.rstrip("\n"):
+            yield body
+        if text:
+            ends = text[len(body) :]
+    yield "" if ends is None else "\n\n"
 
 
 def joined_conllu(files: Iterable[tuple[Source, Iterable[Passage]]]) -> Iterator[bytes]:
-    """In UTF-8, a file at a time. An id that is taken gets its file's name in front."""
-    taken: dict[str, set[str]] = defaultdict(set)
+    """In UTF-8. An id that is taken gets its file's name in front."""
+    taken: dict[str, Taken] = defaultdict(Taken)
     for source, passages in files:
-        text = re.sub(r"\r\n?", "\n", source.conllu(passages)).strip("\n")
-        if text:
-            yield _with_new_ids(text, id_prefix(source.name), taken).encode() + b"\n\n"
+        for text in _trimmed(in_pieces(source.conllu_sentences(passages))):
+            yield _with_new_ids(text, id_prefix(source.name), taken).encode()
 
 
-def converted(name: str, sources: Sequence[Source], format_name: str) -> tuple[bytes, list[str]]:
-    """The files as one of that format, and what that drops. Each file starts a document."""
-    files = [(source, source.read()) for source in sources]
-    losses = [loss for source, passages in files for loss in source.losses(format_name, passages)]
+def _as_documents(sources: Iterable[Source]) -> Iterator[Passage]:
+    for source in sources:
+        for number, passage in enumerate(source.passages()):
+            if not number:
+                passage.starts_document = passage.starts_document or source.name
+            yield passage
+
+
+def converted(
+    name: str, sources: Again[Source], format_name: str, losses: list[str]
+) -> Iterator[bytes]:
+    """The files as one of that format, each a document. What that drops is added to `losses`."""
     format = known.named(format_name)
-    if len(files) == 1 or format.render is None:
-        data = sources[0].convert(files[0][1], format_name)
+
+    def each() -> Iterator[tuple[Source, Passages]]:
+        for source in sources:
+            yield source, (passages := source.again())
+            losses.extend(source.losses(format_name, passages))
+
+    if len(list(islice(sources, 2))) == 1:
+        for source, passages in each():
+            yield from source.pieces(passages, format_name)
     elif format is conllu.FORMAT:
-        data = b"".join(joined_conllu(files))
+        yield from joined_conllu(each())
     else:
-        for source, passages in files:
-            passages[0].starts_document = passages[0].starts_document or source.name
-        every = [passage for _, passages in files for passage in passages]
-        data = format.render(every, id_prefix(name))
-        losses = missed(format.lacks, every) + [x for s in sources for x in s.file.extras()]
-    return data, list(dict.fromkeys(losses))
+        yield from format.pieces(every := Again(lambda: _as_documents(sources)), id_prefix(name))
+        losses += missed(format.lacks, every) + [x for s in sources for x in s.file.extras()]

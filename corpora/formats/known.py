@@ -27,7 +27,7 @@ FORMATS = {
         docx.FORMAT,
     ]
 }
-WRITABLE = {name: format for name, format in FORMATS.items() if format.render}
+WRITABLE = {name: format for name, format in FORMATS.items() if format.renderer}
 _OLD_OFFICE = bytes.fromhex("d0cf11e0a1b11ae1")
 
 

@@ -1,6 +1,6 @@
 """Which of the features that a format lacks are missed."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable
 
 from corpora.formats.base import Feature, Passage
 from corpora.formats.sentences import runs_on
@@ -30,11 +30,10 @@ _IN_PASSAGE: dict[Feature, Callable[[Passage], object]] = {
 }
 
 
-def missed(lacking: Collection[Feature], passages: Sequence[Passage] | None) -> list[str]:
+def missed(lacking: Collection[Feature], passages: Iterable[Passage] | None) -> list[str]:
     """In words, those that the passages have; all of them if the passages are not given."""
-    return [
-        feature.value
-        for feature in Feature
-        if feature in lacking
-        and (passages is None or any(map(_IN_PASSAGE.get(feature, bool), passages)))
-    ]
+    unseen = set() if passages is None else set(lacking)
+    for passage in passages or () if unseen else ():
+        if not (unseen := {x for x in unseen if not _IN_PASSAGE.get(x, bool)(passage)}):
+            break
+    return [feature.value for feature in Feature if feature in lacking and feature not in unseen]

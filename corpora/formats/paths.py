@@ -3,7 +3,7 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import IO
 from corpora.formats import archive, conllu, decoding, known
 from corpora.formats.base import (
     TAG_COLUMNS,
+    Data,
     FormatError,
     Settings,
     Sheet,
@@ -19,7 +20,8 @@ from corpora.formats.base import (
     id_prefix,
 )
 from corpora.formats.joining import joined_conllu
-from corpora.formats.source import NO_WORDS, Source, naming, open_bytes, unpack
+from corpora.formats.memory import Again
+from corpora.formats.source import NO_WORDS, Source, naming, open_binary, unpack, unpack_binary
 from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
 
@@ -27,19 +29,18 @@ _COMMON_SETTINGS = {"format", "encoding"}
 
 
 class Stream:
-    """A file that is read once, as CoNLL-U. CoNLL-U and plain text may be of any size."""
+    """A file that is read once, as CoNLL-U. Plain CoNLL-U and text may be of any size."""
 
     def __init__(self, name: str, file: IO[bytes], settings: Settings | None = None) -> None:
         """The file must be able to seek."""
         self._name, self._file, self._settings = name, file, settings or {}
         self._size = file.seek(0, io.SEEK_END)
-        self._share: Callable[[], float] = lambda: file.tell() / max(self._size, 1)
         with naming(name):
             self._format, self._found = known.of_file(name, file, self._settings)
         self._is_plain = set(self._settings) <= _COMMON_SETTINGS
 
     def share_read(self) -> float:
-        return self._share()
+        return self._file.tell() / max(self._size, 1)
 
     def sheets(self, tokeniser: Tokeniser) -> Iterator[Sheet]:
         """An error in the file is raised when the reading gets there."""
@@ -56,28 +57,30 @@ class Stream:
                 raise FormatError(NO_WORDS)
 
     def _converted(self, tokeniser: Tokeniser) -> Iterator[Sheet]:
-        archive.check_size(self._name, self._size)
-        self._file.seek(0)
-        sources = _sources(self._name, self._file.read(), self._settings)
-        text = io.BytesIO(b"".join(joined_conllu((s, s.read(tokeniser)) for s in sources)))
-        size = len(text.getbuffer())
-        self._share = lambda: text.tell() / size
-        return conllu.sheets(decoding.blocks(text, "utf-8"))
+        sources = _sources(unpack_binary(self._name, self._file), self._settings)
+        pieces = joined_conllu((source, source.passages(tokeniser)) for source in sources)
+        return conllu.sheets(map(bytes.decode, pieces))
 
 
 @contextmanager
-def open_stream(path: Path, settings: Settings | None = None) -> Iterator[Stream]:
+def _seekable(path: Path) -> Iterator[IO[bytes]]:
     with ExitStack() as files:
         file: IO[bytes] = files.enter_context(path.open("rb"))
         if not file.seekable():  # a pipe
             pipe, file = file, files.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, file)
+        yield file
+
+
+@contextmanager
+def open_stream(path: Path, settings: Settings | None = None) -> Iterator[Stream]:
+    with _seekable(path) as file:
         yield Stream(str(path), file, settings)
 
 
-def _sources(name: str, data: bytes, settings: Settings) -> Iterator[Source]:
-    for member, content in unpack(name, data):
-        source = open_bytes(member, content, settings)
+def _sources(files: Iterable[tuple[str, Data]], settings: Settings) -> Iterator[Source]:
+    for member, content in files:
+        source = open_binary(member, content, settings)
         own = set(settings) - _COMMON_SETTINGS
         if unknown := own and sorted(own - set(source.settings)):
             cause = f"{source.format.label} has no setting {unknown[0]!r}"
@@ -85,12 +88,19 @@ def _sources(name: str, data: bytes, settings: Settings) -> Iterator[Source]:
         yield source
 
 
+@contextmanager
+def stream_files(path: Path, settings: Settings) -> Iterator[Again[Source]]:
+    """As `open_files`, but not in memory. Each can be used until the next is asked for."""
+    with _seekable(path) as file:
+        yield Again(lambda: _sources(unpack_binary(str(path), file), settings))
+
+
 def open_files(path: Path, settings: Settings | None = None) -> Iterator[Source]:
     """The file, or each file in it if it is a zip. A setting that one has no use for is refused."""
     with path.open("rb") as file:
         archive.check_size(str(path), path.stat().st_size)
         data = file.read(archive.MAX_FILE_MB * archive.MB + 1)  # A pipe has no size.
-    return _sources(str(path), data, settings or {})
+    return _sources(unpack(str(path), data), settings or {})
 
 
 def open_file(path: Path, settings: Settings | None = None) -> Source:
@@ -106,7 +116,7 @@ def open_as_conllu(path: Path, settings: Settings | None = None) -> Source:
     if len(sources) == 1 and sources[0].written_as is conllu.FORMAT:
         return sources[0]
     data = b"".join(joined_conllu((source, source.read()) for source in sources))
-    return open_bytes(str(path), data, {"format": "conllu", "encoding": "utf-8"})
+    return open_binary(str(path), data, {"format": "conllu", "encoding": "utf-8"})
 
 
 def join_columns(filled: Collection[str], name: str, tags: Iterable[str | None]) -> set[str]:

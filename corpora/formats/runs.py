@@ -1,13 +1,16 @@
 """Lining up passages that were split and joined with the words of the file they came from."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from corpora.formats.base import Passage, Remark
+from corpora.formats.base import Passage, Remark, one_line
+from corpora.formats.memory import Taken
 from taggers.tags import NOTHING
+
+Old = TypeVar("Old")
 
 
 class Word(NamedTuple):
@@ -32,23 +35,27 @@ class Run(NamedTuple):
 
 
 def stretches(
-    firsts: Sequence[int], passages: Iterable[Passage]
-) -> Iterator[tuple[range, list[Passage]]]:
-    """The fewest sentences of the file, each time, with the passages that replace them.
+    olds: Iterable[Old], first_of: Callable[[Old], int], passages: Iterable[Passage]
+) -> Iterator[tuple[list[Old], list[Passage]]]:
+    """The fewest of the file's sentences or parts, each time, with the passages that replace them.
 
-    `firsts` are the locators at which the file's sentences start.
+    `first_of` gives the locator at which one of them starts.
     """
-    numbers = {locator: number for number, locator in enumerate(firsts)}
+    rest = ((first_of(old), old) for old in olds)
+    coming = next(rest, None)
+    taken: list[Old] = []
     held: list[Passage] = []
-    start = 0
     for passage in passages:
         first = passage.locators[0]
-        if held and first in numbers and held[-1].locators[-1] != first:
-            yield range(start, numbers[first]), held
-            held, start = [], numbers[first]
+        while coming and coming[0] < first:
+            taken.append(coming[1])
+            coming = next(rest, None)
+        if held and coming and coming[0] == first != held[-1].locators[-1]:
+            yield taken, held
+            taken, held = [], []
         held.append(passage)
     if held:
-        yield range(start, len(firsts)), held
+        yield taken + [old for _, old in chain([coming] if coming else [], rest)], held
 
 
 def _words(passages: Iterable[Passage]) -> Iterator[Word]:
@@ -65,10 +72,23 @@ def runs(locators: Sequence[int], passages: Iterable[Passage]) -> list[Run]:
     return [Run(range(*span), words) for span, words in zip(pairwise(starts), groups, strict=True)]
 
 
-def fresh(name: str, taken: set[str]) -> str:
+def fresh(name: str, taken: set[str] | Taken) -> str:
     """The name, with a number if it is taken. It is taken afterwards."""
-    names = chain([name], (f"{name}-{number}" for number in count(2)))
-    taken.add(name := next(name for name in names if name not in taken))
+    if name in taken:
+        name = next(free for n in count(2) if (free := f"{name}-{n}") not in taken)
+    taken.add(name)
+    return name
+
+
+def namer(default: str) -> Callable[[Passage], str]:
+    """Gives the document that a passage starts a name that no other has."""
+    taken, numbers = Taken(), count(2)
+
+    def name(passage: Passage) -> str:
+        if not passage.starts_document and default in taken:  # `fresh` would count from the start.
+            return fresh(f"{default}-{next(numbers)}", taken)
+        return fresh(one_line(passage.starts_document or default), taken)
+
     return name
 
 

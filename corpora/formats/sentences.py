@@ -75,7 +75,7 @@ def runs_on(forms: Sequence[str], tags: Sequence[str | None]) -> bool:
 
 
 class Start(NamedTuple):
-    """The first words of a file, and those before which it marks a sentence."""
+    """Some words of a file, and those before which it marks a sentence."""
 
     forms: list[str]
     tags: list[str | None]

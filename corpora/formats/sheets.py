@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import repeat
+from itertools import count, repeat
 
 from corpora.formats.base import Passage, Remark, Sheet, one_line
-from corpora.formats.runs import fresh
+from corpora.formats.memory import memo, utf8
+from corpora.formats.runs import namer
 from corpora.formats.tag_fields import same_field
 from taggers.tags import NOTHING, fields
 
@@ -17,40 +18,53 @@ _NO_ANNOTATION = "\t".join([NOTHING] * (MISC - LEMMA))
 _REMARK_KEYS = ("State=", "Doubt=")
 
 
-def _line(word_id: int | str, form: str, space: bool) -> str:
-    return f"{word_id}\t{form}\t{_NO_ANNOTATION}\t{NOTHING if space else NO_SPACE}\n"
-
-
 def _document_lines(passage: Passage, name: str) -> list[str]:
     metadata = [(one_line(k).replace("=", "_"), one_line(v)) for k, v in passage.metadata.items()]
     return [f"# newdoc id = {name}\n", *(f"# meta::{k} = {v}\n" for k, v in metadata if v)]
 
 
-def new_sheets(passages: Iterable[Passage], name: str) -> Iterator[tuple[Passage, Sheet]]:
-    """Each passage of another format with its lines, not yet annotated. `name` makes the ids."""
-    documents: set[str] = set()
+def _new_tag_cells(tag: str | None) -> str:
+    spelled = {column: spelling for column, _, spelling in _known_cells(tag)}
+    return "\t".join(spelled.get(column, NOTHING) for column in range(UPOS, MISC))
+
+
+_new_cells = memo(_new_tag_cells)
+_new_lemma = memo(lambda lemma: " ".join((lemma or "").split()) or NOTHING)
+_number = memo(str)
+
+
+def _word_lines(passage: Passage) -> list[str]:
+    spaces = passage.spaces.copy()
+    for start, end, _ in passage.multiwords:
+        spaces[start:end] = [True] * (end - start)
+    miscs = [NOTHING if space else NO_SPACE for space in spaces]
+    if passage.remarks:
+        items = zip(spaces, map(_remark_items, passage.remarks), strict=True)
+        miscs = [item if space else f"{NO_SPACE}|{item}" for space, item in items]
+    lemmas, cells = map(_new_lemma, passage.lemmas), map(_new_cells, passage.tags)
+    rows = zip(map(_number, count(1)), passage.forms, lemmas, cells, miscs, strict=False)
+    return [
+        f"{number}\t{form}\t{lemma}\t{rest}\t{misc}\n" for number, form, lemma, rest, misc in rows
+    ]
+
+
+def new_sheets(passages: Iterable[Passage], name: str) -> Iterator[Sheet]:
+    """The lines of passages that came from another format. `name` makes the ids."""
+    name_document = namer(name)
     for number, passage in enumerate(passages, 1):
-        forms, spaces, lines = passage.forms, passage.spaces, []
+        lines = []
         if number == 1 or passage.starts_document is not None:
-            document = fresh(one_line(passage.starts_document or name), documents)
-            lines = _document_lines(passage, document)
+            lines = _document_lines(passage, name_document(passage))
         lines += ["# newpar\n"] if passage.starts_paragraph else []
         lines += [f"# sent_id = {name}-{number}\n", f"# text = {passage.text()}\n"]
-        words: list[int] = []
+        words = list(range(len(lines), len(lines) + len(passage.forms)))
+        lines += _word_lines(passage)
         for start, end, form in passage.multiwords:
-            _add_words(lines, words, forms[len(words) : start], spaces[len(words) : start])
-            lines.append(_line(f"{start + 1}-{end}", form, spaces[end - 1]))
-            _add_words(lines, words, forms[start:end], repeat(True))
-        _add_words(lines, words, forms[len(words) :], spaces[len(words) :])
-        yield passage, Sheet(forms, [*lines, "\n"], words)
-
-
-def _add_words(
-    lines: list[str], words: list[int], forms: list[str], spaces: Iterable[bool]
-) -> None:
-    ids = range(len(words) + 1, len(words) + len(forms) + 1)
-    words += range(len(lines), len(lines) + len(forms))
-    lines += map(_line, ids, forms, spaces)
+            misc = NOTHING if passage.spaces[end - 1] else NO_SPACE
+            lines.insert(words[start], f"{start + 1}-{end}\t{form}\t{_NO_ANNOTATION}\t{misc}\n")
+            words[start:] = [index + 1 for index in words[start:]]
+        lines.append("\n")
+        yield Sheet(passage.forms, lines, words)
 
 
 def annotated(
@@ -100,6 +114,7 @@ def _without(cell: str, keys: tuple[str, ...]) -> tuple[str, str]:
     return "|".join(i for i in misc_items(misc) if not i.startswith(keys)), cell[len(misc) :]
 
 
+@lru_cache(maxsize=2**15)
 def _remark_items(remark: Remark) -> str:
     pairs = zip(_REMARK_KEYS, remark.cells(), strict=True)
     return "|".join(key + value for key, value in pairs if value)
@@ -110,7 +125,10 @@ def filled(sheet: Sheet, passage: Passage) -> str:
     return annotated(sheet, passage.tags, passage.lemmas, remarks)
 
 
-def render(passages: Iterable[Passage], name: str) -> bytes:
-    """Passages that came from another format, with their annotation."""
-    kept = new_sheets((passage for passage in passages if not passage.deleted), name)
-    return "".join([filled(sheet, passage) for passage, sheet in kept]).encode()
+def new_text(passages: Iterable[Passage], name: str) -> Iterator[str]:
+    kept = (passage for passage in passages if not passage.deleted)
+    return ("".join(sheet.lines) for sheet in new_sheets(kept, name))
+
+
+def render(passages: Iterable[Passage], name: str) -> Iterator[bytes]:
+    return utf8(new_text(passages, name))

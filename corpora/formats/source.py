@@ -1,12 +1,12 @@
 """A file of any format."""
 
 import gc
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
 
-from corpora.formats import archive, known
+from corpora.formats import archive, decoding, known
 from corpora.formats.base import (
     TAG_COLUMNS,
     Choice,
@@ -17,11 +17,14 @@ from corpora.formats.base import (
     Format,
     FormatError,
     Passage,
+    Passages,
     Settings,
     id_prefix,
 )
 from corpora.formats.conllu import Conllu
 from corpora.formats.losses import missed
+from corpora.formats.memory import Again
+from corpora.formats.sheets import new_text
 from corpora.formats.tag_fields import keep_columns, with_columns
 from taggers.tokeniser import Tokeniser
 
@@ -129,34 +132,64 @@ class Source:
         with naming(self.name):
             return self.file.objection(cut)
 
-    def write(self, passages: Iterable[Passage]) -> bytes:
-        """The file with this annotation, in the format `written_as`."""
-        with naming(self.name):
-            return self.file.write(passages)
-
     def _keeps_file(self, format_name: str) -> bool:
         return format_name == self.format.name and self.format.holds_annotation
 
-    def convert(self, passages: Iterable[Passage], format_name: str) -> bytes:
-        """A new file in that format. In the file's own format, this is `write`."""
-        if self._keeps_file(format_name):
-            return self.write(passages)
+    def pieces(self, passages: Passages, format_name: str | None = None) -> Iterator[bytes]:
+        """The file with this annotation, in the format `written_as`, or a new file in another."""
         with naming(self.name):
-            if (render := known.named(format_name).render) is None:
-                raise FormatError(f"{known.named(format_name).label} can be read, but not written")
-            return render((p for p in passages if not p.deleted), id_prefix(self.name))
+            if format_name is None or self._keeps_file(format_name):
+                yield from self.file.write(passages)
+            else:
+                yield from known.named(format_name).pieces(passages, id_prefix(self.name))
+
+    def write(self, passages: Passages) -> bytes:
+        return b"".join(self.pieces(passages))
+
+    def convert(self, passages: Passages, format_name: str) -> bytes:
+        return b"".join(self.pieces(passages, format_name))
+
+    def conllu_sentences(self, passages: Iterable[Passage]) -> Iterator[str]:
+        with naming(self.name):
+            if isinstance(self.file, Conllu):
+                yield from self.file.patched(passages)
+            else:
+                yield from new_text(passages, id_prefix(self.name))
 
     def conllu(self, passages: Iterable[Passage]) -> str:
-        if isinstance(self.file, Conllu):
-            return self.file.patched(passages)
-        return self.convert(passages, "conllu").decode()
+        return "".join(self.conllu_sentences(passages))
 
-    def losses(self, format_name: str, passages: Sequence[Passage] | None = None) -> list[str]:
+    def again(self, tokeniser: Tokeniser | None = None) -> Passages:
+        """Its passages, for going through more than once."""
+        return (
+            Again(lambda: self.passages(tokeniser)) if self.format.streams else self.read(tokeniser)
+        )
+
+    def losses(self, format_name: str, passages: Iterable[Passage] | None = None) -> list[str]:
         """What `convert` drops from these passages, or without them, what it would from any."""
         with naming(self.name):
             if self._keeps_file(format_name):
                 return missed(self.file.lacks(), passages)
             return [*missed(known.named(format_name).lacks, passages), *self.file.extras()]
+
+    def _opening(self) -> "Source | None":
+        """Its start as a file of its own, or None if even that would take long to read."""
+        if self.file.size <= decoding.BLOCK:
+            return self
+        if not self.format.streams:
+            return None
+        blocks = decoding.blocks(self.file.binary, self.settings["encoding"])
+        start = "".join(list(decoding.lines([next(blocks)]))[:-1])
+        return open_binary(self.name, start.encode(), self.settings | {"encoding": "utf-8"})
+
+    def likely_losses(self, format_name: str) -> list[str]:
+        """Quickly, what `convert` would drop from any passages and from the start of this file."""
+        if not self._keeps_file(format_name):
+            with suppress(FormatError):  # The start may end inside a quotation.
+                if opening := self._opening():
+                    return opening.losses(format_name)
+            return missed(known.named(format_name).lacks, None)
+        return self.losses(format_name)
 
 
 def open_binary(name: str, data: Data, settings: Settings | None = None) -> Source:

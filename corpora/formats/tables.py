@@ -5,7 +5,7 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, deque
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, compress, count, islice, repeat, tee, zip_longest
 from operator import contains
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from corpora.formats import archive, decoding
 from corpora.formats.base import Choice, Data, Feature, FormatError, Settings, chosen, later
+from corpora.formats.memory import utf8
 
 Cells = list[str]
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
@@ -42,7 +43,7 @@ class Table(ABC):
         """All of them, the empty ones too. They may differ in length."""
 
     @abstractmethod
-    def write(self, old: Sequence[Cells], new: Iterable[Row]) -> bytes:
+    def write(self, new: Iterable[Row]) -> Iterable[bytes]:
         """The file with other rows, in the same order. Cells that are equal keep their bytes."""
 
     def line(self, row: int) -> int:
@@ -80,26 +81,34 @@ class Tabbed(decoding.Text, Table):
         texts = decoding.whole_lines(self.blocks())
         return any(start in text for text in texts for start in starts)
 
-    def _records(self) -> list[str]:
-        return list(decoding.lines(self.blocks()))
+    def _records(self) -> Iterator[str]:
+        return decoding.lines(self.blocks())
 
     def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
         """`record` is how the `old` cells were written."""
         return "\t".join(cells)
 
-    def write(self, old: Sequence[Cells], new: Iterable[Row]) -> bytes:
-        records, pieces = self._records(), []
-        usual = decoding.ending_of(records[0]) or "\n"
+    def _written(self, new: Iterable[Row]) -> Iterator[str]:
+        usual = decoding.ending_of(next(self._records())) or "\n"
+        olds = enumerate(zip(self._records(), self.rows(), strict=True))
+        held, record, index = "", "", -1
         for source, cells in new:
+            yield held
             if source is None:
-                pieces.append(self._spelled(cells, [], "") + usual)
+                held = self._spelled(cells, [], "") + usual
                 continue
-            text, ending = records[source].rstrip("\r\n"), decoding.ending_of(records[source])
-            text = text if cells == old[source] else self._spelled(cells, old[source], text)
-            pieces.append(text + (ending or usual))
-        if pieces and not decoding.ending_of(records[-1]):
-            pieces[-1] = pieces[-1].rstrip("\r\n")
-        return self.encode("".join(pieces))
+            while index < source:
+                index, (record, old) = next(olds)
+            held = record
+            if cells != old or record[-1] not in "\r\n":
+                text = record.rstrip("\r\n")
+                text = text if cells == old else self._spelled(cells, old, text)
+                held = text + (decoding.ending_of(record) or usual)
+        last = deque(chain([record], (left for _, (left, _) in olds)), maxlen=1)[0]
+        yield held if decoding.ending_of(last) else held.rstrip("\r\n")
+
+    def write(self, new: Iterable[Row]) -> Iterator[bytes]:
+        return self.encode(self._written(new))
 
 
 def spaced_cells(line: str) -> Cells:
@@ -198,10 +207,12 @@ class Quoted(Tabbed):
     def line(self, row: int) -> int:
         return next(islice(self.numbered(), row, None))[0]
 
-    def _records(self) -> list[str]:
-        lines = super()._records()
-        starts = [line - 1 for line, _ in self.numbered()]
-        return ["".join(lines[a:b]) for a, b in zip(starts, [*starts[1:], len(lines)], strict=True)]
+    def _records(self) -> Iterator[str]:
+        lines, behind = tee(super()._records())
+        reader, passed = self._reader(lines), 0
+        for _ in reader:
+            yield "".join(islice(behind, reader.line_num - passed))
+            passed = reader.line_num
 
     def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
         written = self._cell.findall(self._delimiter + record)
@@ -244,9 +255,9 @@ def csv_pieces(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
         mark = ""
 
 
-def tsv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
+def tsv_pieces(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
     """The cells must hold no tabs or line breaks."""
-    return "".join(["\t".join(row) + "\n" for row in rows]).encode()
+    return utf8("\t".join(row) + "\n" for row in rows)
 
 
 def xlsx_bytes(rows: Iterable[Iterable[str]]) -> bytes:

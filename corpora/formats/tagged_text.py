@@ -1,9 +1,10 @@
 """Running text with a tag on each word: `word_TAG` and `word/TAG`. A locator counts the words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property, partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from corpora.formats import decoding, sentences
 from corpora.formats.base import (
@@ -13,12 +14,21 @@ from corpora.formats.base import (
     Format,
     FormatError,
     Passage,
+    Passages,
     Settings,
     chosen,
     clean,
 )
-from corpora.formats.runs import Run, runs
-from corpora.formats.tag_fields import COLUMN_OPTIONS, as_tag, column_for, one_field, same_field
+from corpora.formats.memory import memo, utf8
+from corpora.formats.runs import Run, runs, stretches
+from corpora.formats.tag_fields import (
+    COLUMN_OPTIONS,
+    as_tag,
+    column_for,
+    filled_among,
+    one_field,
+    same_field,
+)
 from taggers.tokeniser import Tokeniser
 
 # CLAWS starts a sentence with ^, and the Penn Treebank brackets noun phrases and rules off parts.
@@ -27,6 +37,7 @@ _ITEM = re.compile(rf"({_MARKUP})|\S+")
 _HAS_MARKUP = re.compile(r"[<\^\[\]=]")
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 50_000
+PART_WORDS = 10_000  # Read at a time.
 _LACKS = (
     *(Feature.TAG_FIELDS, Feature.LEMMAS, Feature.SPACING, Feature.INNER_SPACES),
     *(Feature.MULTIWORDS, Feature.REMARKS),
@@ -44,6 +55,13 @@ def _spelled(form: str, tag: str, separator: str) -> str:
     return "_".join(form.split()) + separator + "-".join(tag.split()).replace(separator, "-")
 
 
+class _Item(NamedTuple):
+    """A word with its tag as the file has it, and all that stands before it."""
+
+    gap: str
+    text: str
+
+
 class TaggedText(decoding.TextFile):
     def __init__(self, separator: str, name: str, data: Data, settings: Settings) -> None:
         super().__init__(name, data, settings)
@@ -58,52 +76,73 @@ class TaggedText(decoding.TextFile):
         )
         self._shown = tags[:5]
 
-    def _split(self, lines: Iterable[list[str]]) -> sentences.Start:
-        @cache
-        def parts(item: str) -> tuple[str, str | None]:
-            form, _, tag = item.rpartition(self._separator)
-            return clean(form), as_tag(tag, self._column)
+    def _word(self, item: str) -> tuple[str, str | None]:
+        form, _, tag = item.rpartition(self._separator)
+        return clean(form), as_tag(tag, self._column)
 
-        words: list[tuple[str, str | None]] = []
-        marked = set()
+    def _parts(self, lines: Iterable[list[str]]) -> Iterator[sentences.Start]:
+        """Some lines at a time. `marked` are the words that start a line."""
+        word, part = memo(self._word), sentences.Start([], [], set())
         for number, items in enumerate(lines, 1):
-            marked.add(len(words))
-            words += (found := list(map(parts, items)))
-            if not all(form for form, _ in found):
-                item = next(item for item in items if not parts(item)[0])
-                example = f"word{self._separator}TAG"
-                raise FormatError(f"expected {example}, found {item[:30]!r}", number)
-        return sentences.Start([form for form, _ in words], [tag for _, tag in words], marked)
+            part.marked.add(len(part.forms))
+            if items:
+                forms, tags = zip(*map(word, items), strict=True)
+                if not all(forms):
+                    item, example = items[forms.index("")], f"word{self._separator}TAG"
+                    raise FormatError(f"expected {example}, found {item[:30]!r}", number)
+                part.forms.extend(forms)
+                part.tags.extend(tags)
+            if len(part.forms) >= PART_WORDS:
+                yield part
+                part = sentences.Start([], [], set())
+        yield part
+
+    def _all_parts(self) -> Iterator[sentences.Start]:
+        return self._parts(map(_items, decoding.lines(self.blocks())))
 
     @cached_property
     def _sentences(self) -> Choice:
-        return sentences.choice(self._settings, lambda: self._split(self._sample), wraps=True)
+        return sentences.choice(self._settings, lambda: next(self._parts(self._sample)), wraps=True)
 
-    @cached_property
-    def _words(self) -> tuple[list[str], list[str | None], list[int]]:
-        forms, tags, marked, _ = self._split(map(_items, decoding.lines(self.blocks())))
-        rule = self._sentences.value
-        return (
-            forms,
-            tags,
-            sentences.Splitter(rule).bounds(
-                forms, tags, () if rule == sentences.PUNCTUATION else marked, True
-            ),
-        )
+    def filled(self, wanted: Collection[str]) -> set[str]:
+        tags = (set(part.tags) for part in self._all_parts())
+        return filled_among({self._column}.intersection(wanted), tags)
 
     def choices(self) -> list[Choice]:
         column = Choice("column", "The tags are", self._column, COLUMN_OPTIONS, self._shown)
         return [*super().choices(), column, self._sentences]
 
-    def read(self, tokeniser: Tokeniser) -> list[Passage]:
-        forms, tags, bounds = self._words
-        return [
-            Passage(forms[a:b], tags[a:b], [None] * (b - a), [True] * (b - a), list(range(a, b)))
-            for a, b in pairwise(bounds)
-        ]
+    def read(self, tokeniser: Tokeniser | None = None) -> Iterator[Passage]:
+        rule, first = self._sentences.value, 0
+        every_form = (form for part in self._all_parts() for form in part.forms)
+        splitter = sentences.Splitter(rule, cache(partial(sentences.has_capitals, every_form)))
+        forms, tags, marked, _ = sentences.Start([], [], set())
+        for part in chain(self._all_parts(), [None]):
+            if part:
+                marked |= {len(forms) + i for i in part.marked if rule != sentences.PUNCTUATION}
+                forms, tags = forms + part.forms, tags + part.tags
+            bounds = splitter.bounds(forms, tags, marked, last=not part)
+            for a, b in pairwise(bounds):
+                locators = list(range(first + a, first + b))
+                yield Passage(forms[a:b], tags[a:b], [None] * (b - a), [True] * (b - a), locators)
+            done = bounds[-1]
+            forms, tags, first = forms[done:], tags[done:], first + done
+            marked = {i - done for i in marked if i >= done}
 
-    def _run_text(self, run: Run, old: str, ending: str) -> str:
-        if run.is_intact(self._words[0]):
+    def _written_items(self) -> Iterator[_Item]:
+        """The last has no word."""
+        gap = ""
+        for line in decoding.lines(self.blocks()):
+            done = 0
+            for match in _ITEM.finditer(line):
+                if not match[1]:
+                    yield _Item(gap + line[done : match.start()], match[0])
+                    gap, done = "", match.end()
+            gap += line[done:]
+        yield _Item(gap, "")
+
+    def _run_text(self, run: Run, forms: list[str], old: str, ending: str) -> str:
+        if run.is_intact(forms):
             form, _, written = old.rpartition(self._separator)
             tag = one_field(run.words[0].tag, self._column)
             return (
@@ -115,31 +154,36 @@ class TaggedText(decoding.TextFile):
             for word in run.words
         )
 
-    def _pieces(self, passages: list[Passage]) -> Iterator[str]:
-        text, starts = self.text, set(self._words[2])
-        lines = decoding.lines(self.blocks())
-        ending = decoding.ending_of(next(lines)) or "\n"
-        spans = [match.span() for match in _ITEM.finditer(text) if not match[1]]
-        done = 0
-        for run in runs(range(len(spans)), passages):
-            (start, end), first = spans[run.old.start], run.words[0]
-            gap, done = text[done:start], spans[run.old[-1]][1]
-            if passages[first.sentence].deleted:
-                continue
-            if first.position and run.old.start in starts:
+    def _stretch(
+        self, old: list[Passage], new: list[Passage], items: list[_Item], ending: str
+    ) -> Iterator[str]:
+        forms, first = [form for passage in old for form in passage.forms], old[0].locators[0]
+        starts = {passage.locators[0] - first for passage in old}
+        for run in runs(range(first, first + len(forms)), new):
+            (gap, text), position = items[run.old.start], run.words[0].position
+            if position and run.old.start in starts:
                 gap = " ".join(["", *gap.replace("^", "").split(), ""])
-            elif not first.position and run.old.start not in starts and not {"\r", "\n"} & set(gap):
+            elif not position and run.old.start not in starts and not {"\r", "\n"} & set(gap):
                 gap = ending + gap.lstrip()
-            yield gap + self._run_text(run, text[start:end], ending)
-            between = pairwise(spans[run.old.start : run.old.stop])
-            yield from (f" {text[a:b].strip()}" for (_, a), (b, _) in between if text[a:b].strip())
-        yield text[done:]
+            yield gap + self._run_text(run, forms, text, ending)
+            swallowed = (items[index].gap.strip() for index in run.old[1:])
+            yield from (f" {markup}" for markup in swallowed if markup)
 
-    def write(self, passages: Iterable[Passage]) -> bytes:
-        return self.encode("".join(self._pieces(list(passages))))
+    def _pieces(self, passages: Passages) -> Iterator[str]:
+        ending = decoding.ending_of(next(decoding.lines(self.blocks()))) or "\n"
+        rest = self._written_items()
+        for old, new in stretches(self.read(), lambda passage: passage.locators[0], passages):
+            items = list(islice(rest, sum(len(passage.forms) for passage in old)))
+            if not new[0].deleted:
+                yield "".join(self._stretch(old, new, items, ending))
+        yield next(rest).gap
+
+    def write(self, passages: Passages) -> Iterator[bytes]:
+        return self.encode(self._pieces(passages))
 
     def extras(self) -> list[str]:
-        has_markup = any(match[1] for match in _ITEM.finditer(self.text))
+        marked = filter(_HAS_MARKUP.search, decoding.lines(self.blocks()))
+        has_markup = any(match[1] for line in marked for match in _ITEM.finditer(line))
         return ["the markup between the words"] * has_markup
 
     def lacks(self) -> list[Feature]:
@@ -159,12 +203,12 @@ def _recognises(separator: str, text: str) -> bool:
     return len(items) > 1 and len(tags) >= 0.8 * len(items) and is_running
 
 
-def _render(separator: str, passages: Iterable[Passage], name: str) -> bytes:
+def _render(separator: str, passages: Iterable[Passage], name: str) -> Iterator[bytes]:
     lines = (
         map(partial(_spelled, separator=separator), p.forms, map(one_field, p.tags))
         for p in passages
     )
-    return "".join([" ".join(line) + "\n" for line in lines]).encode()
+    return utf8(" ".join(line) + "\n" for line in lines)
 
 
 def _format(name: str, separator: str) -> Format:
@@ -174,7 +218,8 @@ def _format(name: str, separator: str) -> Format:
         suffixes=(".txt", ".pos"),
         open=partial(TaggedText, separator),
         recognises=partial(_recognises, separator),
-        render=partial(_render, separator),
+        streams=True,
+        renderer=partial(_render, separator),
         lacks=(
             *_LACKS,
             _IN_TAGS[separator],

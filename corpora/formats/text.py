@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from corpora.formats.base import Blocks, Feature, Format, Passage, Sheet, id_prefix
+from corpora.formats.base import Blocks, Feature, Format, Passage, Passages, Sheet, id_prefix
 from corpora.formats.decoding import TextFile
+from corpora.formats.memory import utf8
 from corpora.formats.sheets import new_sheets, render
 from taggers.tokeniser import Tokeniser
 
@@ -22,7 +23,7 @@ def passages(blocks: Blocks, tokeniser: Tokeniser) -> Iterator[Passage]:
 
 
 def sheets(blocks: Blocks, tokeniser: Tokeniser, name: str) -> Iterator[Sheet]:
-    return (sheet for _, sheet in new_sheets(passages(blocks, tokeniser), name))
+    return new_sheets(passages(blocks, tokeniser), name)
 
 
 class PlainText(TextFile):
@@ -31,16 +32,16 @@ class PlainText(TextFile):
     def read(self, tokeniser: Tokeniser) -> Iterator[Passage]:
         return passages(self.blocks(), tokeniser)
 
-    def write(self, passages: Iterable[Passage]) -> bytes:
+    def write(self, passages: Passages) -> Iterable[bytes]:
         return render(passages, id_prefix(self.name))
 
 
-def _render(sentences: Iterable[Passage], name: str) -> bytes:
+def _render(sentences: Iterable[Passage], name: str) -> Iterator[bytes]:
     """A sentence a line, and an empty line between paragraphs."""
-    lines = (
-        "\n" * (p.starts_paragraph or p.starts_document is not None) + p.text() for p in sentences
+    return utf8(
+        "\n" * (i > 0 and (p.starts_paragraph or p.starts_document is not None)) + p.text() + "\n"
+        for i, p in enumerate(sentences)
     )
-    return "".join([line + "\n" for line in lines]).lstrip("\n").encode()
 
 
 FORMAT = Format(
@@ -50,7 +51,7 @@ FORMAT = Format(
     open=PlainText,
     streams=True,
     holds_annotation=False,
-    render=_render,
+    renderer=_render,
     lacks=(
         Feature.TAGS,
         Feature.LEMMAS,

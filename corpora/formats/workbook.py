@@ -64,7 +64,7 @@ def _saved(book: openpyxl.Workbook) -> bytes:
 
 
 def new_workbook(rows: Iterable[Iterable[str]]) -> bytes:
-    rows = list(rows)
+    rows = list(islice(rows, MAX_ROWS + 1))
     _check_rows(len(rows))
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -158,10 +158,10 @@ class Workbook(Table):
         drawn = any(name.startswith("xl/drawings/drawing") for name in self._members)
         return [Feature.DRAWINGS] if drawn else []
 
-    def write(self, old: Sequence[Cells], new: Iterable[Row]) -> bytes:
-        new = list(new)
+    def write(self, new: Iterable[Row]) -> list[bytes]:
+        old, new = list(self.rows()), list(new)
         if new == list(enumerate(old)):
-            return self._data
+            return [self._data]
         _check_rows(len(new))
         with _reading():
             book = openpyxl.load_workbook(io.BytesIO(self._data), rich_text=True)
@@ -182,4 +182,4 @@ class Workbook(Table):
                         span = next(span for span in sheet.merged_cells.ranges if place in span)
                         sheet.unmerge_cells(span.coord)
                     _put(sheet.cell(number, column), text)
-        return _saved(book)
+        return [_saved(book)]

@@ -3,14 +3,15 @@
 import csv
 import hashlib
 import io
-from pathlib import Path
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.test import Client
 from lxml import html
 
 from annotator.accounts.actions import issue_api_token
-from annotator.audits import actions, freezing, releasing, status
+from annotator.audits import actions, archives, freezing, releasing, status
 from annotator.audits.models import Audit
 from annotator.documents.actions import delete_documents
 from annotator.jobs.actions import cancel_job, request_job
@@ -52,8 +53,19 @@ def audit(project, tokens):
     return frozen(project)
 
 
-def on_disk(name):
-    return sorted(path.name.removeprefix(name.name) for path in name.parent.glob(f"{name.name}*"))
+def kept_files(audit):
+    """The fields that point to each of its files."""
+    audit.refresh_from_db(fields=["archive", "frozen_copy"])
+    fields = {str(audit.archive): "archive", str(audit.frozen_copy): "frozen_copy"}
+    names = archives.names_of(audit)
+    assert set(fields) <= {"", *names}
+    return [fields.get(name) for name in names]
+
+
+def content(audit, field):
+    audit.refresh_from_db(fields=[field])
+    with getattr(audit, field).open("rb") as file:
+        return file.read()
 
 
 def text(response):
@@ -145,7 +157,7 @@ def test_files_counts_and_sample_are_of_one_moment(project, tokens, alice, monke
     meanwhile(monkeypatch, lambda: alice.decide(tokens["a1"], VERB))
     audit = frozen(project)
     assert analysis(tokens["a1"]) == (VERB, "a1", "DECIDED")
-    assert files_in(audit.frozen_copy.read_bytes()) == {"corpus/file.conllu": before}
+    assert files_in(content(audit, "frozen_copy")) == {"corpus/file.conllu": before}
     assert audit.facts["words"]["decided"] == 0
     assert {(q.tag.value, q.token_version, q.decider) for q in audit.questions.all()} == {
         (NOUN, 0, None)
@@ -160,7 +172,7 @@ def test_a_word_that_is_split_during_the_freeze_makes_it_start_again(
     audit = frozen(project)
     assert audit.words == 7
     assert project.tokens.filter(questions__audit=audit).count() == audit.size
-    assert on_disk(Path(audit.archive.path)) == [".frozen"]
+    assert kept_files(audit) == ["frozen_copy"]
 
 
 @pytest.mark.django_db(transaction=True)
@@ -171,7 +183,7 @@ def test_of_two_workers_on_one_freeze_only_the_later_counts(project, tokens, mon
     with pytest.raises(Superseded):
         freezing.freeze(first)
     assert audit.questions.count() == audit.sample.count() == 6
-    assert on_disk(Path(audit.archive.path)) == [".frozen"]
+    assert kept_files(audit) == ["frozen_copy"]
 
 
 def test_inside_the_snapshot_the_heartbeat_carries_progress_and_cancellation(project, tokens):
@@ -314,7 +326,7 @@ def test_the_archive_has_the_frozen_files_and_the_project_the_corrections(
     assert analysis(tokens["b1"]) == (ADJ, "b1", "DECIDED")
     assert [(flag.token, flag.open) for flag in project.flags.all()] == [(tokens["b1"], True)]
     assert_tallies_match_a_recount(project)
-    assert on_disk(Path(audit.archive.path)) == [""]
+    assert kept_files(audit) == ["archive"]
     assert status.status(project) == (None, audit)
 
 
@@ -346,25 +358,27 @@ def test_a_release_that_is_killed_or_run_twice_comes_out_the_same(
         raise KeyboardInterrupt
 
     actions.release(judged(audit, alice.user, truth), "1.0")
-    Path(f"{audit.archive.path}.left-by-a-killed-worker").touch()
+    default_storage.save(f"{audit.frozen_copy}-left-by-a-killed-worker", ContentFile(b"x"))
     for steps in (1, 3):
         interrupt(monkeypatch, die, steps)
         with pytest.raises(KeyboardInterrupt):
             work(Job.Kind.RELEASE)
-    first = Path(audit.archive.path).read_bytes()
+    first = content(audit, "archive")
     assert 0 < project.decisions.count() < 6
     monkeypatch.setattr(releasing, "TURN_SECONDS", 0)
     work(Job.Kind.RELEASE)
     request_job(project.pk, Job.Kind.RELEASE)
     work(Job.Kind.RELEASE)
     assert project.decisions.count() == 6
-    assert Path(audit.archive.path).read_bytes() == first
-    assert on_disk(Path(audit.archive.path)) == [""]
+    assert content(audit, "archive") == first
+    assert kept_files(audit) == ["archive"]
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:60] + b"????" + data[64:]])
 def test_a_damaged_frozen_copy_is_not_released(project, audit, alice, damage):
-    audit.frozen_copy.write_bytes(damage(audit.frozen_copy.read_bytes()))
+    damaged = ContentFile(damage(content(audit, "frozen_copy")))
+    default_storage.delete(str(audit.frozen_copy))
+    default_storage.save(str(audit.frozen_copy), damaged)
     assert released(judged(audit, alice.user)).stage == "releasing"
     assert "missing or damaged" in project.jobs.get(kind=Job.Kind.RELEASE).error
     assert not project.decisions.exists()
@@ -389,7 +403,7 @@ def test_an_abandoned_audit_keeps_its_judgements_and_leaves_no_file(
     alice.judge(tokens["a3"], None, queue="audit", note="Archaic?")
     manager.post(url("abandon-audit", project, audit.number))
     work(Job.Kind.RELEASE)
-    assert on_disk(Path(audit.archive.path)) == []
+    assert kept_files(audit) == []
     assert alice.forms("audit") == []
     assert [analysis(tokens[form])[2] for form in ("a1", "a2")] == ["MACHINE", "DECIDED"]
     notes = dict(project.flags.values_list("token__form", "note"))

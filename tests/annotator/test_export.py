@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 
 from annotator.documents.actions import delete_documents, set_metadata
 from annotator.jobs.models import Job
-from corpora import annotation, editing, formats, ledger
+from corpora import editing, formats, ledger
 from corpora.exporting import Export, ready_uploads
 from corpora.models import Edit, Tag
 from tests.building import NOUN, VERB, at_once, conllu, exported, store, tag, url, work
@@ -140,20 +140,17 @@ def test_a_tag_that_is_being_merged_is_written_as_its_successor(project):
     assert exported(project).decode() == conllu("run/run/VERB/VB")
 
 
-def test_what_is_deleted_during_an_export_is_left_out_whole(project, monkeypatch):
+def test_what_is_deleted_during_an_export_is_left_out_whole(project):
     parts = [f"# newdoc id = {name}\n{conllu(name)}" for name in "ab"]
     store(project, "".join(parts))
     store(project, conllu("c"), "c")
-    stored = annotation._stored
-
-    def read_then_delete(*arguments):
-        passages = stored(*arguments)
-        delete_documents(project, [d.pk for d in project.documents.exclude(name="b")])
-        work(Job.Kind.DELETE)
-        return passages
-
-    monkeypatch.setattr(annotation, "_stored", read_then_delete)
-    assert exported(project).decode() == parts[1]
+    store(project, conllu("d"), "d")
+    delete_documents(project, [project.documents.get(name="a").pk])
+    pieces = Export(ready_uploads(project)).pieces()
+    start = next(pieces)
+    delete_documents(project, [project.documents.get(name="c").pk])
+    work(Job.Kind.DELETE)
+    assert b"".join([start, *pieces]).decode() == parts[1] + conllu("d")
 
 
 def test_the_page_says_what_is_dropped_before_the_download(project, manager):

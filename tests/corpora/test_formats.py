@@ -121,7 +121,7 @@ def test_multiword_tokens_are_read_with_spacing_that_reads_well():
     (passage,) = source(ranged(*rows)).read()
     assert passage.multiwords == [Multiword(0, 2, "del"), Multiword(2, 4, "don't")]
     assert passage.spaces == [True, True, False, False, True]
-    assert sheets.render([passage], "f").decode().endswith("del don't.\n" + ranged(*rows))
+    assert "".join(sheets.new_text([passage], "f")).endswith("del don't.\n" + ranged(*rows))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from annotator.management.base import TagsiftCommand, write_bytes
 from annotator.management.reading import add_reading_options, reading_settings
-from corpora.formats import WRITABLE, Source, converted, open_files
+from corpora.formats import WRITABLE, Source, converted, stream_files, whole_or_marked
 
 
 def _explained(source: Source) -> str:
@@ -31,13 +31,13 @@ class Command(TagsiftCommand):
         add_reading_options(parser)
 
     def handle(self, *, file: Path, to: str | None, **options: Any) -> str | None:
-        sources = list(open_files(file, reading_settings(options)))
-        if to is None:
-            return "\n".join(map(_explained, sources))
-        if WRITABLE[to].member and sys.stdout.isatty():
-            raise CommandError(f"{to} is not text; add > name{WRITABLE[to].suffixes[0]}")
-        data, losses = converted(str(file), sources, to)
-        write_bytes([data])
-        for loss in losses:
+        losses: list[str] = []
+        with stream_files(file, reading_settings(options)) as sources:
+            if to is None:
+                return "\n".join(map(_explained, sources))
+            if WRITABLE[to].member and sys.stdout.isatty():
+                raise CommandError(f"{to} is not text; add > name{WRITABLE[to].suffixes[0]}")
+            write_bytes(whole_or_marked(converted(str(file), sources, to, losses)))
+        for loss in dict.fromkeys(losses):
             self.stderr.write(f"Dropped: {loss}", style_func=str)
         return None

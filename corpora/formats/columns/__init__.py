@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from operator import not_
 
 from corpora.formats import decoding, tables
-from corpora.formats.base import Data, Feature, File, Format, Passage, Settings
+from corpora.formats.base import Data, Feature, File, Format, Passages, Settings
 from corpora.formats.columns import layout, rendering, roles
 from corpora.formats.columns.file import Columns
 from corpora.formats.tables import Cells, Table
@@ -91,7 +91,7 @@ def _opener(
 def _tabbed(
     preset: str,
     suffixes: tuple[str, ...],
-    render: Callable[[Iterable[Passage], str], bytes] | None = None,
+    renderer: Callable[[Passages, str], Iterable[bytes]] | None = None,
     lacks: tuple[Feature, ...] = (),
 ) -> Format:
     is_any = preset == layout.ANY
@@ -102,7 +102,7 @@ def _tabbed(
         open=_opener(tables.Spaced if preset == layout.TNT else tables.Tabbed, preset),
         recognises=lambda text: _kind_of(text) == preset,
         streams=True,
-        render=render,
+        renderer=renderer,
         lacks=lacks,
     )
 
@@ -129,7 +129,7 @@ CSV = Format(
     open=_opener(tables.Quoted, None),
     recognises=lambda text: _kind_of(text) == _CSV,
     streams=True,
-    render=rendering.csv,
+    renderer=rendering.csv,
     lacks=(Feature.MULTIWORDS,),
 )
 XLSX = Format(
@@ -138,6 +138,6 @@ XLSX = Format(
     suffixes=(".xlsx",),
     open=_opener(tables.open_workbook, None),
     member="xl/workbook.xml",
-    render=rendering.xlsx,
+    renderer=rendering.xlsx,
     lacks=(Feature.MULTIWORDS,),
 )

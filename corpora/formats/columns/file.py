@@ -1,18 +1,21 @@
 """A table of words as a file."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
 from corpora.formats import sentences
-from corpora.formats.base import Choice, Cut, Data, Feature, File, Passage, Settings
-from corpora.formats.columns import frog
+from corpora.formats.base import Choice, Cut, Data, Feature, File, Passage, Passages, Settings
+from corpora.formats.columns import analyses, frog
 from corpora.formats.columns.layout import FROG, layout_of, word_rows
-from corpora.formats.columns.parts import Parts
+from corpora.formats.columns.parts import Part, Parts, merged
+from corpora.formats.columns.plan import Plan
 from corpora.formats.columns.reading import Words
 from corpora.formats.columns.structure import Structure
 from corpora.formats.columns.writing import Writer
-from corpora.formats.tables import SAMPLE_ROWS, Table
+from corpora.formats.runs import stretches
+from corpora.formats.tables import SAMPLE_ROWS, Row, Table
 from taggers.tokeniser import Tokeniser
 
 
@@ -27,11 +30,15 @@ class Columns(File):
         self._parts = Parts(table, self._layout)
 
     @cached_property
+    def _first_words(self) -> Words:
+        return Words(self._table, self._layout, self._sample, lenient=True)
+
+    @cached_property
     def _sentences(self) -> Choice:
         def start() -> sentences.Start:
             if "form" not in self._layout.roles:
                 return sentences.Start([], [], set())
-            words = Words(self._table, self._layout, self._sample, lenient=True)
+            words = self._first_words
             is_certain = words.has_ids() or words.has_sentence_elements()
             return sentences.Start(
                 words.forms, words.tags, words.marked(blanks=not words.has_ids()), is_certain
@@ -39,39 +46,52 @@ class Columns(File):
 
         return sentences.choice(self._settings, start)
 
-    @cached_property
-    def _words(self) -> Words:
-        return Words(self._table, self._layout, self._table.rows())
-
-    @cached_property
-    def _structure(self) -> Structure:
-        return Structure(self._words)
+    def _each_part(self) -> Iterator[Part]:
+        return self._parts.each(self._sentences.value)
 
     def choices(self) -> list[Choice]:
         return [*self._table.choices(), *self._layout.choices, self._sentences]
 
     def read(self, tokeniser: Tokeniser) -> Iterator[Passage]:
-        for part in self._parts.each(self._sentences.value):
+        for part in self._each_part():
             passages = part.words.passages(part.bounds)
             yield from map(frog.expanded, passages) if self._layout.preset == FROG else passages
 
     def filled(self, wanted: Collection[str]) -> set[str]:
         return self._parts.filled(wanted)
 
-    def write(self, passages: Iterable[Passage]) -> bytes:
-        words, rows = self._words, list(self._table.rows())
-        if self._layout.preset == FROG:
-            passages = (frog.collapsed(p, words.forms, words.tags, words.lemmas) for p in passages)
-        parts = self._parts.each(self._sentences.value)
-        bounds = sorted({p.words.place.word + bound for p in parts for bound in p.bounds})
-        writer = Writer(words, rows, bounds, list(passages))
-        return self._table.write(rows, writer.rows())
+    def _first_locator(self, part: Part) -> int:
+        return part.words.place.word * self._layout.locators_a_word
+
+    def _rows(self, passages: Passages) -> Iterator[Row]:
+        plan = Plan(self._layout, self._each_part(), passages)
+        for parts, own in stretches(self._each_part(), self._first_locator, passages):
+            yield from Writer(plan, merged(parts)).rows(own)
+
+    def write(self, passages: Passages) -> Iterable[bytes]:
+        return self._table.write(self._rows(passages))
+
+    def _around(self, cut: Cut) -> tuple[Words, Cut]:
+        """The words of its part and of those on either side, and the cut among these."""
+        near: deque[Part] = deque(maxlen=3)
+        for part in self._each_part():
+            near.append(part)
+            if self._first_locator(part) > cut.right:
+                break
+        first = self._first_locator(near[0])
+        return merged(near).words, Cut(cut.kind, cut.left - first, cut.right - first)
 
     def objection(self, cut: Cut) -> str | None:
         if self._layout.preset == FROG:
-            return frog.objection(cut, lambda: (self._words.forms, self._words.tags))
-        if "paragraph" in self._layout.roles or self._table.may_hold("<"):
-            return self._structure.objection(cut)
+            if not frog.may_object(cut):
+                return None
+            words, cut = self._around(cut)
+            return frog.objection(cut, words.forms, words.tags)
+        if cut.kind != "split_word" and (
+            "paragraph" in self._layout.roles or self._table.may_hold("<")
+        ):
+            words, cut = self._around(cut)
+            return Structure(words).objection(cut)
         return None
 
     def extras(self) -> list[str]:
@@ -84,26 +104,31 @@ class Columns(File):
             if role in ("other", "head", "relation", "state", "doubt")
             and any("".join(row[i : i + 1]).strip(" _-") for row in rows)
         ]
-        marks = set(self._words.marks.values())
-        elements = sorted({mark.name for mark in marks} - {"", "s", "p", "g", "text", "doc"})
+        names, has_attributes, has_comments = set[str](), False, False
+        for words in self._parts.batches():
+            marks = set(words.marks.values())
+            names.update(mark.name for mark in marks)
+            has_attributes |= any(m.attributes.strip() for m in marks if m.name in ("s", "p"))
+            has_comments |= words.has_comments
+        elements = sorted(names - {"", "s", "p", "g", "text", "doc"})
         found = {
             f"the other columns: {', '.join(unread)}": unread,
             "the other tagger's scores": {"score", "analyses"} & set(layout.roles),
             f"the structure marked as {', '.join(elements)}": elements,
-            "attributes of sentences and paragraphs": any(
-                mark.attributes.strip() for mark in marks if mark.name in ("s", "p")
-            ),
-            "comments, and what stands above the header": self._words.has_comments,
+            "attributes of sentences and paragraphs": has_attributes,
+            "comments, and what stands above the header": has_comments,
         }
         return [what for what, present in found.items() if present] + self._table.extras()
 
     def lacks(self) -> list[Feature]:
-        lacking, words = self._table.lacks(), self._words
-        if "space" not in self._layout.roles and not self._structure.has_glue:
+        lacking = self._table.lacks()
+        if "space" not in self._layout.roles and not self._first_words.has_glue():
             lacking.append(Feature.SPACING)
         if self._sentences.value != sentences.MARKS:
             lacking.append(Feature.JOINED_SENTENCES)
         if "analyses" in self._layout.roles:
             lacking += [Feature.TAG_FIELDS, Feature.REMARKS]
-            lacking += [Feature.LEMMAS] * (not words.with_lemmas and not words.column("lemma"))
+            lacking += [Feature.LEMMAS] * (
+                not analyses.have_lemmas(self._parts.tails) and "lemma" not in self._layout.roles
+            )
         return lacking

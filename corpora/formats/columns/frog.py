@@ -1,7 +1,7 @@
 """Frog's columns, and its multiword units: several words in one row, joined by `_`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -122,15 +122,15 @@ def collapsed(
     return new
 
 
-def objection(
-    cut: Cut, rows: Callable[[], tuple[Sequence[str], Sequence[str | None]]]
-) -> str | None:
-    """`rows` gives the form and the tag of each row."""
-    left, right = cut.left // MOST_PARTS, cut.right // MOST_PARTS
-    if cut.kind.endswith(("sentence", "sentences")) and (left != right or cut.left == cut.right):
-        return None
-    forms, tags = rows()
-    for row in (left, right):
+def may_object(cut: Cut) -> bool:
+    """Sentences can always be split and joined between rows."""
+    is_in_unit = cut.left != cut.right and cut.left // MOST_PARTS == cut.right // MOST_PARTS
+    return is_in_unit or not cut.kind.endswith(("sentence", "sentences"))
+
+
+def objection(cut: Cut, forms: Sequence[str], tags: Sequence[str | None]) -> str | None:
+    """The lists are by row."""
+    for row in (cut.left // MOST_PARTS, cut.right // MOST_PARTS):
         if _unit(forms[row], tags[row]):
             return f"Frog wrote “{forms[row]}” as one unit, with one confidence and one head."
     return None

@@ -110,6 +110,10 @@ class Layout:
             )
         return {role: self.roles.index(role) for role in single}
 
+    @property
+    def locators_a_word(self) -> int:
+        return frog.MOST_PARTS if self.preset == FROG else 1
+
     def name_of(self, column: int) -> str:
         named = one_line(self.header[column]) if column < len(self.header) else ""
         return named or f"column {column + 1}"

@@ -1,6 +1,6 @@
 """A table of any length, some thousands of rows at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -25,12 +25,30 @@ class Part(NamedTuple):
     bounds: list[int]  # The word at which each sentence starts, and the next part.
     is_last: bool
 
+    @property
+    def size(self) -> int:
+        """How many of the rows are its own."""
+        return len(self.rows) if self.is_last else self.words.rows[self.bounds[-1] - 1] + 1
+
+
+def merged(parts: Sequence[Part]) -> Part:
+    """One of several that follow each other."""
+    first, *others = parts
+    if not others:
+        return first
+    rows = [row for part in parts[:-1] for row in part.rows[: part.size]] + parts[-1].rows
+    bounds = first.bounds.copy()
+    for part in others:
+        bounds += [bounds[-1] + bound for bound in part.bounds[1:]]
+    words = Words(first.words.table, first.words.layout, rows, first.words.place)
+    return Part(words, rows, bounds, parts[-1].is_last)
+
 
 class Parts:
     def __init__(self, table: Table, layout: Layout) -> None:
         self.table, self.layout = table, layout
 
-    def _batches(self, tails: list[str] | None = None) -> Iterator[Words]:
+    def batches(self, tails: list[str] | None = None) -> Iterator[Words]:
         """Cut anywhere, for questions that the first of them nearly always settles."""
         rows, first = self.table.rows(), 0
         while batch := list(islice(rows, max(PART_ROWS, HEADER_ROWS))):
@@ -40,7 +58,7 @@ class Parts:
     @cached_property
     def tails(self) -> list[str]:
         tails: list[str] = []
-        for words in self._batches() if "analyses" in self.layout.places else ():
+        for words in self.batches() if "analyses" in self.layout.places else ():
             if len(tails := tails + words.first_tails) >= SAMPLE_ROWS:
                 break
         return tails[:SAMPLE_ROWS]
@@ -48,19 +66,19 @@ class Parts:
     @cached_property
     def has_ids(self) -> bool:
         may_have = not {"sentence", "number"}.isdisjoint(self.layout.places)
-        return may_have and any(words.has_ids() for words in self._batches())
+        return may_have and any(words.has_ids() for words in self.batches())
 
     @cached_property
     def _has_capitals(self) -> bool:
-        return any(sentences.has_capitals(words.forms) for words in self._batches())
+        return any(sentences.has_capitals(words.forms) for words in self.batches())
 
     def filled(self, wanted: Collection[str]) -> set[str]:
         roles = dict(zip(TAG_COLUMNS, TAG_ROLES, strict=True))
         if "analyses" not in self.layout.places:
             possible = [column for column in wanted if roles[column] in self.layout.places]
-            return filled_among(possible, (set(words.tags) for words in self._batches()))
-        only = next(self._batches(self.tails)).tail_column
-        offered = (words.offered_tags() for words in self._batches(self.tails))
+            return filled_among(possible, (set(words.tags) for words in self.batches()))
+        only = next(self.batches(self.tails)).tail_column
+        offered = (words.offered_tags() for words in self.batches(self.tails))
         return filled_among({only}.intersection(wanted), offered)
 
     def each(self, rule: str) -> Iterator[Part]:
@@ -75,7 +93,7 @@ class Parts:
             marked = words.marked(blanks=blanks)
             bounds = splitter.bounds(words.forms, words.tags, marked, is_last)
             if is_last or bounds[-1]:
-                yield Part(words, rows, bounds, is_last)
+                yield (part := Part(words, rows, bounds, is_last))
                 if is_last:
                     return
-                rows, place = rows[words.rows[bounds[-1] - 1] + 1 :], words.place_of(bounds[-1])
+                rows, place = rows[part.size :], words.place_of(bounds[-1])

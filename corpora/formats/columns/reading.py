@@ -1,7 +1,6 @@
 """From rows to passages. A word's locator is its index among the file's words."""
 
 import sys
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
@@ -272,6 +271,9 @@ class Words:
     def has_sentence_elements(self) -> bool:
         return any(mark.name == markup.SENTENCE for mark in self.marks.values())
 
+    def has_glue(self) -> bool:
+        return any(mark.is_glue() for mark in set(self.marks.values()))
+
     def has_ids(self) -> bool:
         """Whether columns say where sentences start, so that empty rows need not."""
         return any(self.column("sentence")) or any(self.column("number"))
@@ -320,9 +322,6 @@ class Words:
         if keys and self.forms and not self.place.word and 0 not in documents:
             documents[0] = "", {key: self._values[i][0] for key, i in keys.items()}
         return documents
-
-    def index_at(self, row: int) -> int:
-        return bisect_left(self.rows, row)
 
     def passages(self, bounds: list[int]) -> list[Passage]:
         self.table.check_text(self.layout.places["form"], self)

@@ -1,9 +1,10 @@
 """The rows between words, when sentences are split and joined and documents are deleted."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from corpora.formats.base import Cut
 from corpora.formats.columns.markup import BLANK, COMMENT, SENTENCE, Mark
@@ -13,39 +14,64 @@ from corpora.formats.tables import Row
 _BOUNDARY = [("close", SENTENCE), ("open", SENTENCE)]
 
 
+# CWB lets elements overlap, and never nests two of one name. So few are open at a time.
+_MOST_OPEN = 50
+
+
+class Element(NamedTuple):
+    """The rows on which it opens and closes, and the words between them."""
+
+    start: int
+    end: int
+    name: str
+    first_word: int
+    end_word: int
+
+    def moved(self, rows: int, words: int) -> "Element":
+        start, end, name, first, last = self
+        return Element(start + rows, end + rows, name, first + words, last + words)
+
+
+def elements(words: Words, size: int, opened: list[Element]) -> Iterator[Element]:
+    """Those that close in the first `size` rows, placed in the whole table. Keeps `opened` true."""
+    for row, (word, mark) in zip(words.marks, words.placed_marks(), strict=True):
+        if row >= size:
+            return
+        row, word = row + words.place.row, word + words.place.word
+        if mark.kind == "open":
+            opened.append(Element(row, row, mark.name, word, word))
+            del opened[: -(_MOST_OPEN**2)]
+        elif mark.kind == "close":
+            recent = range(len(opened) - 1, max(len(opened) - _MOST_OPEN, -1), -1)
+            if (i := next((i for i in recent if opened[i].name == mark.name), None)) is not None:
+                start, _, name, first, _ = opened.pop(i)
+                yield Element(start, row, name, first, word)
+
+
 class Structure:
-    def __init__(self, words: Words) -> None:
-        self._words, self._marks = words, words.marks
-        self.has_glue = any(mark.is_glue() for mark in words.marks.values())
-        self.elements: list[tuple[int, int]] = []  # The rows on which each opens and closes.
-        opened: list[tuple[str, int]] = []
-        for row, mark in words.marks.items():
-            if mark.kind == "open":
-                opened.append((mark.name, row))
-            elif mark.kind == "close":
-                # CWB lets elements overlap, and never nests two of one name.
-                recent = range(len(opened) - 1, max(len(opened) - 50, -1), -1)
-                if (i := next((i for i in recent if opened[i][0] == mark.name), None)) is not None:
-                    self.elements.append((opened.pop(i)[1], row))
+    def __init__(
+        self,
+        words: Words,
+        long: Iterable[Element] = (),
+        has_glue: bool = False,
+        blanks: bool = True,
+    ) -> None:
+        """The table has these `long` elements, and may mark glue, and sentences by empty rows."""
+        self._words, self._marks, self._long = words, words.marks, long
+        self.has_glue, self._uses_blanks = has_glue, blanks
 
     @cached_property
-    def _innermost(self) -> list[str]:
-        """For each word, the smallest element that holds both it and the word before it."""
-        names, index_at = [""] * len(self._words.rows), self._words.index_at
-        for start, end in sorted(self.elements):
-            inside = range(index_at(start) + 1, index_at(end))
-            names[inside.start : inside.stop] = [self._marks[start].name] * len(inside)
-        return names
-
-    @cached_property
-    def _uses_blanks(self) -> bool:
-        between = (w for w, mark in self._words.placed_marks() if mark is BLANK)
-        return not self._words.has_ids() or any(0 < w < len(self._words.rows) for w in between)
+    def _elements(self) -> list[Element]:
+        place, size = self._words.place, self._words.size
+        long = (e for e in self._long if e.end >= place.row and e.start < place.row + size)
+        return sorted(
+            e.moved(-place.row, -place.word) for e in {*long, *elements(self._words, size, [])}
+        )
 
     @cached_property
     def _sentence_rows(self) -> tuple[list[int], list[int]]:
-        spans = sorted(span for span in self.elements if self._marks[span[0]].name == SENTENCE)
-        return [start for start, _ in spans], [end for _, end in spans]
+        spans = [element for element in self._elements if element.name == SENTENCE]
+        return [span.start for span in spans], [span.end for span in spans]
 
     def _in_sentence(self, row: int) -> bool:
         starts, ends = self._sentence_rows
@@ -61,14 +87,12 @@ class Structure:
         return [mark for mark in marks if mark.name and not mark.is_glue()]
 
     def objection(self, cut: Cut) -> str | None:
-        if cut.kind == "split_word":
-            return None
         tags = self._tags(cut.right) if cut.left != cut.right else []
         if cut.kind == "split_sentence":
             row = self._words.rows[cut.right]
             if not self._in_sentence(row) or [tag[:2] for tag in tags] == _BOUNDARY:
                 return None
-            around = self._around(row) if cut.left == cut.right else self._innermost[cut.right]
+            around = self._around(cut.right - (cut.left != cut.right), cut.right)
             return None if around == SENTENCE else f"The file has <{around}> around this place."
         if cut.kind == "join_sentences" and not any(tag.name == SENTENCE for tag in tags):
             tags = [tag for tag in tags if tag.name in ("p", "text", "doc")]
@@ -83,8 +107,12 @@ class Structure:
     def _paragraphs(self) -> set[int]:
         return self._words.paragraphs()
 
-    def _around(self, row: int) -> str:
-        return self._marks[max(start for start, end in self.elements if start < row < end)].name
+    def _around(self, left: int, right: int) -> str:
+        """The smallest element that holds both words."""
+        holding = (
+            e for e in reversed(self._elements) if e.first_word <= left <= right < e.end_word
+        )
+        return next((element.name for element in holding), "")
 
     def boundary(self, word: int) -> list[Row]:
         """New rows that end a sentence at this word."""
@@ -113,21 +141,18 @@ class Structure:
             return gap
         return [*self.glue(space), *(row for row in gap if row not in glued)]
 
-    def dropped(self, deleted: Sequence[bool], first_row: int) -> set[int]:
+    def dropped(self, is_deleted: Callable[[int, int], bool], first_row: int) -> set[int]:
         """The rows without words that go with deleted words. Elements stay whole."""
-        rows, index_at = set[int](), self._words.index_at
-        for word in (word for word, gone in enumerate(deleted) if gone):
-            after = self.gap(word + 1) if word + 1 < len(deleted) else ()
-            rows.update(
-                row for row in after if self._marks[row] is BLANK or self._marks[row].is_glue()
-            )
-            rows.update(
-                row
-                for row in self.gap(word)
-                if row >= first_row and self._marks[row].kind in ("comment", "empty")
-            )
-        for start, end in self.elements:
-            inside = deleted[index_at(start) : index_at(end)]
-            if inside and all(inside):
-                rows.update(row for row in range(start, end + 1) if row in self._marks)
+        rows = set()
+        for row, (word, mark) in zip(self._marks, self._words.placed_marks(), strict=True):
+            if word == len(self._words.forms) or row < first_row:
+                continue
+            if (mark is BLANK or mark.is_glue()) and is_deleted(word - 1, word - 1):
+                rows.add(row)
+            if mark.kind in ("comment", "empty") and is_deleted(word, word):
+                rows.add(row)
+        for start, end, _, first, stop in self._elements:
+            if first < stop and is_deleted(first, stop - 1):
+                inside = range(max(start, 0), min(end + 1, self._words.size))
+                rows.update(filter(self._marks.__contains__, inside))
         return rows

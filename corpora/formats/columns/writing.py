@@ -1,91 +1,64 @@
 """Writing annotation, splits and joins into the rows of a table."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise, repeat
 
 from corpora.formats import trees
-from corpora.formats.base import TAG_COLUMNS, Passage, one_line
+from corpora.formats.base import Passage, Remark, one_line
 from corpora.formats.columns import analyses, frog, markup
 from corpora.formats.columns.layout import FROG, TREETAGGER, VERTICAL
-from corpora.formats.columns.reading import Words, cleaner
+from corpora.formats.columns.parts import Part
+from corpora.formats.columns.plan import Plan
+from corpora.formats.columns.reading import cleaner
 from corpora.formats.columns.roles import TAG_ROLES
-from corpora.formats.columns.structure import Structure
+from corpora.formats.memory import memo
 from corpora.formats.runs import Run, Word, fresh, merged, runs, stretches
 from corpora.formats.tables import Cells, Row
 from corpora.formats.tag_fields import one_field, same_field
-from taggers.tags import NOTHING, fields
+from taggers.tags import fields
 
+_one_line = memo(one_line)
 _SHARED = ("sentence", "paragraph", "document", "metadata")
 
 
-def needed_roles(passages: Sequence[Passage]) -> list[str]:
-    """The columns that the passages' annotation would fill."""
-    tags = [fields(tag) for tag in {tag for passage in passages for tag in passage.tags} if tag]
-    roles = [r for i, r in enumerate(TAG_ROLES) if any(tag[i] not in ("", NOTHING) for tag in tags)]
-    roles += ["lemma"] * any(any(passage.lemmas) for passage in passages)
-    return roles + ["state", "doubt"] * any(passage.remarks for passage in passages)
-
-
 class Writer:
-    def __init__(
-        self, words: Words, rows: list[Cells], bounds: list[int], passages: list[Passage]
-    ) -> None:
-        self._words, self._rows, self._bounds, self._passages = words, rows, bounds, passages
-        self._layout, self._structure = words.layout, Structure(words)
-        self._clean, self._starts = cleaner(words.layout), set(bounds)
-        self._places = dict(self._layout.places)
-        self._width = max(len(self._layout.header), *(len(rows[row]) for row in words.rows))
-        self._added: list[str] = []
-        self._add_columns(needed_roles(passages))
-        self._ids = set(words.column("sentence"))
+    """Of one part. Rows and words are counted from its first, except in what `rows` gives."""
 
-    def _add_columns(self, needed: list[str]) -> None:
-        """For annotation that has no column. After a list of analyses there is no place for one."""
-        if "analyses" in self._places:
-            return
-        missing = [role for role in needed if role not in self._places]
-        is_free = (
-            "xpos" in self._places and "xpos" not in needed and not any(self._words.column("xpos"))
-        )
-        if is_free and "upos" in missing:  # An empty column of tags takes either kind.
-            self._places["upos"] = self._places.pop("xpos")
-            missing.remove("upos")
-        self._added = missing
-        self._places |= {role: self._width + i for i, role in enumerate(missing)}
+    def __init__(self, plan: Plan, part: Part) -> None:
+        self._plan, self._part, self._places, self._width = plan, part, plan.places, plan.width
+        self._words, self._rows, self._bounds, _ = part
+        self._layout, self._structure = part.words.layout, plan.structure(part.words)
+        self._clean, self._starts = cleaner(self._layout), set(part.bounds)
+        self._spaces = part.words.spaces()
 
     def _put(self, cells: Cells, role: str, value: str) -> None:
         if (column := self._places.get(role)) is not None:
             cells += [""] * (column + 1 - len(cells))
-            value = one_line(value)
+            value = _one_line(value)
             cells[column] = markup.escaped(value) if self._layout.preset == VERTICAL else value
 
     def _get(self, cells: Cells, role: str) -> str:
         column = self._places.get(role, len(cells))
         return self._clean(cells[column]) if column < len(cells) else ""
 
-    def _annotate(self, cells: Cells, word: Word) -> Cells:
-        if self._added:
-            cells += [""] * (self._width + len(self._added) - len(cells))
-        for role, value in zip(TAG_ROLES, fields(word.tag or ""), strict=False):
+    def _annotate(
+        self, cells: Cells, tag: str | None, lemma: str | None, remark: Remark | None
+    ) -> Cells:
+        if added := self._plan.added:
+            cells += [""] * (self._width + len(added) - len(cells))
+        for role, value in zip(TAG_ROLES, fields(tag or ""), strict=False):
             if value and not same_field(self._get(cells, role), value):
                 self._put(cells, role, value)
-        if word.lemma and self._get(cells, "lemma") != word.lemma:
-            self._put(cells, "lemma", word.lemma)
+        if lemma and self._get(cells, "lemma") != lemma:
+            self._put(cells, "lemma", lemma)
         if (tail := self._places.get("analyses")) is not None:
-            tag = one_field(word.tag, self._tail_column)
-            cells[tail:] = analyses.with_first(
-                cells[tail:], tag, word.lemma, self._words.with_lemmas
-            )
-        elif word.remark:
-            for role, value in zip(("state", "doubt"), word.remark.cells(), strict=True):
+            field = one_field(tag, self._plan.tail_column)
+            cells[tail:] = analyses.with_first(cells[tail:], field, lemma, self._words.with_lemmas)
+        elif remark:
+            for role, value in zip(("state", "doubt"), remark.cells(), strict=True):
                 self._put(cells, role, value)
         return cells
-
-    @cached_property
-    def _tail_column(self) -> str:
-        first = next(filter(None, self._words.tags), "\tX\t")
-        return next(c for c, value in zip(TAG_COLUMNS, fields(first), strict=True) if value)
 
     def _new_cells(self, run: Run) -> list[Cells]:
         """What the old rows had in other columns goes to the first new one."""
@@ -134,7 +107,7 @@ class Writer:
         for cells, word in zip(rows, words, strict=True):
             old = self._get(cells, "sentence")
             if not word.position:
-                name = old if old and old not in used else fresh(old or name or "1", self._ids)
+                name = old if old and old not in used else fresh(old or name or "1", self._plan.ids)
                 used.add(name)
             if old != name and (old or not word.position):
                 self._put(cells, "sentence", name)
@@ -155,7 +128,8 @@ class Writer:
         if len(sentences) > 1 or len(passages) > 1 or not all(intact):
             self._renumber(sentences, new, [cells for group in rows for cells in group])
         for run, group in zip(new, rows, strict=True):
-            yield run, list(map(self._annotate, group, run.words))
+            words = zip(group, run.words, strict=True)
+            yield run, [self._annotate(cells, w.tag, w.lemma, w.remark) for cells, w in words]
 
     def _gap(self, word: int, dropped: set[int]) -> list[Row]:
         return [Row(i, self._rows[i]) for i in self._structure.gap(word) if i not in dropped]
@@ -181,28 +155,64 @@ class Writer:
         for swallowed in run.old[1:]:
             yield from structure.spaced(structure.joined(self._gap(swallowed, dropped)), space=True)
 
-    def rows(self) -> Iterator[Row]:
-        found = list(stretches(self._bounds[:-1], self._passages))
-        spans = [range(self._bounds[s.start], self._bounds[s.stop]) for s, _ in found]
-        deleted = [p[0].deleted for (_, p), span in zip(found, spans, strict=True) for _ in span]
-        header_row = self._layout.header_row
-        first_row = 0 if header_row is None else header_row + 1
-        dropped = self._structure.dropped(deleted, first_row) if any(deleted) else set()
-        for row in self._body(found, dropped):
-            if self._added and self._layout.header and row.source == header_row:
-                padding = [""] * (self._width - len(row.cells))
-                row = Row(row.source, row.cells + padding + self._added)
-            yield row
+    def _is_intact(self, sentences: list[int], passages: list[Passage]) -> bool:
+        own = slice(self._bounds[sentences[0]], self._bounds[sentences[-1] + 1])
+        return (
+            len(sentences) == len(passages) == 1
+            and passages[0].forms == self._words.forms[own]
+            and passages[0].locators == list(range(own.start, own.stop))
+            and (passages[0].spaces == self._spaces[own] or not self._structure.has_glue)
+        )
 
-    def _body(self, found: list[tuple[range, list[Passage]]], dropped: set[int]) -> Iterator[Row]:
-        for sentences, passages in found:
-            if passages[0].deleted:
-                for word in range(self._bounds[sentences.start], self._bounds[sentences.stop]):
+    def _intact_rows(self, passage: Passage, dropped: set[int]) -> Iterator[Row]:
+        """What `_stretch` and `_run_rows` would give, but quicker."""
+        words, done = self._words, self._structure.gap(passage.locators[0]).start
+        is_plain = not self._plan.added and not passage.remarks
+        remarks = passage.remarks or repeat(None)
+        new = zip(passage.locators, passage.tags, passage.lemmas, remarks, strict=False)
+        for word, tag, lemma, remark in new:
+            if (row := words.rows[word]) != done:
+                yield from self._gap(word, dropped)
+            cells, done = self._rows[row], row + 1
+            if not (is_plain and tag == words.tags[word] and lemma == words.lemmas[word]):
+                cells = self._annotate(cells.copy(), tag, lemma, remark)
+            yield Row(row, cells)
+
+    def _own(self, passage: Passage) -> Passage:
+        words, scale = self._words, self._layout.locators_a_word
+        own = replace(passage, locators=[x - scale * words.place.word for x in passage.locators])
+        if self._layout.preset == FROG:
+            return frog.collapsed(own, words.forms, words.tags, words.lemmas)
+        return own
+
+    def _is_deleted(self, first: int, last: int) -> bool:
+        before, scale = self._words.place.word, self._layout.locators_a_word
+        return self._plan.needs.is_deleted(scale * (before + first), scale * (before + last))
+
+    def rows(self, passages: list[Passage]) -> Iterator[Row]:
+        above, added = self._words.place.row, self._plan.added
+        header_row = None if above else self._layout.header_row
+        dropped: set[int] = set()
+        if self._plan.needs.deletes:
+            first_row = 0 if header_row is None else header_row + 1
+            dropped = self._structure.dropped(self._is_deleted, first_row)
+        for source, cells in self._body(list(map(self._own, passages)), dropped):
+            if added and source == header_row is not None and self._layout.header:
+                cells = cells + [""] * (self._width - len(cells)) + added
+            yield Row(None if source is None else above + source, cells)
+
+    def _body(self, passages: list[Passage], dropped: set[int]) -> Iterator[Row]:
+        bounds = self._bounds
+        for old, new in stretches(range(len(bounds) - 1), bounds.__getitem__, passages):
+            if new[0].deleted:
+                for word in range(bounds[old[0]], bounds[old[-1] + 1]):
                     yield from self._gap(word, dropped)
-                continue
-            space = None
-            for run, group in self._stretch(sentences, passages):
-                yield from self._run_rows(run, group, space, dropped)
-                space = run.words[-1].space
-        rest = range(self._words.rows[-1] + 1, len(self._rows))
+            elif self._is_intact(old, new):
+                yield from self._intact_rows(new[0], dropped)
+            else:
+                space = None
+                for run, group in self._stretch(range(old[0], old[-1] + 1), new):
+                    yield from self._run_rows(run, group, space, dropped)
+                    space = run.words[-1].space
+        rest = range(self._words.rows[bounds[-1] - 1] + 1, self._part.size)
         yield from (Row(i, self._rows[i]) for i in rest if i not in dropped)

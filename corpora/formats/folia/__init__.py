@@ -9,5 +9,5 @@ FORMAT = Format(
     suffixes=(".folia.xml", ".folia"),
     open=later("corpora.formats.folia.file", "Folia"),
     recognises=lambda text: root_of(text) == "FoLiA",
-    render=later("corpora.formats.folia.rendering", "render"),
+    renderer=later("corpora.formats.folia.rendering", "render"),
 )

@@ -1,15 +1,15 @@
 """A new FoLiA file."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping
 
-from corpora.formats.base import Passage
+from corpora.formats.base import Passage, Passages
 from corpora.formats.folia.annotating import Annotator
 from corpora.formats.folia.annotation import Reader
 from corpora.formats.folia.declarations import DOCUMENTS, Declarations
+from corpora.formats.memory import spooled, utf8
 from corpora.formats.xml.alignment import Token, tokens_of
-from corpora.formats.xml.markup import DECLARATION, as_id, escape
-from corpora.formats.xml.outline import documents, paragraphs
+from corpora.formats.xml.markup import DECLARATION, Attributes, as_id, escape
+from corpora.formats.xml.outline import Group, documents, paragraphs, survey
 from corpora.formats.xml.patches import Patches
 from corpora.formats.xml.tree import Tree
 
@@ -17,10 +17,12 @@ _EMPTY = """<FoLiA xmlns="http://ilk.uvt.nl/folia" xml:id="{0}" version="2.5.3" 
   <metadata type="native">
     <annotations/>
   </metadata>
-  <text xml:id="{0}.text"/>
+  <text xml:id="{0}.text">
+  </text>
 </FoLiA>
 """
-_METADATA, _TEXT = 1, 3  # Its elements.
+_METADATA = 1  # Its element.
+_END = b"\n  </text>\n</FoLiA>\n"
 
 
 def _meta(patches: Patches, metadata: Mapping[str, str]) -> list[str]:
@@ -34,17 +36,26 @@ def _sentence(annotator: Annotator, passage: Passage, name: str) -> str:
     return annotator.patches.nested("s", attributes, [annotator.text(passage.text()), *words])
 
 
-def _paragraphs(annotator: Annotator, passages: Sequence[Passage], name: str) -> Iterator[str]:
-    for number, paragraph in enumerate(paragraphs(passages), 1):
-        own, numbers = f"{name}.p.{number}", count(1)
-        sentences = [_sentence(annotator, p, f"{own}.s.{next(numbers)}") for p in paragraph]
+def _nested(
+    patches: Patches, name: str, attributes: Attributes, children: Iterable[str]
+) -> Iterator[str]:
+    """As `Patches.nested`, some lines at a time."""
+    yield patches.opening(name, attributes)
+    yield from ("  " + child.replace("\n", "\n  ") for child in children)
+    yield patches.closing(name)
+
+
+def _paragraphs(annotator: Annotator, passages: Iterable[Passage], name: str) -> Iterator[str]:
+    for number, (_, paragraph) in enumerate(paragraphs(passages), 1):
+        own = f"{name}.p.{number}"
+        sentences = (_sentence(annotator, p, f"{own}.s.{n}") for n, p in enumerate(paragraph, 1))
         attributes = {"xml:id": own, **annotator.declarer.attributes("p")}
-        yield annotator.patches.nested("p", attributes, sentences)
+        yield from _nested(annotator.patches, "p", attributes, sentences)
 
 
-def _division(annotator: Annotator, passages: Sequence[Passage], name: str) -> str:
+def _division(annotator: Annotator, document: Group, name: str) -> Iterator[str]:
     """One document, in a file that has several or must keep its name."""
-    patches, first = annotator.patches, passages[0]
+    patches, (first, passages) = annotator.patches, document
     attributes = {"xml:id": name, "class": "document", "n": first.starts_document or None}
     if first.metadata:
         attributes["metadata"] = f"{name}.metadata"
@@ -53,22 +64,28 @@ def _division(annotator: Annotator, passages: Sequence[Passage], name: str) -> s
             _METADATA, patches.nested("submetadata", own, _meta(patches, first.metadata))
         )
     attributes |= annotator.declarer.attributes("div", DOCUMENTS)
-    return patches.nested("div", attributes, list(_paragraphs(annotator, passages, name)))
+    return _nested(patches, "div", attributes, _paragraphs(annotator, passages, name))
 
 
-def render(passages: Iterable[Passage], name: str) -> bytes:
-    found, name = documents(passages), as_id(name)
+def _body(annotator: Annotator, passages: Passages, name: str, count: int) -> Iterator[str]:
+    for number, (first, own) in enumerate(documents(passages), 1):
+        if count > 1 or first.starts_document:
+            yield from _division(annotator, (first, own), f"{name}.div.{number}")
+            continue
+        yield from _paragraphs(annotator, own, name)
+        for meta in _meta(annotator.patches, first.metadata):
+            annotator.patches.append(_METADATA, meta)
+
+
+def render(passages: Passages, name: str) -> Iterator[bytes]:
+    """The head declares what the body uses, so the body is made first."""
+    found, name = survey(passages), as_id(name)
     tree = Tree((DECLARATION + _EMPTY.format(name)).encode())
     declared, patches = Declarations(tree), Patches(tree)
-    tags = (tag for document in found for passage in document for tag in passage.tags)
-    annotator = Annotator(declared, Reader(declared, [], {}), tags, patches)
-    if len(found) == 1 and not found[0][0].starts_document:
-        children = list(_paragraphs(annotator, found[0], name))
-        for meta in _meta(patches, found[0][0].metadata):
-            patches.append(_METADATA, meta)
-    else:
-        children = [_division(annotator, d, f"{name}.div.{n}") for n, d in enumerate(found, 1)]
-    for child in children:
-        patches.append(_TEXT, child)
-    annotator.declarer.finish()
-    return patches.applied()
+    annotator = Annotator(declared, Reader(declared, [], {}), found.tags, patches)
+    lines = _body(annotator, passages, name, found.documents)
+    with spooled(utf8(patches.lines([line], "\n    ") for line in lines)) as body:
+        annotator.declarer.finish()
+        yield patches.applied().removesuffix(_END)
+        yield from body
+        yield _END

@@ -12,5 +12,5 @@ FORMAT = Format(
     suffixes=(".tei.xml", ".xml", ".tei"),
     open=later("corpora.formats.tei.file", "Tei"),
     recognises=lambda text: root_of(text) in ROOTS,
-    render=later("corpora.formats.tei.rendering", "render"),
+    renderer=later("corpora.formats.tei.rendering", "render"),
 )

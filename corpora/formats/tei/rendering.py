@@ -1,14 +1,15 @@
 """A new TEI file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from corpora.formats.base import Passage
+from corpora.formats.base import Passage, Passages
+from corpora.formats.memory import utf8
 from corpora.formats.tei import header
 from corpora.formats.tei.attributes import Writer
 from corpora.formats.tei.words import UNKNOWN, inner_words, name_for
 from corpora.formats.xml.alignment import tokens_of
 from corpora.formats.xml.markup import DECLARATION, as_id, element, escape, start_tag
-from corpora.formats.xml.outline import documents, paragraphs
+from corpora.formats.xml.outline import Group, documents, paragraphs, survey
 
 _NAMESPACE = "http://www.tei-c.org/ns/1.0"
 
@@ -26,13 +27,11 @@ def _sentence(passage: Passage, name: str, writer: Writer) -> Iterator[str]:
     yield "    </s>\n"
 
 
-def _document(
-    passages: Sequence[Passage], name: str, writer: Writer, namespace: str | None
-) -> Iterator[str]:
-    first, number = passages[0], 0
+def _document(document: Group, name: str, writer: Writer, namespace: str | None) -> Iterator[str]:
+    (first, passages), number = document, 0
     attributes = {"xmlns": namespace, "xml:id": name, "n": first.starts_document or None}
     yield f"{start_tag('TEI', attributes)}\n{header.render(first.metadata)}<text>\n<body>\n"
-    for paragraph in paragraphs(passages):
+    for _, paragraph in paragraphs(passages):
         yield "  <p>\n"
         for number, passage in enumerate(paragraph, number + 1):  # noqa: B020
             yield from _sentence(passage, f"{name}.s{number}", writer)
@@ -40,14 +39,18 @@ def _document(
     yield "</body>\n</text>\n</TEI>\n"
 
 
-def render(passages: Iterable[Passage], name: str) -> bytes:
-    found, name, lines = documents(passages), as_id(name), [DECLARATION]
-    writer = Writer(tag for document in found for passage in document for tag in passage.tags)
-    if len(found) == 1:
-        lines += _document(found[0], name, writer, _NAMESPACE)
-    else:
-        lines.append(f'<teiCorpus xmlns="{_NAMESPACE}">\n{header.render({"title": name})}')
-        for number, document in enumerate(found, 1):
-            lines += _document(document, f"{name}.{number}", writer, None)
-        lines.append("</teiCorpus>\n")
-    return "".join(lines).encode()
+def _lines(passages: Passages, name: str) -> Iterator[str]:
+    found = survey(passages)
+    writer = Writer(found.tags)
+    yield DECLARATION
+    if found.documents == 1:
+        yield from _document(next(documents(passages)), name, writer, _NAMESPACE)
+        return
+    yield f'<teiCorpus xmlns="{_NAMESPACE}">\n{header.render({"title": name})}'
+    for number, document in enumerate(documents(passages), 1):
+        yield from _document(document, f"{name}.{number}", writer, None)
+    yield "</teiCorpus>\n"
+
+
+def render(passages: Passages, name: str) -> Iterator[bytes]:
+    return utf8(_lines(passages, as_id(name)))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from corpora.formats.base import Choice, Cut, Data, FormatError, Passage, Settings
+from corpora.formats.base import Choice, Cut, Data, FormatError, Passage, Passages, Settings
 from corpora.formats.decoding import TextFile
 from corpora.formats.xml.alignment import Alignment
 from corpora.formats.xml.layout import NONE, Layout, Marked
@@ -98,12 +98,12 @@ class XmlFile(TextFile):
     def aligned(self, passages: list[Passage]) -> Alignment:
         return Alignment(self.layout, self.marked, passages)
 
-    def write(self, passages: Iterable[Passage]) -> bytes:
+    def write(self, passages: Passages) -> Iterable[bytes]:
         data = self.patched(list(passages))
         if self.encoding.startswith("utf-8"):
-            return data
+            return [data]
         text = data.decode().encode(self.encoding, "xmlcharrefreplace").decode(self.encoding)
-        return self.encode(text)
+        return self.encode([text])
 
     @abstractmethod
     def word_objection(self, unit: int) -> str | None:

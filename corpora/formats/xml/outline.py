@@ -1,22 +1,38 @@
 """Passages by document and by paragraph, for writing a new file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from corpora.formats.base import Passage
 
-
-def _grouped(passages: Iterable[Passage], starts: Callable[[Passage], bool]) -> list[list[Passage]]:
-    groups: list[list[Passage]] = []
-    for passage in passages:
-        if starts(passage) or not groups:
-            groups.append([])
-        groups[-1].append(passage)
-    return groups
+Group = tuple[Passage, Iterator[Passage]]  # The first, and all. Go through them before the next.
 
 
-def documents(passages: Iterable[Passage]) -> list[list[Passage]]:
+def _grouped(passages: Iterable[Passage], starts: Callable[[Passage], bool]) -> Iterator[Group]:
+    number = 0
+    for _, group in groupby((((number := number + starts(p)), p) for p in passages), itemgetter(0)):
+        own = map(itemgetter(1), group)
+        yield (first := next(own)), chain([first], own)
+
+
+def documents(passages: Iterable[Passage]) -> Iterator[Group]:
     return _grouped(passages, lambda passage: passage.starts_document is not None)
 
 
-def paragraphs(passages: Iterable[Passage]) -> list[list[Passage]]:
+def paragraphs(passages: Iterable[Passage]) -> Iterator[Group]:
     return _grouped(passages, lambda passage: passage.starts_paragraph)
+
+
+class Survey(NamedTuple):
+    documents: int
+    tags: set[str | None]
+
+
+def survey(passages: Iterable[Passage]) -> Survey:
+    count, tags = 0, set[str | None]()
+    for passage in passages:
+        count += not count or passage.starts_document is not None
+        tags.update(passage.tags)
+    return Survey(count, tags)
