@@ -56,7 +56,7 @@ def files() -> Iterator[tuple[str, bytes]]:
     yield "treetagger -prob", with_probabilities(passages)
     yield "docx", word_document(*(passage.text() for passage in fewer))
     for name, format in FORMATS.items():
-        if format.render and name != "conllu":
+        if format.renderer and name != "conllu":
             chosen = fewer if name == "xlsx" else passages
             if name == "folia":
                 chosen = [replace(p, tags=[f"\t{one_field(t)}\t" for t in p.tags]) for p in chosen]
