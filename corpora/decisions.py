@@ -1,7 +1,8 @@
 """Recording what people decided. Call these inside `ledger.writing`, on freshly read tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import NamedTuple
 from uuid import UUID, uuid5
 
@@ -9,7 +10,7 @@ from django.db.models import Max, Q, QuerySet
 
 from corpora import ledger
 from corpora.database import update_rows
-from corpora.models import Batch, Decision, Tag, Token
+from corpora.models import Batch, Chunk, Decision, Project, Tag, Token
 
 # The decisions that are neither an undo nor undone.
 STANDING = Q(undoes=None, undone_by=None)
@@ -38,21 +39,49 @@ class Choice(NamedTuple):
     seen_findings: Sequence[int] = ()
 
 
-def _tokens(ids: Sequence[int]) -> dict[int, Token]:
-    return Token.objects.select_related("sentence").in_bulk(ids)
+class Found(NamedTuple):
+    """What `record` needs of the database, from a caller who has just read it."""
+
+    tokens: Mapping[int, Token]  # As `tokens_by_id` gives them.
+    successors: Mapping[int | None, int]
+
+
+def tokens_by_id(ids: Sequence[int], among: QuerySet[Token] | None = None) -> dict[int, Token]:
+    among = Token.objects.all() if among is None else among
+    return among.select_related("sentence__chunk").in_bulk(ids)
+
+
+def stepped(revision: int, client_id: UUID) -> int:
+    """A chunk's revision after a decision. It shows a copy that replaying decisions is enough."""
+    return revision ^ int.from_bytes(blake2b(client_id.bytes, digest_size=7).digest())
+
+
+def _revise(decisions: list[Decision]) -> None:
+    revisions: dict[int, int] = {}
+    for decision in decisions:
+        chunk = decision.token.sentence.chunk
+        revisions[chunk.pk] = stepped(revisions.get(chunk.pk, chunk.revision), decision.client_id)
+    update_rows(Chunk, ["revision"], [(revision, pk) for pk, revision in revisions.items()])
+
+
+def _successors(tags: QuerySet[Tag]) -> dict[int | None, int]:
+    return dict(tags.exclude(successor=None).values_list("pk", "successor"))
 
 
 def successors_of(tag_ids: set[int | None]) -> dict[int | None, int]:
     """A screen or an old decision may name a tag that has been renamed or merged since."""
-    replaced = Tag.objects.filter(pk__in=[pk for pk in tag_ids if pk]).exclude(successor=None)
-    return dict(replaced.values_list("pk", "successor"))
+    return _successors(Tag.objects.filter(pk__in=[pk for pk in tag_ids if pk]))
+
+
+def successors_in(project: Project) -> dict[int | None, int]:
+    return _successors(project.tags.all())
 
 
 def _append(act: Act, batch: Batch | None, rows: list[tuple[Decision, int]]) -> list[Decision]:
     """Complete and save each decision, and give its token its analysis and the state beside it."""
     decisions = [decision for decision, _ in rows]
     tokens = [decision.token for decision in decisions]
-    with ledger.accounting(tokens):
+    with ledger.accounting(tokens, revising=False):
         for token, (decision, state) in zip(tokens, rows, strict=True):
             decision.project_id, decision.person_id = token.project_id, act.person_id
             decision.tab, decision.queue, decision.batch = act.tab, act.queue, batch
@@ -65,6 +94,7 @@ def _append(act: Act, batch: Batch | None, rows: list[tuple[Decision, int]]) -> 
         Decision.objects.bulk_create(decisions)
         values = [(t.tag_id, t.lemma, t.state, t.version, t.pk) for t in tokens]
         update_rows(Token, ("tag_id", "lemma", "state", "version"), values)
+        _revise(decisions)
     return decisions
 
 
@@ -76,15 +106,24 @@ def _overrules_unseen(token: Token, act: Act, seen_version: int) -> bool:
 
 
 def record(
-    act: Act, choices: Sequence[Choice], batch: Batch | None = None, *, adjudicated: bool = False
+    act: Act,
+    choices: Sequence[Choice],
+    batch: Batch | None = None,
+    *,
+    adjudicated: bool = False,
+    found: Found | None = None,
 ) -> list[Decision]:
     """Leaves out each token that is retired, or that another tab has decided otherwise since."""
-    tokens = _tokens([choice.token_id for choice in choices])
-    successors, rows = successors_of({choice.tag_id for choice in choices}), []
+    found = found or Found(
+        tokens_by_id([choice.token_id for choice in choices]),
+        successors_of({choice.tag_id for choice in choices}),
+    )
+    tokens, rows = dict(found.tokens), []
     for choice in choices:
-        if (token := tokens.pop(choice.token_id, None)) is None:
+        token = tokens.pop(choice.token_id, None)
+        if token is None or token.state == Token.State.RETIRED:
             continue
-        tag_id = successors.get(choice.tag_id, choice.tag_id)
+        tag_id = found.successors.get(choice.tag_id, choice.tag_id)
         agrees = (token.tag_id, token.lemma) == (tag_id, choice.lemma)
         if not agrees and _overrules_unseen(token, act, choice.seen_version):
             continue
@@ -105,7 +144,7 @@ def record(
 def undo(act: Act, decisions: QuerySet[Decision], batch: Batch | None = None) -> list[Decision]:
     """Append decisions that restore what was there before, except where a later one stands."""
     standing = list(decisions.filter(STANDING))
-    tokens = _tokens([decision.token_id for decision in standing])
+    tokens = tokens_by_id([decision.token_id for decision in standing])
     on_them = Decision.objects.filter(STANDING, token__in=list(tokens)).values_list("token")
     latest = dict(on_them.annotate(version=Max("token_version")))
     successors = successors_of({decision.tag_before_id for decision in standing})

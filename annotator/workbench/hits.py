@@ -33,10 +33,12 @@ class Line(NamedTuple):
     version: int
 
 
-def find(project: Project, query: str, order: str = "text") -> search.Results:
-    view = outlook(project)
+def find(project: Project, query: str, order: str = "text", *, wait: bool = True) -> search.Results:
+    """A page does not `wait` for a large project's search copy, and says if it is behind."""
+    view, copy = outlook(project), None if wait else search.at_once(project)
+    doubtful = view.measure, view.threshold
     return search.search(
-        project, query, doubtful=(view.measure, view.threshold), order=cast(search.Order, order)
+        project, query, doubtful=doubtful, order=cast(search.Order, order), copy=copy
     )
 
 

@@ -52,7 +52,7 @@ def _concordance(request: HttpRequest, project: Project, query: str, order: str)
     if not query:
         return context
     try:
-        results = hits.find(project, query, order)
+        results = hits.find(project, query, order, wait=False)
     except QueryError as error:
         return context | {"error": str(error)}
     start = _start(request, results)
@@ -60,6 +60,7 @@ def _concordance(request: HttpRequest, project: Project, query: str, order: str)
     data = desk_json(project, hits.sentences_of(shown)) | {"hits": [h._asdict() for h in shown]}
     return context | {
         "data": data,
+        "is_behind": results.is_behind,
         "total": results.total,
         "start": start,
         "stop": start + len(shown),

@@ -22,10 +22,12 @@ RARE = 20
 @never_cache
 def words(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
-    rows = hits.find(project, '[state="doubtful"]').commonest_forms(WORDS_LISTED)
+    found = hits.find(project, '[state="doubtful"]', wait=False)
+    rows = found.commonest_forms(WORDS_LISTED)
     if "after" in request.GET and (rest := [f for f, _ in rows if f != typed(request, "after")]):
         return redirect(reverse("concordance", args=[project.pk], query={"form": rest[0]}))
-    return render(request, "workbench/words.html", {"project": project, "rows": rows})
+    context = {"project": project, "rows": rows, "is_behind": found.is_behind}
+    return render(request, "workbench/words.html", context)
 
 
 @never_cache

@@ -1,7 +1,7 @@
 """Searching a project with CQL, as docs/search.md describes it."""
 
 from corpora.search.columns import Copy
-from corpora.search.keeping import current, refresh, tend
+from corpora.search.keeping import at_once, current, refresh, tend
 from corpora.search.patterns import QueryError
 from corpora.search.results import Hit, Order, Results, search
 from corpora.search.tag_conditions import following, tag_problem
@@ -13,6 +13,7 @@ __all__ = [
     "Order",
     "QueryError",
     "Results",
+    "at_once",
     "current",
     "following",
     "literal",

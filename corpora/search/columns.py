@@ -5,9 +5,9 @@ After each sentence comes one slot that is no word, so that no match can run int
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,16 +48,22 @@ class Piece(NamedTuple):
 class Block:
     """Whole chunks in a row. `block[column]` puts their slots together."""
 
-    def __init__(self, pieces: list[Piece]) -> None:
-        self.documents = np.array([piece.document for piece in pieces])
-        self.sizes = np.array([piece.stop - piece.start for piece in pieces])
+    def __init__(self, pieces: Mapping[int, Piece]) -> None:
+        self.pieces = pieces
+        self.documents = np.array([piece.document for piece in pieces.values()])
+        self.sizes = np.array([piece.stop - piece.start for piece in pieces.values()])
         self.size = int(self.sizes.sum())
         self._held: dict[str, Ints] | None = None
         self._runs: list[tuple[Columns, int, int]] = []
-        for _, _, columns, start, stop in pieces:
+        for _, _, columns, start, stop in pieces.values():
             if self._runs and self._runs[-1][0] is columns and self._runs[-1][2] == start:
                 start = self._runs.pop()[1]
             self._runs.append((columns, start, stop))
+
+    def with_pieces(self, pieces: Mapping[int, Piece]) -> "Block":
+        if self.pieces.keys().isdisjoint(pieces.keys()):
+            return self
+        return Block({key: pieces.get(key, old) for key, old in self.pieces.items()})
 
     def __getitem__(self, name: str) -> Ints:
         held = {} if self._held is None else self._held
@@ -83,19 +89,36 @@ class Copy:
     pieces: Mapping[int, Piece] = field(default_factory=dict)  # By chunk id.
     forms: Vocabulary = field(default_factory=Vocabulary)
     lemmas: Vocabulary = field(default_factory=Vocabulary)
+    # The id of the newest decision that it has been compared with.
+    last_decision: int = 0
+    # The chunks that were left stale or missing, for lack of time.
+    behind: int = 0
+    # Those read from the database since it came from its files.
+    reads: int = 0
+    in_order: bool = True
 
     @cached_property
     def blocks(self) -> list[Block]:
-        groups: list[list[Piece]] = []
+        groups: list[dict[int, Piece]] = []
         room = 0
-        for piece in self.pieces.values():
+        for key, piece in self.pieces.items():
             if size := piece.stop - piece.start:
                 if size > room:
-                    groups.append([])
+                    groups.append({})
                     room = BLOCK_SLOTS
-                groups[-1].append(piece)
+                groups[-1][key] = piece
                 room -= size
         return [Block(group) for group in groups]
+
+    def with_pieces(self, pieces: Mapping[int, Piece], **fields: Any) -> "Copy":
+        """With these in place of the chunks that it has, or after them."""
+        changed = replace(self, pieces={**self.pieces, **pieces}, **fields)
+        if "blocks" in vars(self) and all(
+            (old := self.pieces.get(key)) and old.stop - old.start == new.stop - new.start
+            for key, new in pieces.items()
+        ):
+            vars(changed)["blocks"] = [block.with_pieces(pieces) for block in self.blocks]
+        return changed
 
     def column(self, name: str) -> Ints:
         """Of all slots, in the order of the text."""

@@ -3,23 +3,28 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
 from corpora.decisions import STANDING
-from corpora.models import Decision, Token
+from corpora.models import Chunk, Decision, Token
 from corpora.reading import ready_chunks
 from corpora.search.columns import COLUMNS, IN_MULTIWORD, SPACED, TOUCHING, Copy, Piece
+from corpora.search.replaying import replayed
 from corpora.search.vocabulary import Vocabulary
 from corpora.tally import MEASURES
 from taggers.arrays import Ints
 
 # Bounds the rows that are in memory at once.
 CHUNKS_A_READ = 50
+# The sum of so many bits of each revision fits in 64.
+_SUMMED_BITS = 2**36 - 1
+_CHUNK = ("pk", "revision", "document_id")
 _TEXTS = ("form", "multiword", "lemma")
 _PLACE = ("sentence__chunk_id", "sentence__position", "sentence_id", "position")
 _NUMBERS = (*_PLACE, "id", "tag_or_zero", "state", "space_after", "multiword_length", *MEASURES)
@@ -108,16 +113,42 @@ class _Reader:
             yield chunk_id, Piece(revision, document, columns, start, stop)
 
 
-def updated(copy: Copy, project_id: int, most_chunks: int | None = None) -> Copy:
-    """Call inside `one_moment`. Stale chunks beyond `most_chunks` stay as they are."""
-    in_order = ready_chunks(project_id).order_by("document__upload_id", "document_id", "pk")
-    chunks = _rows(in_order.values_list("pk", "revision", "document_id"))
-    known = dict(copy.pieces)
-    stale = [row for row in chunks if row[0] not in known or known[row[0]][:2] != row[1:]]
-    if not stale and list(known) == [row[0] for row in chunks]:
+def _matches(copy: Copy, project_id: int) -> bool:
+    """By sums, which cost a tenth of a list of all chunks."""
+    chunks = ready_chunks(project_id)
+    sums = chunks.aggregate(ids=Sum("pk"), revisions=Sum(F("revision").bitand(_SUMMED_BITS)))
+    own = sum(copy.pieces), sum(piece.revision & _SUMMED_BITS for piece in copy.pieces.values())
+    return own == (sums["ids"] or 0, sums["revisions"] or 0)
+
+
+def _read(copy: Copy, rows: Sequence[tuple[int, int, int]]) -> Copy:
+    reader, pieces = _Reader(copy.forms, copy.lemmas), dict[int, Piece]()
+    for start in range(0, len(rows), CHUNKS_A_READ):
+        pieces.update(reader.pieces(rows[start : start + CHUNKS_A_READ]))
+    words = {"forms": reader.forms, "lemmas": reader.lemmas}
+    return copy.with_pieces(pieces, reads=copy.reads + len(rows), **words)
+
+
+def updated(
+    copy: Copy, project_id: int, most_chunks: int | None = None, *, in_part: bool = True
+) -> Copy:
+    """Call inside `one_moment`. What people have decided is taken in first.
+
+    Of more stale chunks than `most_chunks`, it reads so many, or unless `in_part` none.
+    """
+    copy, decided = replayed(copy)
+    if decided:
+        first = Chunk.objects.filter(pk__in=sorted(decided)[:most_chunks])
+        copy = _read(copy, _rows(first.values_list(*_CHUNK)))
+    if copy.in_order and not copy.behind and _matches(copy, project_id):
         return copy
-    reader, stale = _Reader(copy.forms, copy.lemmas), stale[:most_chunks]
-    for start in range(0, len(stale), CHUNKS_A_READ):
-        known.update(reader.pieces(stale[start : start + CHUNKS_A_READ]))
-    pieces = {row[0]: known[row[0]] for row in chunks if row[0] in known}
-    return Copy(pieces, reader.forms, reader.lemmas)
+    in_order = ready_chunks(project_id).order_by("document__upload_id", "document_id", "pk")
+    chunks, known = _rows(in_order.values_list(*_CHUNK)), copy.pieces
+    stale = [row for row in chunks if row[0] not in known or known[row[0]][:2] != row[1:]]
+    now = stale[:most_chunks]
+    now = now if in_part or len(now) == len(stale) else []
+    copy, fields = _read(copy, now), {"behind": len(stale) - len(now), "in_order": True}
+    ids = [row[0] for row in chunks if row[0] in copy.pieces]
+    if ids == list(copy.pieces):
+        return copy.with_pieces({}, **fields)
+    return replace(copy, pieces={pk: copy.pieces[pk] for pk in ids}).with_pieces({}, **fields)

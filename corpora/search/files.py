@@ -1,4 +1,4 @@
-"""A copy on disk: a base file, and a patch file with the chunks that have changed since.
+"""A copy on disk: a base file, and patch files with the chunks that have changed since.
 
 A file is a line of JSON that places its arrays, and then the arrays. It is mapped into memory,
 so processes share it and a search reads only the columns that it needs. No file is ever changed.
@@ -67,19 +67,21 @@ def _column(copy: Copy, name: str, renumbered: Ints | None = None) -> Planned:
     return COLUMNS[name], sum(block.size for block in copy.blocks), parts
 
 
-def _chunks(copy: Copy) -> Planned:
+def _chunks(copy: Copy) -> dict[str, Planned]:
     rows = [(key, p.revision, p.document, p.stop - p.start) for key, p in copy.pieces.items()]
-    return _whole(np.array(rows, np.int64), "<i8")
+    numbers = {"chunks": rows, "last decision": [copy.last_decision]}
+    return {name: _whole(np.array(each, np.int64), "<i8") for name, each in numbers.items()}
 
 
 def _words(name: str, vocabulary: Vocabulary, skipped: int = 0) -> dict[str, Planned]:
     text = np.frombuffer(vocabulary.text[skipped:].encode(), np.uint8)
-    return {name: _whole(text, "u1"), f"{name} order": _whole(vocabulary.order, "<i4")}
+    order = vocabulary.order if len(text) else vocabulary.order[:0]
+    return {name: _whole(text, "u1"), f"{name} order": _whole(order, "<i4")}
 
 
 def write_base(path: Path, copy: Copy) -> None:
     """Words that no token has any more are left out."""
-    arrays = {"chunks": _chunks(copy)} | {name: _column(copy, name) for name in COLUMNS}
+    arrays = _chunks(copy) | {name: _column(copy, name) for name in COLUMNS}
     for name, vocabulary in (("forms", copy.forms), ("lemmas", copy.lemmas)):
         columns = [column for column, its in VOCABULARY_OF.items() if its == name]
         used = np.zeros(len(vocabulary), np.int32)
@@ -94,27 +96,37 @@ def write_base(path: Path, copy: Copy) -> None:
 def changes(copy: Copy, base: Copy) -> Copy:
     """The chunks that are not taken from `base`."""
     pieces = {key: p for key, p in copy.pieces.items() if p is not base.pieces.get(key)}
-    return Copy(pieces, copy.forms, copy.lemmas)
+    return Copy(pieces, copy.forms, copy.lemmas, copy.last_decision)
 
 
 def write_patch(path: Path, patch: Copy, base: Copy) -> None:
-    arrays = {"chunks": _chunks(patch)} | {name: _column(patch, name) for name in COLUMNS}
+    arrays = _chunks(patch) | {name: _column(patch, name) for name in COLUMNS}
     arrays |= _words("forms", patch.forms, len(base.forms.text))
     arrays |= _words("lemmas", patch.lemmas, len(base.lemmas.text))
     _write(path, arrays)
 
 
-def read(path: Path, base: Copy) -> Copy:
-    """`base` with this file laid over it. `copying.updated` puts the chunks in order."""
-    arrays, pieces, start = _read(path), dict(base.pieces), 0
+def read(path: Path, base: Copy, known: Copy) -> Copy:
+    """`base` with this file laid over it. `copying.updated` puts the chunks in order.
+
+    A vocabulary that is the same as in `known` is taken from there, with its indexes.
+    """
+    arrays, pieces, start = _read(path), {}, 0
     for chunk_id, revision, document, size in arrays["chunks"].reshape(-1, 4).tolist():
         pieces[chunk_id] = Piece(revision, document, arrays, start, start + size)
         start += size
 
-    def extended(name: str, old: Vocabulary) -> Vocabulary:
-        added = arrays[name].tobytes().decode()
-        return (
-            Vocabulary(old.text + added, arrays[f"{name} order"].astype(np.int32)) if added else old
-        )
+    def extended(name: str, old: Vocabulary, other: Vocabulary) -> Vocabulary:
+        if not (added := arrays[name].tobytes().decode()):
+            return old
+        if (text := old.text + added) == other.text:
+            return other
+        return Vocabulary(text, arrays[f"{name} order"].astype(np.int32))
 
-    return Copy(pieces, extended("forms", base.forms), extended("lemmas", base.lemmas))
+    return base.with_pieces(
+        pieces,
+        forms=extended("forms", base.forms, known.forms),
+        lemmas=extended("lemmas", base.lemmas, known.lemmas),
+        last_decision=int(arrays["last decision"][0]),
+        in_order=base.in_order and (not base.pieces or pieces.keys() <= base.pieces.keys()),
+    )

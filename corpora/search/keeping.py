@@ -26,14 +26,22 @@ from corpora.search.copying import one_moment, updated
 logger = logging.getLogger(__name__)
 
 # Raise it when the files' layout or meaning changes.
-LAYOUT = 1
+LAYOUT = 2
 OPEN_PROJECTS = 16
 # A search leaves saving to the workers, until they seem not to be doing it.
 UNSAVED_CHUNKS = 200
-# About a second of work, so that a large project does not hold up the tick's other duties.
-CHUNKS_A_TICK = 300
-# A patch is written whole each time, so past this share of the chunks a new base is cheaper.
-PATCH_SHARE = 1 / 8
+# A process that starts from the files has to replay so many at most.
+UNSAVED_DECISIONS = 500
+# A second or two of work, so that a large project does not hold up the tick's other duties.
+CHUNKS_A_TICK = 500
+# Bounds the memory of a long build to about 70 MB, as what is saved is mapped.
+CHUNKS_A_SAVE = 2000
+# In a project of more words than these, a page reads only a few chunks and says what is left.
+WAITED_FOR_WORDS, CHUNKS_A_PAGE = 200_000, 25
+# A new base is written when this share of the chunks is in patches, so the work stays linear.
+PATCH_SHARE = 1 / 4
+# So many patches are merged into one.
+MOST_PATCHES = 16
 
 
 def _root() -> Path:
@@ -45,8 +53,12 @@ def _folder(project: Project) -> Path:
     return _root() / f"{project.pk}-{project.created.timestamp():.6f}-{LAYOUT}"
 
 
+def _series(patch: Path) -> str:
+    return patch.stem.rpartition("-")[0]
+
+
 class _Keeper:
-    """One project's copy. `base` is in one file, `saved` in both, and `copy` is the newest."""
+    """One project's copy. `base` is in one file, `saved` in all, and `copy` is the newest."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.lock = folder, threading.Lock()
@@ -60,38 +72,52 @@ class _Keeper:
         self.needs_base = False
 
     def _newest_files(self) -> list[Path]:
-        base = max(self.folder.glob("*.base"), default=None)
-        return [base, *sorted(self.folder.glob(f"{base.stem}-*.patch"))[-1:]] if base else []
+        """A patch is named after its base, the first patch of its series, and itself."""
+        if (base := max(self.folder.glob("*.base"), default=None)) is None:
+            return []
+        patches = sorted(self.folder.glob(f"{base.stem}-*.patch"))
+        return [base, *(path for path in patches if _series(path) == _series(patches[-1]))]
 
     def _open(self) -> None:
         """Start again from the files if there are new ones."""
         while (paths := self._newest_files()) != self.paths:
-            base = self.base if paths[:1] == self.paths[:1] and self.base.pieces else None
+            known, base, saved = self.copy, self.base, self.saved
+            if paths[:1] != self.paths[:1] or not base.pieces:
+                base, saved, taken = Copy(), Copy(), 0
+            elif paths[: (taken := len(self.paths))] != self.paths:
+                saved, taken = base, 1
             self._forget(paths)
             try:
-                if paths:
-                    base = base or files.read(paths[0], Copy())
-                    saved = files.read(paths[1], base) if paths[1:] else base
-                    self.base, self.saved, self.copy = base, saved, saved
+                for path in paths[taken:]:
+                    saved = files.read(path, saved, known)
+                    base = saved if path == paths[0] else base
+                self.base, self.saved, self.copy = base, saved, saved
             except (OSError, ValueError, KeyError):
                 # Just replaced, and then the loop finds their successors, or else damaged.
                 self.needs_base = True
 
-    def update(self, project_id: int, most_chunks: int | None = None) -> None:
+    def update(
+        self, project_id: int, most_chunks: int | None = None, *, in_part: bool = True
+    ) -> None:
         self._open()
         with one_moment():
-            writes = Totals.objects.values_list("writes", flat=True).get(project_id=project_id)
+            totals = Totals.objects.get(project_id=project_id)
             # A transaction counts once however much it writes, and may yet be rolled back.
             settled = not connection.in_atomic_block
-            if settled and writes == self.writes:
+            if settled and totals.writes == self.writes:
                 return
-            old, self.copy = self.copy, updated(self.copy, project_id, most_chunks)
+            if not in_part and totals.tally.words <= WAITED_FOR_WORDS:
+                most_chunks = None
+            old, self.copy = self.copy, updated(self.copy, project_id, most_chunks, in_part=in_part)
         self.needs_base |= not old.pieces.keys() <= self.copy.pieces.keys()
-        complete = most_chunks is None or self.copy is old
-        self.writes = writes if settled and complete else None
+        self.writes = totals.writes if settled and not self.copy.behind else None
 
-    def unsaved(self) -> int:
-        return 0 if self.copy is self.saved else len(files.changes(self.copy, self.saved).pieces)
+    def unsaved(self) -> bool:
+        return self.copy is not self.saved and bool(files.changes(self.copy, self.saved).pieces)
+
+    def is_worth_saving(self) -> bool:
+        replayed = self.copy.last_decision - self.saved.last_decision
+        return self.needs_base or self.copy.reads > 0 or replayed > UNSAVED_DECISIONS
 
     def save(self) -> None:
         if connection.in_atomic_block or not (self.needs_base or self.unsaved()):
@@ -102,16 +128,19 @@ class _Keeper:
             # A copy that is still catching up must not replace another process's work.
             if self.writes is not None or newest == self.paths:
                 self.needs_base |= newest[:1] != self.paths[:1]
-                self._write()
+                self._write(adding=newest == self.paths)
         self._open()
 
-    def _write(self) -> None:
+    def _write(self, *, adding: bool) -> None:
         patch, stamp = files.changes(self.copy, self.base), f"{time.time_ns():020}"
         if self.needs_base or len(patch.pieces) > PATCH_SHARE * len(self.base.pieces):
             kept = [self.folder / f"{stamp}.base"]
             files.write_base(kept[0], self.copy)
+        elif adding and 1 < len(self.paths) <= MOST_PATCHES:
+            kept = [*self.paths, self.folder / f"{_series(self.paths[1])}-{stamp}.patch"]
+            files.write_patch(kept[-1], files.changes(self.copy, self.saved), self.saved)
         else:
-            kept = [self.paths[0], self.folder / f"{self.paths[0].stem}-{stamp}.patch"]
+            kept = [self.paths[0], self.folder / f"{self.paths[0].stem}-{stamp}-{stamp}.patch"]
             files.write_patch(kept[1], patch, self.base)
         for path in self.folder.glob("*.*"):
             if path not in kept:
@@ -132,31 +161,61 @@ def _failure_logged(project: Project) -> Iterator[None]:
 
 
 def current(project: Project) -> Copy:
-    """The project's tokens as they are committed now."""
+    """The project's tokens as they are committed now, however long that takes."""
     keeper = _keeper(_folder(project))
     with keeper.lock:
-        before = keeper.copy
-        keeper.update(project.pk)
+        keeper.update(project.pk, CHUNKS_A_SAVE)
+        while keeper.copy.behind > CHUNKS_A_SAVE:
+            behind = keeper.copy.behind
+            with _failure_logged(project):
+                keeper.save()
+            keeper.update(project.pk, CHUNKS_A_SAVE)
+            if keeper.copy.behind >= behind:  # Writers are outrunning it.
+                break
+        if keeper.copy.behind:
+            keeper.update(project.pk)
         copy = keeper.copy
-        if copy is not before and keeper.unsaved() > UNSAVED_CHUNKS:
+        if copy.reads > UNSAVED_CHUNKS:
             with _failure_logged(project):
                 keeper.save()
     return copy
 
 
-def refresh(project: Project, most_chunks: int | None = None) -> None:
+def at_once(project: Project) -> Copy:
+    """For a page: as `current`, unless that needs a long wait. Then it is `behind`."""
+    keeper = _keeper(_folder(project))
+    with keeper.lock:
+        keeper.update(project.pk, CHUNKS_A_PAGE, in_part=False)
+        return keeper.copy
+
+
+def refresh(project: Project) -> None:
     """Save what has changed, so that no search has to read it. Call outside a transaction."""
     keeper = _keeper(_folder(project))
+    with _failure_logged(project):
+        current(project)
+        with keeper.lock:
+            keeper.save()
+
+
+def _advance(project: Project) -> bool:
+    keeper = _keeper(_folder(project))
     with keeper.lock, _failure_logged(project):
-        keeper.update(project.pk, most_chunks)
-        keeper.save()
+        keeper.update(project.pk, CHUNKS_A_TICK)
+        behind = keeper.copy.behind
+        if keeper.is_worth_saving():
+            keeper.save()
+        return behind > 0
+    return False
 
 
-def tend() -> None:
-    """Refresh every project a little, and remove the files of those that are gone."""
+def tend() -> bool:
+    """Refresh every project a little, and remove the files of those that are gone.
+
+    Tells whether a copy is still behind.
+    """
     folders = set(_root().glob("*"))  # First, lest a new project's folder seem abandoned.
     projects = list(Project.objects.only("created"))
     for folder in folders - set(map(_folder, projects)):
         shutil.rmtree(folder, ignore_errors=True)
-    for project in projects:
-        refresh(project, CHUNKS_A_TICK)
+    return sum(map(_advance, projects)) > 0

@@ -46,7 +46,7 @@ class Results:
     def __init__(self, copy: Copy, matches: list[Matches], order: Order, measure: str) -> None:
         self._copy, self._matches, self._order, self._measure = copy, matches, order, measure
         self._firsts = bounds_of([len(found.starts) for found in matches])
-        self.total = int(self._firsts[-1])
+        self.total, self.is_behind = int(self._firsts[-1]), copy.behind > 0
 
     def _block_keys(self, block: Block, found: Matches) -> Ints:
         if self._order == "doubt":

@@ -48,6 +48,9 @@ def test_only_changed_chunks_are_read_even_after_a_restart(project, saved, find,
     assert reads == []
     decision = decide(project, "w3", member(project, "ann"))
     assert find('[tag="X" & person="ann"]') == find('[lemma="w3"]') == ["w3"]
+    assert reads == []  # The decision is replayed.
+    change(project, "w3", lemma="new")
+    assert find('[lemma="new" & person="ann"]') == ["w3"]
     assert reads == [decision.token.sentence.chunk_id]
 
 
@@ -57,8 +60,12 @@ def test_an_unchanged_project_costs_one_query(project, saved, django_assert_num_
         search(project, "w1", doubtful=DOUBTFUL).hits(0, 9)
 
 
-def test_few_changes_are_saved_as_a_patch_and_many_as_a_base(project, saved, find, reads, folder):
-    for changed, files in enumerate([[".base", ".patch"], [".base", ".patch"], [".base"]], 1):
+def test_few_changes_are_saved_as_patches_and_many_as_a_base(
+    project, saved, find, reads, folder, monkeypatch
+):
+    monkeypatch.setattr(keeping, "MOST_PATCHES", 3)
+    for changed, patches in enumerate([1, 2, 3, 1, 2, 0], 1):
+        files = [".base", *[".patch"] * patches]
         change(project, f"w{changed}", form=f"New{-changed}", lemma=f"é{changed}")
         refresh(project)
         restart()
