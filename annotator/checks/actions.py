@@ -26,7 +26,7 @@ def _answer(finding: Finding, decision: Decision, *, stands: bool, seen: bool) -
     finding.save(update_fields=["state", "closed_by", "seen"])
 
 
-def _raise_forbidden(project: Project, decisions: list[Decision]) -> None:
+def raise_forbidden(project: Project, decisions: list[Decision]) -> None:
     forbidden = Forbidden(project, project.tags.filter(pk__in={d.tag_id or 0 for d in decisions}))
     raised = [
         findings.draft(project, Blacklisted.id, objection(entry, d.token_id), (d.tag_id, d.lemma))
@@ -37,17 +37,16 @@ def _raise_forbidden(project: Project, decisions: list[Decision]) -> None:
         findings.store(raised)
 
 
-def after_decisions(project: Project, decisions: list[Decision], seen: Collection[int]) -> None:
+def after_decisions(decisions: list[Decision], seen: Collection[int]) -> None:
     """Another analysis fixes a finding. The same one dismisses it, if the person has `seen` it."""
     by_token = {decision.token_id: decision for decision in decisions}
-    if on_them := list(Finding.objects.filter(token__in=by_token)):
-        merged = successors_of({finding.tag_id for finding in on_them})
-        for finding in on_them:
-            decision = by_token[finding.token_id]
-            objected = merged.get(finding.tag_id, finding.tag_id), finding.lemma
-            stands = objected == (decision.tag_id, decision.lemma)
-            _answer(finding, decision, stands=stands, seen=finding.pk in seen)
-    _raise_forbidden(project, decisions)
+    on_them = list(Finding.objects.filter(token__in=by_token))
+    merged = successors_of({finding.tag_id for finding in on_them})
+    for finding in on_them:
+        decision = by_token[finding.token_id]
+        objected = merged.get(finding.tag_id, finding.tag_id), finding.lemma
+        stands = objected == (decision.tag_id, decision.lemma)
+        _answer(finding, decision, stands=stands, seen=finding.pk in seen)
 
 
 def switch(project: Project, check_id: str, *, on: bool) -> None:

@@ -9,8 +9,9 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from annotator.accounts.models import User
 from annotator.dashboard.work import HOUR, Hours
-from annotator.opinions.agreement import successors
 from annotator.opinions.models import Judgement, Question
+from annotator.opinions.slips import is_wrong
+from corpora.decisions import successors_in
 from corpora.models import Project
 from taggers import sampling
 
@@ -75,8 +76,7 @@ def records(project: Project) -> dict[int, Record]:
         found[first].add(True, cases)
         found[second].add(True, cases)
 
-    today = successors(project)
-    tags, lemmas = project.counts != Project.Counts.LEMMAS, project.counts != Project.Counts.TAGS
+    today = successors_in(project)
     sides = [
         f"{side}__{name}" for side in ("answer", "ruling") for name in ("person", "tag", "lemma")
     ]
@@ -85,9 +85,8 @@ def records(project: Project) -> dict[int, Record]:
         judge, true_tag, true_lemma = row[6:]
         for person, tag, lemma in (row[:3], row[3:6]):
             if tag is not None:  # Else the person could not tell.
-                wrong = (tags and today.get(tag, tag) != today.get(true_tag, true_tag)) or (
-                    lemmas and true_lemma not in ("", lemma)
-                )
+                true = today.get(true_tag, true_tag), true_lemma
+                wrong = is_wrong(project.counts, (today.get(tag, tag), lemma), true)
                 settled = judge is not None and (wrong or judge != person)
                 found[person].add(not wrong if settled else None)
     return found

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, QuerySet
 
 from annotator.opinions.models import Question
+from corpora.decisions import successors_in
 from corpora.models import Project
 
 CAVEAT = (
@@ -67,11 +68,6 @@ def score(answers: Counter[Any]) -> Score:
     return Score(cases, agreed / cases if cases else None, _kappa(cases, agreed, by_chance))
 
 
-def successors(project: Project) -> dict[int, int]:
-    """Tags count as they are today: two that were merged since are one."""
-    return dict(project.tags.exclude(successor=None).values_list("pk", "successor"))
-
-
 def _answered(project: Project) -> QuerySet[Question]:
     return project.questions.filter(
         audit=None,
@@ -83,7 +79,7 @@ def _answered(project: Project) -> QuerySet[Question]:
 
 def on_tags(project: Project) -> Score:
     """As `overall` has it, without reading each case."""
-    today = successors(project)
+    today = successors_in(project)
     answers: Counter[tuple[int, int]] = Counter()
     for a, b, count in _answered(project).values_list("tag", "answer__tag").annotate(Count("pk")):
         answers[today.get(a, a), today.get(b, b)] += count
@@ -91,7 +87,7 @@ def on_tags(project: Project) -> Score:
 
 
 def cases_of(project: Project) -> list[Case]:
-    answered, today = _answered(project), successors(project)
+    answered, today = _answered(project), successors_in(project)
     columns = ("decider", "answer__person", "tag", "answer__tag", "lemma", "answer__lemma")
     return [
         Case(a, b, today.get(a_tag, a_tag), today.get(b_tag, b_tag), a_lemma, b_lemma)

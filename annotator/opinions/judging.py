@@ -1,7 +1,7 @@
 """Drawing second opinions, and recording judgements. Call these inside `ledger.writing`."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from annotator.accounts.access import full_editors
 from annotator.opinions.models import Judgement, Question
@@ -76,8 +76,8 @@ def _on_trial(decision: Decision) -> dict[str, object]:
     return {name: getattr(decision, name) for name in fields} | {"decider_id": decision.person_id}
 
 
-def after_decisions(project: Project, made: list[Decision]) -> None:
-    """Keep open second opinions on what stands, and draw new ones."""
+def after_decisions(made: list[Decision]) -> set[int]:
+    """Keep open second opinions on what stands. Gives the tokens that have had one."""
     fresh = {decision.token_id: decision for decision in made}
     asked = Question.objects.filter(token__in=fresh).exclude(state=State.VOID)
     for question in [question for question in asked if not question.audit_id]:
@@ -89,10 +89,11 @@ def after_decisions(project: Project, made: list[Decision]) -> None:
             row.update(**_on_trial(decision))
         elif question.state == State.OPEN:
             row.update(state=State.VOID)
-    _draw(project, made, {question.token_id for question in asked if not question.audit_id})
+    return {question.token_id for question in asked if not question.audit_id}
 
 
-def _draw(project: Project, made: list[Decision], asked: set[int]) -> None:
+def draw(project: Project, made: list[Decision], asked: Collection[int]) -> None:
+    """Second opinions on a share of the decisions, except on the tokens in `asked`."""
     own_work = (Decision.How.CONFIRMED, Decision.How.CORRECTED, Decision.How.BATCH)
     due = [
         decision for decision in made if decision.how in own_work and decision.token_id not in asked

@@ -1,17 +1,21 @@
 """What a corrector can do. Each act is one transaction, and safe to send twice."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 from uuid import UUID
 
+from django.db import connection
+from django.db.models import Model
 from django.utils import timezone
 
 from annotator.checks import actions as findings
+from annotator.checks.models import Entry, Finding
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.opinions import judging
 from annotator.opinions.models import Judgement, Question
 from annotator.review import spot_checks
-from annotator.review.models import Flag
+from annotator.review.models import Flag, SpotCheck
 from annotator.rules.actions import changed_since
 from corpora import decisions, ledger
 from corpora.decisions import Act, Choice
@@ -21,20 +25,50 @@ from corpora.projects import visible_tokens
 from corpora.tagset import IN_USE
 
 
-def _follow(project: Project, made: list[Decision], seen_findings: Collection[int] = ()) -> None:
-    """Bring flags, spot checks and findings in line with the decisions."""
-    by_token = {decision.token_id: decision for decision in made}
+def _attached(project: Project, made: list[Decision]) -> set[type[Model]]:
+    """Which tables have rows that bear on these decisions.
+
+    Mostly none has, and one plain query keeps the others out of the time under the project's lock.
+    """
+    on_tokens = f"token_id IN ({', '.join(str(decision.token_id) for decision in made)})"
+    tags = ", ".join({str(decision.tag_id or 0) for decision in made})
+    conditions = dict.fromkeys([Flag, SpotCheck, Finding, Question], on_tokens) | {
+        Tag: f"id IN ({tags}) AND status NOT IN ({', '.join(['%s'] * len(IN_USE))})",
+        Entry: "project_id = %s AND level = %s AND pattern = ''",
+    }
+    tests = (f"EXISTS (SELECT 1 FROM {m._meta.db_table} WHERE {c})" for m, c in conditions.items())
+    with connection.cursor() as cursor:
+        values = [*map(str, IN_USE), project.pk, Entry.Level.FORBIDDEN.value]
+        cursor.execute(f"SELECT {', '.join(tests)}", values)
+        return set(compress(conditions, cursor.fetchone()))
+
+
+def _answer_flags(by_token: dict[int, Decision]) -> None:
     for flag in Flag.objects.filter(token__in=by_token):
         decision = by_token[flag.token_id]
         if decision.undoes_id and flag.closed_by_id == decision.undoes_id:
             Flag.objects.filter(pk=flag.pk).update(open=True, closed_by=None)
         elif flag.open and not decision.undoes_id:
             Flag.objects.filter(pk=flag.pk).update(open=False, closed_by=decision)
-    _flag_unusable_tags(made)
-    for token_id in project.spot_checks.filter(token__in=by_token).values_list("token", flat=True):
-        spot_checks.after_decision(by_token[token_id])
-    findings.after_decisions(project, made, seen_findings)
-    judging.after_decisions(project, made)
+
+
+def _follow(project: Project, made: list[Decision], seen_findings: Collection[int] = ()) -> None:
+    """Bring flags, spot checks, findings and second opinions in line with the decisions."""
+    if not made:
+        return
+    by_token, attached = {d.token_id: d for d in made}, _attached(project, made)
+    if Flag in attached:
+        _answer_flags(by_token)
+    if Tag in attached:
+        _flag_unusable_tags(made)
+    if SpotCheck in attached:
+        for pk in SpotCheck.objects.filter(token__in=by_token).values_list("token", flat=True):
+            spot_checks.after_decision(by_token[pk])
+    if Finding in attached:
+        findings.after_decisions(made, seen_findings)
+    if Entry in attached:
+        findings.raise_forbidden(project, made)
+    judging.draw(project, made, judging.after_decisions(made) if Question in attached else ())
 
 
 def _flag_unusable_tags(made: list[Decision]) -> None:
@@ -62,17 +96,18 @@ def flag_rejected(tag: Tag, token_ids: list[int], person_id: int) -> None:
     raise_flags(tag.project_id, token_ids, person_id, f"The {cause}. Choose another.")
 
 
-def _check(project: Project, choices: Sequence[Choice]) -> None:
+def _check(project: Project, choices: Sequence[Choice]) -> decisions.Found:
     """Refuse tokens and tags that the project does not show."""
     token_ids, tag_ids = {c.token_id for c in choices}, {c.tag_id for c in choices}
-    if unknown := token_ids.difference(
-        visible_tokens(project.pk).filter(pk__in=token_ids).values_list("pk", flat=True)
-    ):
+    tokens = decisions.tokens_by_id(list(token_ids), visible_tokens(project.pk))
+    if unknown := token_ids.difference(tokens):
         raise Refused(f"This project has no token {min(unknown)}.")
     if len(token_ids) < len(choices):
         raise Refused("A token is named twice.")
-    if project.tags.filter(pk__in=tag_ids).count() < len(tag_ids):
+    tags = list(project.tags.filter(pk__in=tag_ids).values_list("pk", "successor"))
+    if len(tags) < len(tag_ids):
         raise Refused("This project has no such tag.")
+    return decisions.Found(tokens, {pk: successor for pk, successor in tags if successor})
 
 
 def _record(
@@ -82,11 +117,11 @@ def _record(
     batch: Batch | None,
     *,
     adjudicated: bool = False,
-) -> int:
-    _check(project, choices)
-    made = decisions.record(act, choices, batch, adjudicated=adjudicated)
+) -> list[Decision]:
+    found = _check(project, choices)
+    made = decisions.record(act, choices, batch, adjudicated=adjudicated, found=found)
     _follow(project, made, {pk for choice in choices for pk in choice.seen_findings})
-    return len(made)
+    return made
 
 
 def decide(project: Project, act: Act, choice: Choice, *, adjudicated: bool = False) -> bool:

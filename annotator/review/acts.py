@@ -34,7 +34,7 @@ from annotator.review.models import Queue
 from annotator.review.payload import Json, conflict_json, sentences_json, state_json, tags_json
 from annotator.review.seats import Seat
 from corpora import ledger, precedents
-from corpora.decisions import Act
+from corpora.decisions import Act, Choice
 from corpora.editing import Refused
 from corpora.models import Edit, Note, Project, Token
 
@@ -63,16 +63,21 @@ class Sent(NamedTuple):
             raise Refused("Only the person who did this, or a manager, can take it back.")
 
 
+def _decide_as_mini(sent: Sent, choice: Choice) -> bool:
+    with ledger.writing(sent.project.pk):
+        if not sent.token.decisions.filter(client_id=sent.act.client_id).exists():
+            sent.seat.check_choice(sent.token, sent.project.tags.filter(pk=choice.tag_id).first())
+        return actions.decide(sent.project, sent.act, choice)
+
+
 def _decide(sent: Sent) -> Json:
     choice = sent.form.choice(sent.token.pk)
-    with ledger.writing(sent.project.pk):
-        if (
-            sent.seat.is_mini
-            and not sent.token.decisions.filter(client_id=sent.act.client_id).exists()
-        ):
-            sent.seat.check_choice(sent.token, sent.project.tags.filter(pk=choice.tag_id).first())
-        if not actions.decide(sent.project, sent.act, choice):
-            return conflict_json(sent.token.pk)
+    if not (
+        _decide_as_mini(sent, choice)
+        if sent.seat.is_mini
+        else actions.decide(sent.project, sent.act, choice)
+    ):
+        return conflict_json(sent.token.pk)
     corrected = sent.token.tag_id and (sent.token.tag_id, sent.token.lemma) != choice[1:3]
     alike = precedents.like_cases(sent.token) if corrected and not sent.seat.is_mini else 0
     return {"alike": {"count": alike, "tag": sent.token.tag_id, "lemma": sent.token.lemma}}
@@ -188,6 +193,10 @@ ACTS: dict[str, tuple[type[forms.Form], Callable[[Sent], Json | None]]] = {
 IN_CAMPAIGNS = ("decide", "flag", "skip", "note")
 TAKING_BACK = ("undo", "unflag", "unskip", "unnote")
 WHILE_BLIND = ("judge", "unjudge", "skip", "unskip")
+# Counting the queues costs more than deciding. Other pages do not show them, and after a decision
+# the review screen counts its own queue down, unless the word may have been in another.
+WITHOUT_SIZES = ("word", "search", "document")
+RECOUNTED = ("neighbour", Queue.FLAGS, Queue.FINDINGS)
 
 
 @require_POST
@@ -216,9 +225,11 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
         answer = perform(Sent(seat, token, made, form)) or {}
     except Refused as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
-    token.refresh_from_db()
+    token.refresh_from_db(fields=["tag", "lemma", "state", "version"])
     # A merge or a newer model can leave the word with a tag that the page has never had.
     state = {"word": state_json(token), "tags": tags_json([token.tag_id])}
     state = {} if seat.queue in waiting.QUESTIONING else state
-    answer["sizes"] = Desk(seat).sizes()
-    return JsonResponse(state | answer, status=409 if answer.keys() & {"by", "error"} else 200)
+    refused = bool(answer.keys() & {"by", "error"})
+    if seat.queue not in WITHOUT_SIZES and (refused or kind != "decide" or seat.queue in RECOUNTED):
+        answer["sizes"] = Desk(seat).sizes()
+    return JsonResponse(state | answer, status=409 if refused else 200)

@@ -1,5 +1,6 @@
 """Handing out the queues to a person, by sentence."""
 
+from collections.abc import Container
 from datetime import timedelta
 from functools import reduce
 from operator import or_
@@ -17,7 +18,7 @@ from annotator.opinions.models import Question
 from annotator.review import spot_checks
 from annotator.review.models import Lease, Queue
 from annotator.review.ordering import HEAD, ITEMS_AHEAD, RUN, Case, first_sentences, teaching_order
-from annotator.review.queues import Queues
+from annotator.review.queues import MANY_FLAGS, Queues
 from annotator.review.seats import Seat
 from corpora import ledger
 from corpora.models import Token
@@ -29,6 +30,7 @@ MIXED: dict[str, list[str]] = {
     Queue.REVIEW: [Queue.SPOT.value, Queue.REVIEW.value],
     Queue.DISPUTES: [Queue.DISPUTES.value, Queue.FLAGS.value],
 }
+OF_UNCHECKED = (Queue.REVIEW, Queue.HAND)
 
 
 class Item(NamedTuple):
@@ -88,6 +90,10 @@ class Desk(Queues):
         tokens = self.tokens(queue).exclude(self._skipped)
         if leaving := list(self.project.documents.filter(deleting=True).only("pk")):
             tokens = tokens.exclude(sentence__document__in=leaving)
+        if queue == Queue.FLAGS:
+            flags = self.project.flags.filter(open=True).exclude(token__in=self._skips)
+            flags = flags.exclude(token__state=Token.State.RETIRED).order_by("token")
+            return tokens.filter(pk__in=flags.values("token")[:MANY_FLAGS])
         if queue in waiting.QUESTIONING:
             # Not by state: that would tell which words people have decided.
             own = self._questions(queue).filter(waiting.party(self.person.pk)).values("token")
@@ -122,27 +128,6 @@ class Desk(Queues):
         in_use = self.project.model and self.project.model.number
         return teaching_order(head, ((form, tag) for shown, form, tag in asked if shown == in_use))
 
-    def _choose(
-        self, orders: dict[str, list[Case]], held: list[Lease], others: QuerySet[Lease]
-    ) -> list[Item]:
-        """The items of the `held` sentences, and then of more that `others` do not hold."""
-        taken = set(others.values_list("sentence", flat=True))
-        runs = {
-            q: [c for c in order if c.sentence not in taken][:RUN] for q, order in orders.items()
-        }
-        if Queue.REVIEW in runs:  # A round takes its sentences over, so that it stays whole.
-            drawn = {case.sentence for case in orders[Queue.SPOT]}
-            runs[Queue.REVIEW] = [c for c in runs[Queue.REVIEW] if c.sentence not in drawn]
-        cases = [
-            (x.queue, c) for x in held for c in runs.get(x.queue, []) if c.sentence == x.sentence_id
-        ]
-        for queue, run in runs.items():
-            taken = {case.sentence for _, case in cases}
-            wanted = ITEMS_AHEAD if queue == Queue.SPOT else ITEMS_AHEAD - len(cases)
-            more = first_sentences([case for case in run if case.sentence not in taken], wanted)
-            cases += [(queue, case) for case in more]
-        return _in_reading_order([Item(queue, c.sentence, c.token) for queue, c in cases])
-
     def _with_questions(self, items: list[Item]) -> list[Item]:
         if (queue := self.seat.queue) not in waiting.QUESTIONING:
             return items
@@ -153,32 +138,69 @@ class Desk(Queues):
         return [item._replace(question_id=oldest.get(item.token_id)) for item in items]
 
     def hand_out(self, tab: UUID) -> list[Item]:
-        """Everything that this tab should hold: what it has, and then more."""
+        """Everything that this tab should hold: what it has, and then more.
+
+        The order is worked out before the project's lock is taken, which deciders wait for.
+        """
         project, person, queue = self.project, self.person, self.seat.queue
-        leases, now = project.leases, timezone.now()
+        if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
+            spot_checks.draw_round(project, person)
+        orders = {name: self._in_order(name) for name in MIXED.get(queue, [queue])}
         with ledger.writing(project.pk):
-            leases.filter(expires__lt=now).delete()
-            if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
-                spot_checks.draw_round(project, person)
-            orders = {name: self._in_order(name) for name in MIXED.get(queue, [queue])}
-            held = list(leases.filter(person=person, tab=tab).order_by("pk"))
-            leases.filter(person=person, tab=tab).delete()
-            items = self._choose(orders, held, leases.all())
-            if not items:  # The rest may be with a tab of this person's that has crashed.
-                items = self._choose(orders, held, leases.exclude(person=person))
-            sentences = {item.sentence_id: item.queue for item in items}
-            leases.filter(sentence__in=sentences).delete()
-            lease = {"project": project, "person": person, "tab": tab, "expires": now + LEASE_TIME}
-            leases.bulk_create(Lease(sentence_id=s, queue=q, **lease) for s, q in sentences.items())
+            items = self._lease(tab, orders)
             if campaign := self.seat.campaign:
                 handed = [Handed(campaign=campaign, token_id=item.token_id) for item in items]
                 Handed.objects.bulk_create(handed, ignore_conflicts=True)
-            return self._with_questions(items)
+        return self._with_questions(items)
+
+    def _lease(self, tab: UUID, orders: dict[str, list[Case]]) -> list[Item]:
+        now, leases, person = timezone.now(), self.project.leases, self.person.pk
+        live = leases.filter(expires__gte=now)
+        own = Q(person=person, tab=tab)
+        held = list(live.filter(own).order_by("pk").values_list("queue", "sentence"))
+        others = dict(live.exclude(own).values_list("sentence", "person"))
+        # The rest may be with a tab of this person's that has crashed.
+        items = _choose(orders, held, others.keys()) or _choose(
+            orders, held, {sentence for sentence, holder in others.items() if holder != person}
+        )
+        items = _in_reading_order(items)
+        sentences = {item.sentence_id: item.queue for item in items}
+        leases.filter(own | Q(expires__lt=now) | Q(sentence__in=sentences)).delete()
+        lease = {"project": self.project, "person_id": person, "tab": tab}
+        leases.bulk_create(
+            Lease(sentence_id=s, queue=q, expires=now + LEASE_TIME, **lease)
+            for s, q in sentences.items()
+        )
+        return items
+
+
+def _choose(
+    orders: dict[str, list[Case]], held: list[tuple[str, int]], taken: Container[int]
+) -> list[Item]:
+    """The items of the `held` queues and sentences, and then of more that are not `taken`."""
+    runs = {q: [c for c in order if c.sentence not in taken][:RUN] for q, order in orders.items()}
+    if Queue.REVIEW in runs:  # A round takes its sentences over, so that it stays whole.
+        drawn = {case.sentence for case in orders[Queue.SPOT]}
+        runs[Queue.REVIEW] = [c for c in runs[Queue.REVIEW] if c.sentence not in drawn]
+    cases = [(q, c) for q, sentence in held for c in runs.get(q, []) if c.sentence == sentence]
+    for queue, run in runs.items():
+        chosen = {case.sentence for _, case in cases}
+        wanted = ITEMS_AHEAD if queue == Queue.SPOT else ITEMS_AHEAD - len(cases)
+        more = first_sentences([case for case in run if case.sentence not in chosen], wanted)
+        cases += [(queue, case) for case in more]
+    return [Item(queue, c.sentence, c.token) for queue, c in cases]
 
 
 def _in_reading_order(items: list[Item]) -> list[Item]:
-    """Sentences keep their order."""
+    """Sentences keep their order. Words that were decided or moved a moment ago are left out."""
     sentences = list(dict.fromkeys(item.sentence_id for item in items))
     tokens = Token.objects.filter(pk__in=[item.token_id for item in items])
-    positions = dict(tokens.values_list("pk", "position"))
-    return sorted(items, key=lambda x: (sentences.index(x.sentence_id), positions[x.token_id]))
+    rows = tokens.values_list("sentence", "pk", "position", "state")
+    positions = {row[:2]: row[2] for row in rows}
+    checked = {row[1] for row in rows if row[3] != Token.State.MACHINE}
+    left = [
+        item
+        for item in items
+        if item[1:3] in positions and not (item.queue in OF_UNCHECKED and item.token_id in checked)
+    ]
+    return sorted(left, key=lambda item: (sentences.index(item.sentence_id), positions[item[1:3]]))

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from corpora.models import Decision, ModelVersion, Project, Sentence, Tag, Token
@@ -49,6 +50,16 @@ class Flag(models.Model):
     client_id = models.UUIDField(null=True, unique=True)
     open = models.BooleanField(default=True)
     closed_by = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "token"], condition=Q(open=True), name="open_flags")
+        ]
+
+
+def has_open_flag(token: str = "pk") -> Q:
+    """Unlike NOT IN, its negation stays quick on PostgreSQL however many flags are open."""
+    return Q(Exists(Flag.objects.filter(token=OuterRef(token), open=True)))
 
 
 class SpotCheck(models.Model):

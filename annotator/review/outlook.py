@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.opinions.slips import Slips, slips
+from annotator.recent import recent
 from annotator.review import spot_checks
 from corpora import ledger, outside
 from corpora.models import Project
@@ -27,6 +28,8 @@ ENOUGH_CALIBRATION_WORDS = 1000
 ENOUGH_SPOT_CHECKS = 100
 # Another tagger's error rate is estimated apart in each band of doubt that these divide.
 BANDS = np.array([10, 100, 500, LOW_DOUBT])
+# By now there are so many spot checks and second opinions that the last few change nothing.
+MANY_DECIDED = 10_000
 
 
 class Outside(NamedTuple):
@@ -105,12 +108,16 @@ def outlook(project: Project) -> Outlook:
     """Follows the settings on `project`, saved or not."""
     calibration_words = project.model.calibration_words if project.model else 0
     tally = ledger.totals(project.pk)
-    if (kept := outside.tally(project, tally)) is None:
-        own, others = spot_checks.sample(project), None
-    else:
-        own, theirs = (spot_checks.sample(project, outside=side) for side in (False, True))
-        others = Outside(kept, theirs)
-    return reckon(project, tally, own, calibration_words, others, slips(project))
+    kept = outside.tally(project, tally)
+
+    def evidence() -> tuple[list[spot_checks.Sample], Slips | None]:
+        sides = (False, True) if kept else (None,)
+        return [spot_checks.sample(project, outside=side) for side in sides], slips(project)
+
+    name = f"evidence/{project.model_id}/{project.counts}/{bool(kept)}"
+    samples, slipped = recent(project, name, evidence, lambda _: tally.decided > MANY_DECIDED)
+    others = Outside(kept, samples[1]) if kept else None
+    return reckon(project, tally, samples[0], calibration_words, others, slipped)
 
 
 def _model_errors(

@@ -1,11 +1,17 @@
 """What waits in each of a project's queues."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotator.checks.models import Finding
-from annotator.review.models import Queue
+from annotator.recent import recent
+from annotator.review.models import Queue, has_open_flag
 from annotator.review.outlook import outlook
+from corpora import outside
 from corpora.models import Project, Token, Upload
+from corpora.projects import visible_documents
+
+# Splitting a tag can flag 200,000 words, which are too many to count or sort for each screenful.
+MANY_FLAGS = 5000
 
 
 class Queues:
@@ -14,6 +20,7 @@ class Queues:
     def __init__(self, project: Project) -> None:
         self.project, self.outlook = project, outlook(project)
         self._flagged = Q(pk__in=project.flags.filter(open=True).values("token"))
+        self._unflagged = ~has_open_flag()
         self._drawn = Q(pk__in=project.spot_checks.filter(answer=None).values("token"))
         threshold = self.outlook.threshold
         # Every measure is at most `doubt`, so naming both lets the index serve.
@@ -29,11 +36,11 @@ class Queues:
     def _waiting_in(self, queue: str) -> Q:
         findings = self.project.findings.filter(state=Finding.State.OPEN)
         return {
-            Queue.REVIEW: self._doubtful & ~self._flagged & ~self._drawn,
-            Queue.FINDINGS: Q(pk__in=findings.values("token")) & ~self._flagged,
+            Queue.REVIEW: self._doubtful & self._unflagged & ~self._drawn,
+            Queue.FINDINGS: Q(pk__in=findings.values("token")) & self._unflagged,
             Queue.FLAGS: self._flagged,
-            Queue.SPOT: self._drawn & ~self._flagged,
-            Queue.HAND: self._unscored() & ~self._flagged,
+            Queue.SPOT: self._drawn & self._unflagged,
+            Queue.HAND: self._unscored() & self._unflagged,
         }[Queue(queue)]
 
     def tokens(self, queue: str) -> QuerySet[Token]:
@@ -44,19 +51,33 @@ class Queues:
             return self.project.tokens.filter(self._waiting_in(queue)).order_by("pk")
         return Token.objects.filter(self._waiting_in(queue)).order_by("state", "pk")
 
-    def _by_hand(self) -> int:
+    def _awaiting_hands(self) -> int:
         """From the tallies, as there may be millions."""
         untagged = self.outlook.tally.untagged
         if untagged and self.project.model_id:
-            kept = {"upload__keeps_tags": True, "upload__state": Upload.State.READY}
-            untagged = sum(d.tally.untagged for d in self.project.documents.filter(**kept))
-        return untagged and untagged - Token.objects.filter(self._flagged, self._unscored()).count()
+            kept = visible_documents(self.project.pk).filter(upload__keeps_tags=True)
+            return outside.summed(kept).untagged
+        return untagged
+
+    def _count(self, among: Q) -> dict[str, int]:
+        # As a filter, the doubt could make the database walk all doubtful tokens.
+        counts = {"all": Count("pk"), "doubtful": Count("pk", filter=self._doubtful)}
+        return Token.objects.filter(among).aggregate(**counts)
 
     def sizes(self) -> dict[str, int]:
-        counted = (Queue.FINDINGS, Queue.FLAGS, Queue.SPOT)
-        elsewhere = Token.objects.filter(self._flagged | self._drawn).filter(self._doubtful)
+        by_hand = self._awaiting_hands()
+
+        def count_flagged() -> dict[str, int]:
+            unscored = Token.objects.filter(self._flagged, self._unscored())
+            return self._count(self._flagged) | {"unscored": by_hand and unscored.count()}
+
+        flagged = recent(self.project, "flagged", count_flagged, lambda n: n["all"] > MANY_FLAGS)
+        drawn = self._count(self._waiting_in(Queue.SPOT))
+        elsewhere = flagged["doubtful"] + drawn["doubtful"]
         return {
-            Queue.REVIEW.value: self.outlook.to_review - elsewhere.count(),
-            **{queue.value: self.tokens(queue).count() for queue in counted},
-            Queue.HAND.value: self._by_hand(),
+            Queue.REVIEW.value: max(0, self.outlook.to_review - elsewhere),
+            Queue.FINDINGS.value: self.tokens(Queue.FINDINGS).count(),
+            Queue.FLAGS.value: flagged["all"],
+            Queue.SPOT.value: drawn["all"],
+            Queue.HAND.value: max(0, by_hand - flagged["unscored"]),
         }

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from annotator.accounts.models import User
-from annotator.review.models import Queue, SpotCheck
+from annotator.opinions.slips import is_wrong
+from annotator.review.models import Queue, SpotCheck, has_open_flag
 from corpora import ledger
 from corpora.models import Decision, Project, Token
+from corpora.projects import visible_tokens
 from corpora.tally import CERTAIN, EDGES, MEASURES, Tally
 from taggers.arrays import Floats, Ints
 from taggers.estimate import draw_weight
@@ -17,6 +19,9 @@ from taggers.estimate import draw_weight
 ROUND = 5
 # Older ones describe text that has been reviewed since, and add little precision.
 MOST_RECENT = 2000
+# Counting off a bin of doubt takes a second for each million tokens, so larger ones are tried.
+COUNTED_OFF = 2000
+MOST_TRIES, TRIAL_ROUNDS = 5000, 20
 PREDICTED = ("tag_id", "lemma", *MEASURES)
 UPLOAD = "token__sentence__document__upload"
 
@@ -42,7 +47,8 @@ def round_is_due(project: Project, person: User) -> bool:
     drawn = project.spot_checks.filter(drawn_for=person)
     since = drawn.aggregate(last=Max("drawn", default=project.created))["last"]
     reviews = project.decisions.filter(created__gte=since, person=person, queue=Queue.REVIEW)
-    return reviews.filter(undoes=None).count() >= ROUND * project.reviews_per_spot_check
+    enough = ROUND * project.reviews_per_spot_check
+    return reviews.filter(undoes=None)[:enough].count() == enough
 
 
 def draws(tally: Tally, rng: np.random.Generator) -> Iterator[Draw]:
@@ -55,23 +61,54 @@ def draws(tally: Tally, rng: np.random.Generator) -> Iterator[Draw]:
             yield Draw(b, int(rng.integers(counts[b])), chances[b], 1 / (chances[b] * counts.sum()))
 
 
+def _by_trial(project: Project, doubts: range, count: int, rng: np.random.Generator) -> int | None:
+    """One of the `count` unchecked tokens with these doubts, by trying random ids.
+
+    None where they lie so thinly that counting them off is quicker.
+    """
+    ends = Token.everything.aggregate(first=Min("pk"), last=Max("pk"))
+    tries = (ends["last"] - ends["first"] + 1) // count
+    for _ in range(TRIAL_ROUNDS if tries < count else 0):
+        ids = rng.integers(ends["first"], ends["last"] + 1, min(2 * tries, MOST_TRIES)).tolist()
+        rows = Token.objects.filter(pk__in=ids).values_list("pk", "project", "state", "doubt")
+        unchecked = project.pk, Token.State.MACHINE
+        fitting = {row[0] for row in rows if row[1:3] == unchecked and row[3] in doubts}
+        if fitting:
+            return int(next(pk for pk in ids if pk in fitting))
+    return None
+
+
+def _drawn(project: Project, draw: Draw, count: int, rng: np.random.Generator) -> int | None:
+    """A token's id, unless the bin has shrunk since it was counted."""
+    low, high = EDGES[draw.bin - 1 : draw.bin + 1].tolist()
+    if count > COUNTED_OFF and (pk := _by_trial(project, range(low + 1, high + 1), count, rng)):
+        return pk
+    in_bin = project.tokens.filter(state=Token.State.MACHINE, doubt__gt=low, doubt__lte=high)
+    ids = in_bin.order_by("doubt", "pk").values_list("pk", flat=True)
+    return next(iter(ids[draw.place : draw.place + 1]), None)
+
+
 def draw_round(project: Project, person: User, rng: np.random.Generator | None = None) -> None:
-    """Call in `writing`."""
-    unchecked = project.tokens.filter(state=Token.State.MACHINE).order_by("doubt", "pk")
-    for b, place, chance, weight in draws(
-        ledger.totals(project.pk), rng or np.random.default_rng()
-    ):
-        in_bin = unchecked.filter(doubt__gt=int(EDGES[b - 1]), doubt__lte=int(EDGES[b]))
-        token = Token.objects.get(pk=in_bin.values_list("pk", flat=True)[place])
-        drawn: dict[str, Any] = {
-            "project": project,
-            "drawn_for": person,
-            "probability": chance,
-            "weight": weight,
-            "model_id": token.sentence.chunk.model_id,
-        }
-        predicted = {name: getattr(token, name) for name in PREDICTED}
-        SpotCheck.objects.get_or_create(token=token, defaults=drawn | predicted)
+    """It holds the project's lock only to store what it has drawn."""
+    tally, rng = ledger.totals(project.pk), rng or np.random.default_rng()
+    counts = tally.tokens_by_bin("doubt").tolist()
+    drawn = {_drawn(project, x, counts[x.bin], rng) or 0: x for x in list(draws(tally, rng))}
+    with ledger.writing(project.pk):
+        tokens = visible_tokens(project.pk).select_related("sentence__chunk").in_bulk(drawn)
+        checks = [
+            SpotCheck(
+                project=project,
+                token=tokens[pk],
+                drawn_for=person,
+                probability=draw.probability,
+                weight=draw.weight,
+                model_id=tokens[pk].sentence.chunk.model_id,
+                **{name: getattr(tokens[pk], name) for name in PREDICTED},
+            )
+            for pk, draw in drawn.items()
+            if pk in tokens and tokens[pk].state == Token.State.MACHINE
+        ]
+        SpotCheck.objects.bulk_create(checks, ignore_conflicts=True)
 
 
 def after_decision(decision: Decision) -> None:
@@ -90,8 +127,7 @@ def latest(project: Project) -> QuerySet[SpotCheck]:
 
 def answered(project: Project, **conditions: object) -> QuerySet[SpotCheck]:
     """An answer that a flag calls into question, as after its tag was split, is left out."""
-    questioned = project.flags.filter(open=True).values("token")
-    checks = latest(project).exclude(answer=None).exclude(token__in=questioned)
+    checks = latest(project).exclude(answer=None).filter(~has_open_flag("token"))
     return checks.filter(**conditions)[:MOST_RECENT]
 
 
@@ -107,9 +143,4 @@ def sample(project: Project, *, outside: bool | None = None) -> Sample:
 
 def errors(counts: str, analyses: list[tuple[Any, ...]]) -> Floats:
     """1 for each wrong row of (predicted tag, predicted lemma, true tag, true lemma), else 0."""
-    tags_count, lemmas_count = counts != Project.Counts.LEMMAS, counts != Project.Counts.TAGS
-    wrong = [
-        (tags_count and tag != true_tag) or (lemmas_count and true_lemma not in ("", lemma))
-        for tag, lemma, true_tag, true_lemma, *_ in analyses
-    ]
-    return np.array(wrong, float)
+    return np.array([is_wrong(counts, row[:2], row[2:4]) for row in analyses], float)

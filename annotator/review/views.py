@@ -121,8 +121,7 @@ def bring_back_skipped(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def draw_spot_checks(request: HttpRequest, project_id: int) -> HttpResponse:
     project = project_for_corrector(request, project_id)
-    with ledger.writing(project.pk):
-        spot_checks.draw_round(project, user_of(request))
+    spot_checks.draw_round(project, user_of(request))
     return HttpResponse(status=204, headers={"HX-Trigger": "more-work"})
 
 

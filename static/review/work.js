@@ -6,6 +6,8 @@ import { Store } from "../desk/store.js";
 const REFILL_BELOW = 10;
 // These leave a word to be decided.
 const ASIDES = ["note", "edit"];
+// As in annotator/review/acts.py.
+const RECOUNTED = ["neighbour", "flags", "findings"];
 
 export class Work extends Store {
   items = [];
@@ -14,7 +16,8 @@ export class Work extends Store {
 
   constructor() {
     super();
-    this.addEventListener("answer", () => {
+    this.addEventListener("answer", ({ detail: act }) => {
+      this.#countDown(act);
       if (!this.outbox.waiting.length || !this.items.length) this.#refill();
       else if (this.items.length < REFILL_BELOW / 2) this.load();
     });
@@ -29,6 +32,13 @@ export class Work extends Store {
       // No tagger will see to the other parts.
       if (page.queue === "hand") this.load();
     });
+  }
+
+  // The server counts the queues with each load, and not after each of these decisions.
+  #countDown({ kind, refusal, values: { queue } }) {
+    if (kind !== "decide" || refusal || RECOUNTED.includes(queue) || !this.sizes[queue]) return;
+    this.sizes[queue] -= 1;
+    this.changed();
   }
 
   async load() {

@@ -112,7 +112,8 @@ def test_the_screen_knows_what_is_forbidden_and_choosing_it_makes_a_finding(toke
     add(form="b1", tag="ADJ", level="forbidden")
     add(form="b1", tag="VERB", level="suspect")
     assert [entry["message"] for entry in alice.load()["entries"]] == ["Forbidden: “b1” as ADJ."]
-    assert alice.decide(tokens["b1"], ADJ).json()["sizes"]["findings"] == 1
+    alice.decide(tokens["b1"], ADJ)
+    assert alice.load()["sizes"]["findings"] == 1
 
 
 @pytest.mark.parametrize(("hours", "setting", "runs"), [(5, 6, False), (7, 6, True), (7, 0, False)])

@@ -1,0 +1,22 @@
+"""Figures that are slow to count in a large project, and may be a few seconds old there."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.core.cache import cache
+
+from corpora.models import Project
+
+SECONDS = 10
+Figure = TypeVar("Figure")
+
+
+def recent(
+    project: Project, name: str, count: Callable[[], Figure], is_large: Callable[[Figure], bool]
+) -> Figure:
+    """What `count` gives. This process keeps it for a while if it `is_large`."""
+    key = f"{project.pk}/{project.created.timestamp()}/{name}"
+    figure: Figure | None = cache.get(key)
+    if figure is None and is_large(figure := count()):
+        cache.set(key, figure, SECONDS)
+    return figure
