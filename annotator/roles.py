@@ -46,7 +46,8 @@ def _keep_search_copies() -> None:
     while not stop.is_set():
         try:
             close_old_connections()
-            search.tend()
+            if search.tend():
+                continue  # A copy is still behind.
         except DatabaseTrouble as error:
             logger.error("The search copies could not be refreshed: %s", error)
         stop.wait(celery.TICK_SECONDS)

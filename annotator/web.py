@@ -1,6 +1,7 @@
 """One web process: waitress on a listening socket, which other such processes may share."""
 
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -21,6 +22,9 @@ MAX_REQUEST_BYTES = (MAX_STREAMED_MB + 10) * 2**20  # The largest file, and its 
 # A browser keeps up to six open. Systems commonly allow a process 1,024 open files.
 MAX_CONNECTIONS = 700
 DRAIN_SECONDS = 5
+# A thread that holds a project's lock needs Python's own after each query. By default it would
+# wait 5 ms each time, behind a thread that renders a page.
+SWITCH_SECONDS = 0.0005
 
 
 def _proxy() -> dict[str, Any]:
@@ -40,6 +44,7 @@ def answering(listener: socket.socket) -> Iterator[None]:
     """Answer requests until the block ends, and then finish those that are under way."""
     if not is_local(listener) and not settings.PUBLIC_URL:
         settings.ALLOWED_HOSTS = ["*"]  # People will use whatever name the machine has.
+    sys.setswitchinterval(SWITCH_SECONDS)
     django = get_wsgi_application()
     get_resolver().reverse_dict  # noqa: B018  (Loads the views, which the first visitor would await.)
 
