@@ -16,10 +16,11 @@ from corpora.search.copying import one_moment
 
 # Tables that change while nobody does anything, and those for which the chunks' revisions speak.
 NO_NEWS = {
-    *("jobs.job", "corpora.totals", "review.lease", "checks.status", "crossing.crossing"),
+    *("jobs.job", "corpora.totals", "review.lease", "crossing.crossing"),
     *("dashboard.summary", "dashboard.snapshot", "dashboard.work"),
     *("corpora.token", "corpora.sentence"),
 }
+NO_NEWS_IN = {"checks.status": ["ran"]}
 # A backup is expected to be this much larger than the one before it.
 GROWTH = 1.2
 
@@ -47,9 +48,9 @@ def _fingerprint() -> str:
     digest = hashlib.sha256(repr(migrations).encode())
     with one_moment():
         for name, table in tables.worth_keeping(every).items():
-            if table._meta.label_lower not in NO_NEWS:
+            if (label := table._meta.label_lower) not in NO_NEWS:
                 digest.update(name.encode())
-                for line in tables.lines_of(table):
+                for line in tables.lines_of(table, NO_NEWS_IN.get(label, ())):
                     digest.update(line)
     return digest.hexdigest()
 

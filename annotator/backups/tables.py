@@ -22,9 +22,12 @@ Table = type[models.Model]
 Field = models.Field[Any, Any]
 Migration = tuple[str, str]
 
-# Ways to sign in that a restore must not bring back, the list of the backups themselves, and
-# PostgreSQL's stored files, which are copied as files.
-LEFT_OUT = {"sessions.session", "accounts.startcode", "backups.backup", "storage.piece"}
+# What concerns one server's sign-ins, the list of the backups themselves, and PostgreSQL's
+# stored files, which are copied as files.
+LEFT_OUT = {
+    *("sessions.session", "accounts.startcode", "accounts.failure"),
+    *("backups.backup", "storage.piece"),
+}
 ROWS_A_LINE = 2000
 # For tables in which a single value can take megabytes.
 LARGE_ROWS_A_LINE = 8
@@ -82,9 +85,10 @@ def _spelled(value: object) -> str | int:
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=_spelled).encode
 
 
-def lines_of(table: Table) -> Generator[bytes, None, None]:
+def lines_of(table: Table, without: Collection[str] = ()) -> Generator[bytes, None, None]:
     large = any(isinstance(f, models.BinaryField | models.JSONField) for f in _fields(table))
-    rows = table._base_manager.order_by("pk").values_list(*(f.attname for f in _fields(table)))
+    names = [field.attname for field in _fields(table) if field.name not in without]
+    rows = table._base_manager.order_by("pk").values_list(*names)
     with connection.chunked_cursor() as cursor:
         cursor.execute(*rows.query.sql_with_params())
         while some := cursor.fetchmany(LARGE_ROWS_A_LINE if large else ROWS_A_LINE):
