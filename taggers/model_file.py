@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -16,6 +15,9 @@ from taggers.arrays import Floats, Ints
 FORMAT = "tagsift-model"
 FORMAT_VERSION = 2
 _HEADER = "model.json"
+MOST_BYTES = 2_000_000_000
+# So that a small file cannot fill the memory. Real models unpack to about twice their size.
+_FREE_BYTES, _MOST_GROWTH = 8_000_000, 20
 
 # What one component stores, by name.
 Contents = dict[str, NDArray[Any] | list[str]]
@@ -37,6 +39,9 @@ class Stored:
 
     def __contains__(self, name: str) -> bool:
         return name in self._contents
+
+    def ending(self, suffix: str) -> list[str]:
+        return [name for name in self._contents if name.endswith(suffix)]
 
     def under(self, prefix: str) -> "Stored":
         """The contents whose names start with the prefix, without it."""
@@ -93,6 +98,10 @@ def write(file: Path | IO[bytes], contents: Contents) -> None:
             if not isinstance(value, list):
                 with archive.open(_member(f"{name}.npy"), "w") as stream:
                     np.save(stream, _narrowest(value), allow_pickle=False)
+        # A model of very repetitive text must be readable too.
+        packed = sum(member.compress_size for member in archive.infolist())
+        if (short := (_unpacked_size(archive) - _FREE_BYTES) // _MOST_GROWTH - packed) > 0:
+            archive.writestr(zipfile.ZipInfo("padding"), bytes(2 * short))
 
 
 def _member(name: str) -> zipfile.ZipInfo:
@@ -108,11 +117,20 @@ def _narrowest(array: NDArray[Any]) -> NDArray[Any]:
     return array.astype(np.min_scalar_type(min(low, -high - 1) if low < 0 else high))
 
 
-# What zipfile, json and numpy raise on bytes that they cannot make sense of.
-_UNREADABLE = (
-    zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError,
-    ValueError,
-)  # fmt: skip
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    size = sum(member.file_size for member in archive.infolist())
+    if size > MOST_BYTES:
+        raise ModelError(f"A model may take {MOST_BYTES // 10**6:,} MB at most, unpacked.")
+    return size
+
+
+def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the member admits to. Other methods of packing cannot be held to that."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise damaged(f"{name} is packed in another way")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)
 
 
 def read(file: Path | IO[bytes]) -> Stored:
@@ -120,16 +138,19 @@ def read(file: Path | IO[bytes]) -> Stored:
         with file.open("rb") as stream:
             return read(stream)
     try:
+        most = _FREE_BYTES + _MOST_GROWTH * file.seek(0, io.SEEK_END)
         with zipfile.ZipFile(file) as archive:
+            if _unpacked_size(archive) > most:
+                raise damaged("it unpacks to far more than a model of its size")
             contents = _read_header(archive)
             for name in archive.namelist():
                 if name.endswith(".npy"):
                     # Read whole, so that the checksum is tested before numpy parses anything.
-                    data = io.BytesIO(archive.read(name))
+                    data = io.BytesIO(_unpack(archive, name))
                     contents[name.removesuffix(".npy")] = np.load(data, allow_pickle=False)
     except ModelError:
         raise
-    except _UNREADABLE as error:
+    except Exception as error:  # zipfile, json and numpy raise a dozen kinds between them.
         raise ModelError("This is not a Tagsift model file, or it is damaged.") from error
     return Stored(contents)
 
@@ -139,12 +160,12 @@ def is_one(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path if path.is_file() else io.BytesIO()) as archive:
             return _HEADER in archive.namelist()
-    except _UNREADABLE:
+    except Exception:
         return False
 
 
 def _read_header(archive: zipfile.ZipFile) -> dict[str, object]:
-    header = json.loads(archive.read(_HEADER)) if _HEADER in archive.namelist() else None
+    header = json.loads(_unpack(archive, _HEADER)) if _HEADER in archive.namelist() else None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ModelError("This is not a Tagsift model file.")
     version, strings = header.get("version"), header.get("strings")

@@ -9,16 +9,31 @@ import numpy as np
 
 from taggers.arrays import Bools, Ints, bounds_of, expand, intern
 from taggers.hashing import Pieces, combine
+from taggers.model_file import ModelError
 from taggers.tags import SEPARATOR, complete, extends, field_parts, fields, parts
 
 UNKNOWN = -1
+# Far above any real tagset. Time and memory grow with these, also for a model from elsewhere.
+MOST_LABELS, MOST_PARTS, MOST_PARTS_A_TAG, MOST_FIELDS = 20_000, 20_000, 200, 8
+
+
+def _check_size(labels: set[str]) -> None:
+    if len(labels) > MOST_LABELS:
+        raise ModelError(f"A model can have {MOST_LABELS:,} tags at most, not {len(labels):,}.")
+    seen: set[str] = set()
+    for label in labels:
+        seen.update(own := parts(label))
+        if len(own) > MOST_PARTS_A_TAG or label.count(SEPARATOR) >= MOST_FIELDS:
+            raise ModelError(f"The tag {label[:40]!r}… has too many parts for a model.")
+    if len(seen) > MOST_PARTS:
+        raise ModelError(f"A model's tags can have {MOST_PARTS:,} different parts at most.")
 
 
 class Tagset:
     """The T tags that a model assigns. With the partial tags after them, they make L labels."""
 
     def __init__(self, labels: Iterable[str]) -> None:
-        seen = set(labels)
+        _check_size(seen := set(labels))
         self.tags = complete(seen)
         self.labels = self.tags + sorted(seen.difference(self.tags))
         self.classes = intern(map(word_class, self.labels))[1]  # [L]

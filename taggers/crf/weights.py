@@ -49,7 +49,7 @@ class Table:
     def fix_moves(self) -> None:
         """Speed up tagging, once the weights are final."""
         units = self.units
-        if units.tags <= _MOST_TAGS_FOR_MOVES:
+        if units.tags <= _MOST_TAGS_FOR_MOVES and units.count <= 3 * _MOST_TAGS_FOR_MOVES:
             by_unit = self.tag_scores(np.arange(units.count, dtype=np.uint32).reshape(-1, 1))
             moves = np.zeros((units.tags, units.tags), np.float32)
             add_rows(by_unit.T.copy(), units.units, moves, units.owners)

@@ -1,6 +1,8 @@
 """Vectors for words in context from a pretrained Hugging Face model, which stays frozen."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -61,12 +63,35 @@ def _load(name: str, changed: int) -> Encoder:
 def load_encoder(name: str) -> Encoder:
     """By name on the Hugging Face hub, or from a folder. Raises ModelError."""
     folder = Path(name).expanduser()
-    if not folder.is_dir():
+    if not os.path.isdir(folder):  # noqa: PTH112  (`is_dir` raises for a name that is too long.)
         if folder.is_absolute() or name.startswith("."):
             raise ModelError(f"The encoder {name} cannot be loaded: there is no such folder.")
         return _load(name, 0)
     changed = max((file.lstat().st_mtime_ns for file in folder.iterdir()), default=0)
     return _load(str(folder.resolve()), changed)
+
+
+def refuse_downloads(stored: Stored) -> None:
+    """A model from elsewhere must not choose what is downloaded, nor may its helpers."""
+    if missing_extra():
+        return
+    for place in stored.ending("encoder"):
+        for name in stored.strings(place)[:1]:
+            if name != DEFAULT_ENCODER and not _is_here(name):
+                raise ModelError(
+                    f"The model needs the encoder {name!r}, which is not on this machine. If that "
+                    "is a Hugging Face model that you trust, get it with `hf download`."
+                )
+
+
+def _is_here(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_absolute():
+        return True  # A folder, which is never looked for on the hub.
+    with suppress(ValueError):  # No hub name is spelt like that.
+        return isinstance(try_to_load_from_cache(name, "config.json"), str)
+    return False
 
 
 class EncoderChoice(NamedTuple):

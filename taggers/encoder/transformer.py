@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ _FIRST_LAYER, _LAST_LAYER = 5 / 12, 8 / 12
 # Longer sentences are read in windows that overlap by a quarter.
 _LONGEST_WINDOW = 256
 _LONGEST_FORM = 64
+# The weights that are run take 6 GB then. A large XLM-RoBERTa has 560 million in all.
+_MOST_LAYERS, _MOST_WEIGHTS = 128, 1_500_000_000
 _PIECES_A_BATCH = {"cpu": 1024, "other": 16_384}
 
 
@@ -32,8 +35,14 @@ class Transformer:
     def _load(self, name: str) -> None:
         safe: dict[str, Any] = {"trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(name, **safe)
+        # These can name code on the hub, to be fetched and run.
+        config._attn_implementation = config._experts_implementation = None
         if config.is_encoder_decoder:
             raise ValueError("it is an encoder-decoder; choose one like BERT or XLM-RoBERTa")
+        if not 0 < config.num_hidden_layers <= _MOST_LAYERS:
+            raise ValueError(f"it has more than {_MOST_LAYERS} layers, or none")
+        if getattr(config, "quantization_config", None):
+            raise ValueError("it is quantised")
         self._first = max(1, round(_FIRST_LAYER * config.num_hidden_layers))
         config.num_hidden_layers = max(1, round(_LAST_LAYER * config.num_hidden_layers))
         self._pieces = transformers.AutoTokenizer.from_pretrained(
@@ -43,8 +52,12 @@ class Transformer:
             raise ValueError("its tokeniser cannot pad, or cannot tell where words start")
         if len(self._pieces) <= len(self._pieces.all_special_ids):
             raise ValueError("its tokeniser's files are missing")
+        with torch.device("meta"):  # Weights that its files lack would be made up, at any size.
+            weights = transformers.AutoModel.from_config(deepcopy(config), **safe).num_parameters()
+        if weights > _MOST_WEIGHTS:
+            raise ValueError(f"it has {weights:,} weights, and the limit is {_MOST_WEIGHTS:,}")
         model = transformers.AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, **safe
+            name, config=config, dtype=torch.float32, weights_only=True, **safe
         )
         # RoBERTa keeps two positions for itself.
         positions = getattr(config, "max_position_embeddings", _LONGEST_WINDOW) - 2

@@ -1,9 +1,12 @@
 import io
+import json
+import os
 
 import numpy as np
 import pytest
 
 from taggers import encoder as encoder_module
+from taggers import model_file
 from taggers.encoder import cache, load_encoder
 from taggers.evaluation import evaluate
 from taggers.model import Model, ModelError
@@ -122,3 +125,52 @@ def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(encoder_module, "find_spec", lambda name: None)
     with pytest.raises(ModelError, match="make encoder"):
         train(GOLD, encoder="some/name")
+
+
+@pytest.mark.parametrize("place", ["encoder", "helpers.0.pupil.encoder"])
+def test_a_model_from_elsewhere_causes_no_download(place):
+    file, contents = io.BytesIO(), train(GOLD[:1]).model._contents()
+    model_file.write(file, contents | {place: ["someone/unknown", "digest"]})
+    with pytest.raises(ModelError, match="'someone/unknown', which is not on this machine"):
+        Model.load(file)
+
+
+def configured(folder, **changes):
+    name, config = make_encoder(folder), folder / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | changes))
+    return name
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"vocab_size": 10**11}, "weights, and the limit"),
+        ({"num_hidden_layers": 200}, "layers"),
+        ({"quantization_config": {"quant_method": "hqq"}}, "quantised"),
+    ],
+)
+def test_an_encoder_that_would_exhaust_the_machine_is_refused(tmp_path, change, cause):
+    with pytest.raises(ModelError, match=cause):
+        load_encoder(configured(tmp_path / "encoder", **change))
+
+
+def test_an_encoders_own_code_is_passed_over(tmp_path):
+    folder, own = tmp_path / "encoder", {"AutoModel": "own.Model", "AutoConfig": "own.Config"}
+    name = configured(folder, auto_map=own, attn_implementation="someone/kernel")
+    (folder / "own.py").write_text("raise SystemExit")
+    assert load_encoder(name).vectors([["a"]]).any()
+
+
+def test_an_encoders_pickle_is_not_run(tmp_path):
+    import torch
+
+    class Call:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    name = make_encoder(tmp_path / "encoder")
+    (tmp_path / "encoder" / "model.safetensors").unlink()
+    torch.save({"a": Call()}, tmp_path / "encoder" / "pytorch_model.bin")
+    with pytest.raises(ModelError, match="cannot be loaded"):
+        load_encoder(name)
+    assert not (tmp_path / "ran").exists()

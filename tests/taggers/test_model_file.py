@@ -1,11 +1,13 @@
 import io
 import json
 import random
+import tracemalloc
 import zipfile
 
 import numpy as np
 import pytest
 
+from taggers import model_file
 from taggers.model import Model, ModelError
 from taggers.training import train
 from tests.taggers.synthetic import Language, sentence, untagged
@@ -26,9 +28,9 @@ def members(data):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def zipped(contents):
+def zipped(contents, method=zipfile.ZIP_STORED):
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w", method) as archive:
         for name, data in contents.items():
             archive.writestr(name, data)
     return file.getvalue()
@@ -161,3 +163,67 @@ def test_refuses_a_header_without_a_version(data):
 def test_refuses_tags_out_of_order(data):
     with pytest.raises(ModelError, match="out of order"):
         load(with_header(data, lambda header: header["strings"]["labels"].reverse()))
+
+
+@pytest.fixture(scope="module")
+def swollen(data):
+    return zipped(
+        members(data) | {"extra.npy": npy(np.zeros(15_000_000, np.uint8))}, zipfile.ZIP_DEFLATED
+    )
+
+
+def test_a_small_file_cannot_unpack_to_a_large_one(swollen):
+    with pytest.raises(ModelError, match="unpacks to far more"):
+        load(swollen)
+
+
+def test_a_member_is_unpacked_no_further_than_the_size_that_it_states(swollen):
+    size = zipfile.ZipFile(io.BytesIO(swollen)).getinfo("extra.npy").file_size
+    understated = swollen.replace(size.to_bytes(4, "little"), (999).to_bytes(4, "little"))
+    tracemalloc.start()
+    with pytest.raises(ModelError, match="damaged"):
+        load(understated)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < size / 4
+
+
+def test_refuses_packing_that_cannot_be_bounded(data):
+    with pytest.raises(ModelError, match="packed in another way"):
+        load(zipped(members(data), zipfile.ZIP_BZIP2))
+
+
+def test_a_repetitive_model_of_ones_own_can_be_read():
+    model_file.write(file := io.BytesIO(), {"a": np.zeros(10_000_000, np.uint8)})
+    assert len(model_file.read(file).signed_bytes("a", 10_000_000)) == 10_000_000
+
+
+def test_an_oversized_model_is_neither_read_nor_written(data, monkeypatch):
+    model = load(data)
+    monkeypatch.setattr(model_file, "MOST_BYTES", 1000)
+    for act in (lambda: load(data), lambda: saved(model)):
+        with pytest.raises(ModelError, match="MB at most"):
+            act()
+
+
+@pytest.mark.parametrize("claim", [f"({10**13},)", f"({10**30},)", "{[]: 1}", "((((("])
+def test_refuses_an_array_that_claims_the_impossible(data, claim):
+    header = f"{{'descr': '<i8', 'fortran_order': False, 'shape': {claim}}}\n".encode()
+    array = b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header
+    with pytest.raises(ModelError, match="damaged"):
+        load(zipped(members(data) | {"extra.npy": array}))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [f"{n:05}" for n in range(20_001)],
+        [",".join(f"{n}.{part}" for part in range(150)) for n in range(150)],
+        [",".join(map(str, range(201)))],
+        ["\t".join("abcdefghi")],
+    ],
+    ids=["tags", "parts", "parts of a tag", "fields"],
+)
+def test_refuses_a_tagset_that_would_take_too_much(data, labels):
+    with pytest.raises(ModelError, match=r"at most|too many parts"):
+        load(with_header(data, lambda header: header["strings"].update(labels=sorted(labels))))
