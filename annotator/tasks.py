@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 
+from django.db import close_old_connections, connection
 from django.db.models import QuerySet
 
 from annotator.audits import tasks as audits
@@ -15,7 +16,7 @@ from annotator.documents import tasks as documents
 from annotator.helpers import tasks as helpers
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
 from annotator.jobs.models import QUEUES, Job
-from annotator.jobs.running import Run, claim, execute, keep_search_fresh
+from annotator.jobs.running import Run, claim, execute, forget_parked
 from annotator.lab import tasks as lab
 from annotator.progress_bar import progress_bar
 from annotator.rules import offers
@@ -46,18 +47,19 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
 
 def run_next(jobs: QuerySet[Job], *, on_terminal: bool = False) -> bool:
     """Run the first job in line among `jobs`. Returns whether there was one."""
+    forget_parked()
     job = (claimable() & jobs).first()
     if job and (run := claim(job)):
         with progress_bar(job.get_kind_display(), hidden=not on_terminal) as run.show:
             execute(run, HANDLERS[job.kind])
-        keep_search_fresh(run.project)
     return job is not None
 
 
 @app.task(name="work")
 def work(queue: str) -> None:
     while run_next(Job.objects.filter(kind__in=QUEUES[queue])):
-        pass
+        if not connection.in_atomic_block:
+            close_old_connections()
 
 
 @app.task(name="tick")

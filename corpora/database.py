@@ -2,11 +2,11 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Model
 from filelock import FileLock
 
@@ -21,7 +21,7 @@ def insert_rows(
 ) -> None:
     """Insert about three times as fast as `bulk_create`."""
     target = f"{model._meta.db_table} ({', '.join(columns)})"
-    with connection.cursor() as cursor:
+    with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
@@ -53,6 +53,50 @@ def update_rows(
             cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", rows)  # type: ignore[arg-type]
 
 
+def has_one_writer() -> bool:
+    return connection.vendor == "sqlite"
+
+
+def _execute(statement: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
+
+
+@contextmanager
+def bulk_transaction() -> Iterator[None]:
+    """One whose commit does not wait for the disk.
+
+    A power cut can undo it, but only whole and with all that came after it. The next ordinary
+    commit, such as a decision's, makes it last.
+    """
+    if connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+    elif has_one_writer():
+        _execute("PRAGMA synchronous=NORMAL")
+        try:
+            with write_turn(), transaction.atomic():
+                yield
+        finally:
+            _execute("PRAGMA synchronous=FULL")
+    else:
+        with transaction.atomic():
+            _execute("SET LOCAL synchronous_commit=off")
+            yield
+
+
+def check_references() -> None:
+    """Have PostgreSQL check new rows' foreign keys now, and not at the commit, under a lock."""
+    if not has_one_writer():
+        connection.check_constraints()
+
+
+def analyse(*models: type[Model]) -> None:
+    """Renew PostgreSQL's statistics. SQLite plans without any."""
+    if not has_one_writer():
+        _execute(f"ANALYZE (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}")
+
+
 def checkpoint() -> None:
     """Copy SQLite's write-ahead log into the database once it has grown large.
 
@@ -65,7 +109,11 @@ def checkpoint() -> None:
     connection.ensure_connection()  # An open connection keeps the log file in place.
     log = Path(f"{name}-wal")
     if log.exists() and log.stat().st_size > CHECKPOINT_BYTES:
-        with write_turn(), closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as barrier:
+        with (
+            write_turn(),
+            connection.wrap_database_errors,
+            closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as barrier,
+        ):
             barrier.execute("BEGIN IMMEDIATE")
             with connection.cursor() as cursor:
                 cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")

@@ -12,7 +12,7 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 
 from corpora import ledger
 from corpora.database import update_rows
-from corpora.models import Batch, Chunk, Decision, Document, Sentence, Token, Upload
+from corpora.models import Batch, Chunk, Decision, Document, Intake, Sentence, Token, Upload
 from corpora.reading import in_chunk
 from corpora.tally import COLUMNS, Tally
 
@@ -52,6 +52,7 @@ def mark(doomed: Iterable[Span]) -> None:
         upload.words = max(0, upload.words - sum(span.words for span in new.values()))
         if left == new.keys():  # The file may be uploaded again straight away.
             upload.digest = upload.words_digest = ""
+            Intake.objects.filter(upload=upload).delete()
         upload.save(update_fields=["deleted", "words", "digest", "words_digest"])
 
 
@@ -77,6 +78,10 @@ def delete_chunk(chunk: Chunk) -> None:
     """Take away a chunk of a ready document, with all that hangs on its tokens."""
     counted = Tally.of(list(in_chunk(chunk.pk).values_list(*COLUMNS)))
     ledger.record_change(chunk.document_id, [], Tally() - counted)
+    delete_rows(chunk)
+
+
+def delete_rows(chunk: Chunk) -> None:
     sentences = Sentence.objects.filter(chunk=chunk)
     _delete_tokens(Token.everything.filter(sentence__in=sentences))
     chunk.delete()

@@ -2,31 +2,44 @@
 
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import IO
 
+from django.core.files import File
 from django.db.models import Q
 
 from corpora.formats import FormatError, Passage
 from corpora.formats.base import clean
-from corpora.models import Upload
+from corpora.models import Intake, Upload
 
 
 class Duplicate(FormatError):
     def __init__(self, upload: Upload, original: Upload) -> None:
+        self.original = original
         same = "file" if upload.digest == original.digest else "text"
-        super().__init__(f"the same {same} is there already as {original.name}", file=upload.name)
+        cause = f"the same {same} is there already as {original.name}"
+        if Intake.objects.filter(upload=original.pk or 0).exists():
+            cause += ", whose import has not ended"
+        super().__init__(cause, file=upload.name)
 
 
 def bytes_digest(data: bytes) -> str:
     return sha256(data).hexdigest()
 
 
-def words_digest(passages: Iterable[Passage]) -> str:
-    """The same however the text is encoded, annotated, or split into words and sentences."""
+def file_digest(file: IO[bytes]) -> str:
     digest = sha256()
-    for passage in passages:
-        tokens = passage.writing().tokens(passage.forms)[0] if passage.multiwords else passage.forms
-        digest.update("".join(tokens).replace(" ", "").encode())
+    for block in File(file).chunks():
+        digest.update(block)
     return digest.hexdigest()
+
+
+def letters(passage: Passage) -> bytes:
+    """What `Upload.words_digest` is made of.
+
+    It is the same however the text is encoded, annotated, or split into words and sentences.
+    """
+    tokens = passage.writing().tokens(passage.forms)[0] if passage.multiwords else passage.forms
+    return "".join(tokens).replace(" ", "").encode()
 
 
 def text_digest(blocks: Iterable[str]) -> str:

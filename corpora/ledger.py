@@ -6,9 +6,12 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import F
 
-from corpora.database import update_rows, write_turn
-from corpora.models import Chunk, Document, Token, Totals, new_revision
+from corpora.database import analyse, has_one_writer, update_rows, write_turn
+from corpora.models import Chunk, Document, Sentence, Token, Totals, new_revision
 from corpora.tally import COLUMNS, Tally
+
+# No plan is slow on fewer words than this.
+FEW_WORDS = 10_000
 
 
 @contextmanager
@@ -19,12 +22,36 @@ def writing(project_id: int) -> Iterator[None]:
     Take it before any other row lock, so that writers cannot deadlock.
     """
     with write_turn(), transaction.atomic():
-        Totals.objects.filter(project_id=project_id).update(writes=F("writes") + 1)
+        lock(project_id)
         yield
+
+
+def lock(project_id: int) -> None:
+    """Make the rest of a transaction one of `writing`. All it may have done so far is add rows."""
+    Totals.objects.filter(project_id=project_id).update(writes=F("writes") + 1)
 
 
 def totals(project_id: int) -> Tally:
     return Totals.objects.get(project_id=project_id).tally
+
+
+def epoch(project_id: int) -> int:
+    return Totals.objects.values_list("epoch", flat=True).get(project_id=project_id)
+
+
+def new_epoch(project_id: int) -> None:
+    Totals.objects.filter(project_id=project_id).update(epoch=F("epoch") + 1)
+
+
+def analyse_if_grown(project_id: int) -> None:
+    """For after bulk writes. Autovacuum takes a minute to notice, and never a small project."""
+    if has_one_writer():
+        return
+    row = Totals.objects.get(project_id=project_id)
+    size = row.tally.words + 2 * row.tally.unchecked  # Tagging changes the statistics as much.
+    if size > max(FEW_WORDS, 2.5 * row.analysed):
+        analyse(Token, Sentence, Chunk, Document)
+        Totals.objects.filter(project_id=project_id).update(analysed=size)
 
 
 def tally_of(tokens: Iterable[Token]) -> Tally:
@@ -37,7 +64,7 @@ def add_to_totals(project_id: int, change: Tally) -> None:
     Totals.objects.filter(project_id=project_id).update(packed_tally=packed)
 
 
-def _add(changes: dict[int, Tally]) -> None:
+def add(changes: dict[int, Tally]) -> None:
     """Add to the tallies of one project's documents, by id, and to its totals."""
     changed = Document.objects.filter(pk__in=[pk for pk, c in changes.items() if c.numbers.any()])
     if documents := list(changed.only("project", "packed_tally")):
@@ -54,7 +81,7 @@ def revise(chunk_ids: Collection[int]) -> None:
 def record_change(document_id: int, chunk_ids: Collection[int], change: Tally) -> None:
     """Account for changed tokens of a ready document. Call inside `writing`."""
     revise(chunk_ids)
-    _add({document_id: change})
+    add({document_id: change})
 
 
 @contextmanager
@@ -68,4 +95,4 @@ def accounting(tokens: Iterable[Token], *, revising: bool = True) -> Iterator[No
     changes = {pk: tally_of(group) - before[pk] for pk, group in by_document.items()}
     if revising:
         revise({token.sentence.chunk_id for group in by_document.values() for token in group})
-    _add(changes)
+    add(changes)

@@ -77,6 +77,10 @@ class Totals(Tallied):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
     writes = models.BigIntegerField(default=0)
+    # Rises whenever predictions that are under way become outdated, as when a rule is changed.
+    epoch = models.BigIntegerField(db_default=0, default=0)
+    # The project's size when PostgreSQL's statistics were last renewed for it.
+    analysed = models.BigIntegerField(db_default=0, default=0)
 
 
 class Tag(models.Model):
@@ -131,7 +135,10 @@ def unique_path(instance: Any, filename: str) -> str:
 
 
 class Upload(models.Model):
-    """A file as it came. Nothing of it is visible unless it is ready."""
+    """A file as it came. Nothing of it is visible unless it is ready.
+
+    While it has an `Intake` it is not whole yet, even if it is ready.
+    """
 
     class State(models.TextChoices):
         PREVIEW = "preview"  # Waits for a person to confirm how it is read.
@@ -159,6 +166,8 @@ class Upload(models.Model):
     tag_choices = models.JSONField(default=dict)
     # What `corpora.previews` found in the file. Empty once it is imported.
     preview = models.JSONField(default=dict)
+    # What `corpora.incoming.surveying` found in a long file. Empty once it is imported.
+    survey = models.JSONField(default=dict, db_default={})
     # The first and last locator of each deleted document.
     deleted = models.JSONField(default=list)
     words = models.PositiveIntegerField(default=0)
@@ -169,6 +178,15 @@ class Upload(models.Model):
         """How the file is read, as `corpora.formats.open_bytes` takes it."""
         known = {"format": self.format, "encoding": self.encoding}
         return {key: value for key, value in known.items() if value} | dict(self.options)
+
+
+class Intake(models.Model):
+    """How far the storing of a checked upload has come, so that any worker can go on with it."""
+
+    upload = models.OneToOneField(Upload, models.CASCADE, primary_key=True)
+    sentences = models.PositiveIntegerField(default=0)
+    # As a model file. The rest of a text must be split as its start was.
+    tokeniser = models.BinaryField(default=bytes)
 
 
 class Document(Tallied):
@@ -263,6 +281,8 @@ class Chunk(models.Model):
     model = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
     # New with every change to its tokens, so that a copy of them can tell that it is stale.
     revision = models.BigIntegerField(db_default=0, default=new_revision)
+    # The job that is tagging it. Other jobs leave it alone for as long as that one runs.
+    taken_by = models.BigIntegerField(db_default=0, default=0)
 
 
 class Sentence(models.Model):

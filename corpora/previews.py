@@ -1,20 +1,20 @@
 """What a file will be imported as, found out without storing any of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
-from corpora import duplicates, formats
-from corpora.formats import Choice, FormatError, Passage
+from corpora import formats
+from corpora.formats import Choice, FormatError, Passage, Source
 from corpora.formats.decoding import ENCODINGS, OTHER_ENCODINGS
 from corpora.formats.text import PlainText
-from corpora.importing import passages_of, stored_bytes
-from corpora.incoming import Kind, TagMatch, fitted_source, has_tags, tag_counts
+from corpora.importing import passages_of, stored_file, tokeniser_for
+from corpora.incoming import Kind, Survey, TagMatch, fitted_source, surveying
 from corpora.models import Project, Upload
 
 FIRST_SENTENCES, FIRST_WORDS = 6, 40
 # Splitting all of a long plain text would take minutes, and its start shows how that will go.
-LONG_TEXT_BYTES = 1_000_000
+LONG_TEXT = 200_000  # characters
 GUESS = ("", "As detected")
 
 # Form, tag, lemma and score.
@@ -86,7 +86,7 @@ def _bare_choices(upload: Upload) -> list[Choice]:
 
 def _first_words(passages: Iterable[Passage]) -> list[list[Word]]:
     first, left = [], FIRST_WORDS
-    for passage in islice(passages, FIRST_SENTENCES):
+    for passage in passages:
         offers = passage.candidates or [[]] * len(passage.forms)
         scores = (word[0].score if word else None for word in offers)
         words = zip(passage.forms, passage.tags, passage.lemmas, scores, strict=True)
@@ -96,30 +96,11 @@ def _first_words(passages: Iterable[Passage]) -> list[list[Word]]:
     return first
 
 
-def _count(preview: Preview, passages: list[Passage]) -> None:
-    preview.documents = 1 + sum(p.starts_document is not None for p in islice(passages, 1, None))
-    preview.sentences = len(passages)
-    for passage in passages:
-        preview.words += (words := len(passage.forms))
-        preview.tagged += words - passage.tags.count(None)
-        preview.lemmas += words - passage.lemmas.count(None)
-        if passage.candidates:
-            preview.scored += sum(bool(w) and w[0].score is not None for w in passage.candidates)
-    preview.first, preview.metadata = _first_words(passages), passages[0].metadata
-    preview.opening = " ".join(p.text() for p in passages[:FIRST_SENTENCES])[:200]
-
-
-def _examples(passages: list[Passage], values: Iterable[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {value: [] for value in values}
-    lacking = set(found)
-    for passage in passages:
-        if not lacking.isdisjoint(passage.tags):
-            for form, tag in zip(passage.forms, passage.tags, strict=True):
-                if tag in lacking and (form := form[:40]) not in found[tag]:
-                    found[tag].append(form)
-                    if len(found[tag]) == 3:
-                        lacking.remove(tag)
-    return found
+def _show(preview: Preview, survey: Survey, first: list[Passage]) -> None:
+    for name in ("documents", "sentences", "words", "tagged", "lemmas", "scored"):
+        setattr(preview, name, getattr(survey, name))
+    preview.first, preview.metadata = _first_words(first), first[0].metadata
+    preview.opening = " ".join(passage.text() for passage in first)[:200]
 
 
 def expects_no_model(project: Project) -> bool:
@@ -127,56 +108,63 @@ def expects_no_model(project: Project) -> bool:
     return not project.model_id and not gold.exists()
 
 
-def _can_keep(upload: Upload, passages: list[Passage]) -> bool:
+def _can_keep(upload: Upload, survey: Survey) -> bool:
     """Whether it has tags, and the project could take them."""
     try:
-        TagMatch(upload, tag_counts(passages)).check_columns(upload)
+        TagMatch(upload, survey.tags).check_columns(upload)
     except FormatError:
         return False
-    return has_tags(passages)
+    return survey.tagged > 0
 
 
-def _estimate(upload: Upload, preview: Preview, file: PlainText) -> None:
-    start = next(file.blocks())
-    scale = sum(map(len, file.blocks())) / len(start)
-    source = formats.open_bytes(
-        upload.name, start.encode(), {"format": "text", "encoding": "utf-8"}
-    )
-    _count(preview, passages_of(upload, source))
-    preview.words, preview.sentences = (
-        round(int(count * scale), -2) for count in (preview.words, preview.sentences)
-    )
-    preview.estimated, upload.words_digest = True, duplicates.text_digest(file.blocks())
+def _count_text(upload: Upload, preview: Preview, file: PlainText) -> None:
+    """From its start, if it is long."""
+    start, length = "", 0
+    for block in file.blocks():
+        start = start if len(start) >= LONG_TEXT else (start + block).lstrip()[:LONG_TEXT]
+        length += len(block)
+    settings = {"format": "text", "encoding": "utf-8"}
+    source = formats.open_bytes(upload.name, start.encode(), settings)
+    passages = list(passages_of(upload, source, tokeniser_for(upload, source)))
+    _show(preview, Survey.of(passages), passages[:FIRST_SENTENCES])
+    if len(start) == LONG_TEXT:
+        preview.estimated = True
+        preview.words, preview.sentences = (
+            round(count * length // LONG_TEXT, -2) for count in (preview.words, preview.sentences)
+        )
 
 
-def _read(upload: Upload, preview: Preview, first_time: bool) -> None:
-    source = fitted_source(upload, stored_bytes(upload))
+def _reading(upload: Upload, preview: Preview, source: Source, first_time: bool) -> Iterator[None]:
     preview.format = source.format.name
     preview.choices = [c._replace(sample=[s[:60] for s in c.sample]) for c in source.choices()]
-    if isinstance(source.file, PlainText) and len(source.file.data) > LONG_TEXT_BYTES:
-        _estimate(upload, preview, source.file)
+    passages = passages_of(upload, source, tokeniser_for(upload, source))
+    first = list(islice(passages, FIRST_SENTENCES))
+    survey = yield from surveying(upload, source, chain(first, passages))
+    if isinstance(source.file, PlainText):
+        _count_text(upload, preview, source.file)
         return
-    passages = passages_of(upload, source)
-    _count(preview, passages)
-    upload.words_digest = duplicates.words_digest(passages)
+    _show(preview, survey, first)
     as_text = Kind.of(upload) == Kind.TEXT
-    if first_time and as_text and expects_no_model(upload.project) and _can_keep(upload, passages):
+    if first_time and as_text and expects_no_model(upload.project) and _can_keep(upload, survey):
         Kind.TAGGED.give_to(upload)
         preview.proposed, as_text = True, False
     if not as_text:
-        counts = tag_counts(passages)
-        match = TagMatch(upload, counts)
-        examples = _examples(passages, match.unknown)
-        preview.new_tags = {value: (counts[value], examples[value]) for value in match.unknown}
+        match = TagMatch(upload, survey.tags)
+        preview.new_tags = {tag: (survey.tags[tag], survey.examples[tag]) for tag in match.unknown}
         match.check_columns(upload)
 
 
-def read(upload: Upload) -> None:
-    """Give the upload its preview and its digest, and perhaps another kind. Nothing is saved."""
+def reading(upload: Upload) -> Iterator[None]:
+    """Give the upload its preview and its digest, and perhaps another kind. Nothing is saved.
+
+    It pauses now and then, so that a job can give way.
+    """
     old, upload.words_digest = Preview.of(upload), ""
     preview = Preview(read=True, proposed=old.proposed, choices=_bare_choices(upload))
     try:
-        _read(upload, preview, first_time=not upload.preview)
+        with stored_file(upload) as file:
+            source = fitted_source(upload, file)
+            yield from _reading(upload, preview, source, first_time=not upload.preview)
     except FormatError as error:
         preview.error = str(error)
     preview.recognised_as = old.recognised_as if upload.preview else preview.format

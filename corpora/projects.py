@@ -1,9 +1,12 @@
 """Creating projects, and what of them people can see."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from corpora.models import Document, Project, Token, Totals, Upload
+
+# Uploads that people can work on, but that are not whole yet.
+PARTLY_STORED = Q(state=Upload.State.READY, intake__isnull=False)
 
 
 @transaction.atomic

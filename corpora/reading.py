@@ -48,6 +48,8 @@ def as_checked(rows: Rows, accepted: Mapping[int, str]) -> Sentence:
     That is never machine output, a spot check's answer, or a word that a flag calls into question.
     """
     usable = [not row[4] for row in rows]
+    if not any(usable):
+        return Sentence.untagged([row[0] for row in rows])
     return Sentence(
         [row[0] for row in rows],
         [accepted.get(row[1]) if use else None for row, use in zip(rows, usable, strict=True)],

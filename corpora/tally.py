@@ -46,6 +46,12 @@ class Tally:
         return tally
 
     @classmethod
+    def of_unchecked(cls, measures: Sequence[Sequence[int]] | NDArray[np.integer]) -> "Tally":
+        """The same from rows of MEASURES."""
+        table = np.array(measures, np.int64).reshape(-1, len(MEASURES))
+        return cls.of(np.insert(table, 0, 0, axis=1))
+
+    @classmethod
     def unpack(cls, packed: bytes) -> "Tally":
         return cls(np.frombuffer(zlib.decompress(packed), "<i8")) if packed else cls()
 

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
+import numpy as np
 from django.core.files.base import ContentFile
 from django.db import connection
 from django.test import Client
@@ -18,6 +19,7 @@ from corpora import candidates, exporting, ledger, pretagging
 from corpora.models import ModelVersion, Project, Tag, Token, Upload
 from corpora.reading import by_sentence, in_chunk
 from corpora.tally import CERTAIN, COLUMNS, Tally
+from taggers.tagged import Tagged
 from tests.support import SAMPLE
 
 NOUN, VERB, ADJ = "NOUN\tNN\t", "VERB\tVB\t", "ADJ\tJJ\t"
@@ -82,6 +84,13 @@ def prediction(project, form, doubt, value=NOUN, lemma_doubt=0.0):
     lemma_units = round(lemma_doubt * CERTAIN)
     tag_units = units - lemma_units
     return pretagging.Prediction(first, form, packed, units, tag_units, lemma_units, tag_units // 2)
+
+
+def tagged(offers, *doubts):
+    """What a model returns, from each word's (tag, lemma, probability) and the four measures."""
+    table = np.array([offer for word in offers for offer in word], object).reshape(-1, 3)
+    counts = np.array(list(map(len, offers)), int)
+    return Tagged(*doubts, counts > 0, counts, table[:, 0], table[:, 1], table[:, 2].astype(float))
 
 
 def retag(project, predict):

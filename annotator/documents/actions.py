@@ -1,8 +1,9 @@
 """Adding, describing, assigning and deleting documents."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypedDict, Unpack
+from typing import IO, NamedTuple, TypedDict, Unpack
 
 from django.core.files import File
 
@@ -11,11 +12,14 @@ from annotator.audits.status import check_deleting
 from annotator.documents.listing import in_batches
 from annotator.documents.metadata import merged
 from annotator.jobs.actions import request_job
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
 from corpora import deleting, duplicates, formats, importing, ledger
 from corpora.database import let_others_write
 from corpora.duplicates import Duplicate
+from corpora.editing import Refused
+from corpora.formats.archive import MAX_STREAMED_MB
 from corpora.models import Document, Project, Upload
+from corpora.projects import PARTLY_STORED
 
 
 class Wishes(TypedDict, total=False):
@@ -30,16 +34,11 @@ class Uploaded(NamedTuple):
     duplicates: list[Duplicate]
 
 
-def bytes_of(name: str, content: "File[bytes]") -> bytes:
-    formats.check_size(name, content.size)
-    return b"".join(content.chunks())
-
-
 def new_upload(
-    project: Project, name: str, data: bytes, *, gold: bool, **wishes: Unpack[Wishes]
+    project: Project, name: str, file: IO[bytes], *, gold: bool, **wishes: Unpack[Wishes]
 ) -> Upload:
     """Neither saved nor stored yet."""
-    upload = importing.described(project, name, data)
+    upload = importing.described(project, name, file)
     upload.gold, upload.keeps_tags = gold, wishes.get("keeps_tags", False) and not gold
     upload.metadata = merged({}, wishes.get("metadata") or {})
     upload.allow_duplicate = wishes.get("allow_duplicate", False)
@@ -48,12 +47,12 @@ def new_upload(
 
 
 @contextmanager
-def kept(files: Iterable[tuple[Upload, bytes]]) -> Iterator[list[Upload]]:
+def kept(files: Iterable[tuple[Upload, IO[bytes]]]) -> Iterator[list[Upload]]:
     """Store the files, for the block to save their rows. Those that it does not save go again."""
     uploads: list[Upload] = []
     try:
-        for upload, data in files:
-            importing.keep_bytes(upload, data)
+        for upload, file in files:
+            importing.keep_file(upload, file)
             uploads.append(upload)
         yield uploads
     finally:
@@ -78,8 +77,8 @@ def upload_file(
 
     The same bytes again raise `Duplicate`. The same words make the import's job fail.
     """
-    data = bytes_of(name, content)
-    with kept([(new_upload(project, name, data, gold=gold, **wishes), data)]) as [upload]:
+    formats.check_size(name, content.size, MAX_STREAMED_MB)
+    with kept([(new_upload(project, name, content, gold=gold, **wishes), content)]) as [upload]:
         start_import(upload)
     return upload
 
@@ -88,7 +87,7 @@ def upload_all(
     project: Project, name: str, content: "File[bytes]", *, gold: bool, **wishes: Unpack[Wishes]
 ) -> Uploaded:
     """As `upload_file`, for a file or for each file in a zip. Duplicates are skipped."""
-    files = formats.unpack(name, bytes_of(name, content))
+    files = formats.unpack_binary(name, content)
     result = Uploaded([], [])
     with kept((new_upload(project, *file, gold=gold, **wishes), file[1]) for file in files) as new:
         for upload in new:
@@ -123,10 +122,21 @@ def edit(document: Document, name: str, person: User | None, metadata: Mapping[s
         row.update(name=name, assignee=person, metadata=merged({}, metadata))
 
 
+def _check_whole(project: Project, doomed: list[deleting.Span]) -> None:
+    """A file that is not whole yet goes only all at once, after its import has stopped."""
+    counts = Counter(span.upload_id for span in doomed)
+    for upload in project.uploads.filter(PARTLY_STORED):
+        if counts[upload.pk] and upload.jobs.filter(ACTIVE, kind=Job.Kind.IMPORT).exists():
+            raise Refused(f"{upload.name} is still being imported. Let that end, or cancel it.")
+        if 0 < counts[upload.pk] < upload.documents.count():
+            raise Refused(f"{upload.name} is imported in part. Finish that, or delete all of it.")
+
+
 def delete_documents(project: Project, ids: Sequence[int]) -> None:
     """They are out of sight at once, and a job takes them away. An audit may refuse."""
     doomed = [span for documents in in_batches(project, ids) for span in deleting.spans(documents)]
     with ledger.writing(project.pk):
         check_deleting(project)
+        _check_whole(project, doomed)
         deleting.mark(doomed)
         request_job(project.pk, Job.Kind.DELETE)

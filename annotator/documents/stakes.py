@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from annotator.documents.listing import in_batches
 from corpora.decisions import STANDING
-from corpora.models import Edit, Note, Project
+from corpora.models import Edit, Note, Project, Upload
 from corpora.tally import Tally
 
 NAMES_SHOWN = 10
@@ -34,6 +34,14 @@ class Stakes:
     @property
     def work(self) -> int:
         return self.decisions + self.notes + self.edits
+
+
+def has_work(upload: Upload) -> bool:
+    """Whether anybody has decided, noted, flagged, split or joined anything in it."""
+    project, inside = upload.project, {"token__sentence__document__upload": upload}
+    traces = project.decisions, project.flags.exclude(client_id=None), Note.objects
+    edits = Edit.objects.filter(document__upload=upload)
+    return edits.exists() or any(rows.filter(**inside).exists() for rows in traces)
 
 
 def stakes(project: Project, ids: Sequence[int]) -> Stakes:

@@ -20,7 +20,7 @@ from annotator.review.models import Queue
 from annotator.review.queues import Queues
 from annotator.training.actions import hand_to_model
 from corpora import ledger
-from corpora.formats import FORMATS, MAX_FILE_MB
+from corpora.formats import FORMATS, MAX_FILE_MB, MAX_STREAMED_MB
 from corpora.importing import ready_uploads
 from corpora.incoming import Kind
 from corpora.models import Project
@@ -48,7 +48,8 @@ def _for_managers(request: HttpRequest, queues: Queues, page: Page[Any]) -> dict
         "keys": sorted(keys.union(USUAL_KEYS)),
         "metadata_rows": [(key, "") for key in USUAL_KEYS],
         "formats": [format.label for format in FORMATS.values()],
-        "max_mb": MAX_FILE_MB,
+        "max_mb": MAX_STREAMED_MB,
+        "whole_mb": MAX_FILE_MB,
     }
 
 

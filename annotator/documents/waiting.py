@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.core.files import File
 from django.db.models import Q, QuerySet
 
-from annotator.documents.actions import bytes_of, kept, new_upload, start_import
+from annotator.documents.actions import kept, new_upload, start_import
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from corpora import duplicates, formats, importing, ledger, previews
@@ -22,7 +22,7 @@ from corpora.previews import Preview
 FILES_A_STEP = 10
 # What a preview rests on, and what reading it writes.
 _CHOSEN = ("gold", "keeps_tags", "format", "encoding", "options", "tag_choices")
-_FOUND = ("gold", "keeps_tags", "words_digest", "preview")
+_FOUND = ("gold", "keeps_tags", "words_digest", "preview", "survey")
 
 
 class Waiting(NamedTuple):
@@ -59,7 +59,7 @@ def unread(project: Project) -> QuerySet[Upload]:
 def waiting(project: Project) -> list[Waiting]:
     """In the order of their import: gold first, since text is split as the gold is."""
     seen, rows = duplicates.imported(project.pk), []
-    for upload in in_preview(project).order_by("-gold", "pk"):
+    for upload in in_preview(project).defer("survey").order_by("-gold", "pk"):
         rows.append(Waiting(upload, Preview.of(upload), seen.repeated_by(upload)))
         if not rows[-1].preview.error:
             seen.add(upload)
@@ -73,7 +73,7 @@ def add(
     gold, keeps_tags = kind == Kind.GOLD, kind == Kind.TAGGED
     files = (
         (new_upload(project, *file, gold=gold, keeps_tags=keeps_tags, metadata=metadata), file[1])
-        for file in formats.unpack(name, bytes_of(name, content))
+        for file in formats.unpack_binary(name, content)
     )
     with kept(files) as uploads, ledger.writing(project.pk):
         for upload in uploads:
@@ -91,7 +91,7 @@ def save_preview(upload: Upload, before: Upload) -> None:
 
 def read_now(upload: Upload) -> None:
     before = copy(upload)
-    previews.read(upload)
+    list(previews.reading(upload))
     with ledger.writing(upload.project_id):
         save_preview(upload, before)
 

@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from corpora.models import Project, Upload
+from corpora.projects import PARTLY_STORED
 
 ACTIVE = Q(state__in=["queued", "running"])
 
@@ -45,12 +46,16 @@ class Job(models.Model):
     again = models.BooleanField(default=False)
     # For training: updating the model in use will do.
     quick = models.BooleanField(default=False)
+    # For tagging: it works beside the project's first such job, if a worker has time for it.
+    extra = models.BooleanField(db_default=False, default=False)
 
     # Rises with each claim. A worker may write only while it holds the latest attempt.
     attempt = models.PositiveIntegerField(default=0)
     crashes = models.PositiveIntegerField(default=0)
     worker = models.CharField(max_length=300, blank=True)
     lease_until = models.DateTimeField(null=True)
+    # Until then a waiting job is kept for `worker`, or without one, is not started at all.
+    held_until = models.DateTimeField(null=True)
 
     created = models.DateTimeField(default=timezone.now)
     in_line_since = models.DateTimeField(default=timezone.now)
@@ -61,7 +66,7 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["project", "kind"],
-                condition=ACTIVE & Q(upload=None) & ~Q(kind="lab"),
+                condition=ACTIVE & Q(upload=None, extra=False) & ~Q(kind="lab"),
                 name="one_active_job",
             )
         ]
@@ -76,8 +81,13 @@ class Job(models.Model):
         return self.kind in (self.Kind.DISCARD, self.Kind.DELETE)
 
     @property
+    def left_a_part(self) -> bool:
+        """Of an import that has stopped: people had begun on its file, so that was kept."""
+        return Upload.objects.filter(PARTLY_STORED, pk=self.upload_id or 0).exists()
+
+    @property
     def dismissable(self) -> bool:
-        return not self.must_finish and self.kind not in LEAVE_WORK
+        return not (self.must_finish or self.kind in LEAVE_WORK or self.left_a_part)
 
     @property
     def active(self) -> bool:

@@ -1,7 +1,7 @@
 """Running a job so that losing, doubling or killing it changes nothing in the result."""
 
+import errno
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,14 +9,16 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from django.db import DatabaseError, connection
-from django.db.models import QuerySet
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import F, QuerySet
 from django.utils import timezone
+from filelock import Timeout
 
-from annotator.jobs.actions import end_job, worker_name
+from annotator.jobs import actions
+from annotator.jobs.actions import end_job, this_worker
 from annotator.jobs.models import Job
-from corpora import ledger, search
-from corpora.database import checkpoint, let_others_write
+from corpora import ledger
+from corpora.database import bulk_transaction, checkpoint, let_others_write
 from corpora.formats.base import FormatError
 from corpora.models import Project
 from taggers.model_file import ModelError
@@ -30,6 +32,9 @@ MAX_CRASHES = 3
 REPORT_SECONDS = 0.5
 # A corrector's save waits for the step in progress.
 STEP_SECONDS = 0.02
+# How long a job waits when the database is away or the disk is full.
+OUTAGE_SECONDS = 5
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 T = TypeVar("T")
 
@@ -40,6 +45,10 @@ class Superseded(Exception):
 
 class Unfinished(Exception):
     """Raised by a job that has had its turn, to go to the back of the line."""
+
+
+class _Parked(Exception):
+    """The same, for a job that this process can take up in the middle."""
 
 
 def _lease() -> datetime:
@@ -76,6 +85,21 @@ class Run:
         checkpoint()
         let_others_write()
 
+    @contextmanager
+    def bulk_step(self) -> Iterator[None]:
+        """A step that a power cut may undo, with the job's record of it.
+
+        It takes the project's lock only at `hold`, which the block must call.
+        """
+        with bulk_transaction():
+            yield
+        checkpoint()
+        let_others_write()
+
+    def hold(self, progress: float) -> None:
+        ledger.lock(self.project.pk)
+        self._hold(progress)
+
     def in_steps(
         self, items: Sequence[T], write: Callable[[T], object], span: tuple[float, float] = (0, 1)
     ) -> None:
@@ -111,12 +135,37 @@ class Run:
         end_job(self.mine, self.project.pk, state, error)
 
 
-def keep_search_fresh(project: Project) -> None:
-    """Spares the next search the wait. The copy is disposable, so a failure stops no worker."""
-    try:
-        search.refresh(project)
-    except Exception:
-        logger.exception("The search copy of project %s could not be refreshed", project.pk)
+# By job id: the work that has given way in this process, with the attempt that did it last.
+_parked: dict[int, tuple[Run, Iterator[object]]] = {}
+
+
+def in_turns(work: Callable[[Run], Iterator[object]]) -> Callable[[Run], None]:
+    """A handler for work that is costly to start again, such as reading a long file.
+
+    It gives way where it yields, and at once if it yields something true. The job then waits for
+    this process, which goes on from there. If another takes it after all, the work starts afresh.
+    """
+
+    def handler(run: Run) -> None:
+        job, (earlier, steps) = run.job, _parked.pop(run.job.pk, (run, iter(())))
+        if (earlier.job.created, earlier.job.attempt + 1) == (job.created, job.attempt):
+            earlier.job, earlier.show = job, run.show
+        else:
+            earlier, steps = run, work(run)
+        deadline = time.monotonic() + actions.TURN_SECONDS
+        for at_once in steps:
+            if at_once or time.monotonic() > deadline:
+                _parked[job.pk] = earlier, steps
+                raise _Parked
+
+    return handler
+
+
+def forget_parked() -> None:
+    """Close the files of jobs that were cancelled or taken over while they waited."""
+    waiting = Job.objects.filter(pk__in=list(_parked), state=Job.State.QUEUED, worker=this_worker())
+    for pk in set(_parked) - set(waiting.values_list("pk", flat=True)):
+        _parked.pop(pk, None)
 
 
 def claim(job: Job) -> Run | None:
@@ -131,7 +180,8 @@ def claim(job: Job) -> Run | None:
         attempt=job.attempt,
         crashes=job.crashes,
         again=False,
-        worker=worker_name(os.getpid()),
+        worker=this_worker(),
+        held_until=None,
         lease_until=_lease(),
         started=job.started or timezone.now(),
     )
@@ -156,7 +206,29 @@ def _heartbeat(run: Run) -> Iterator[None]:
         stopped.set()
 
 
-def execute(run: Run, handler: Callable[[Run], None]) -> None:
+def is_outage(error: Exception) -> bool:
+    """Trouble that is not the job's own, and that passes."""
+    full = isinstance(error, OSError) and error.errno in _DISK_FULL
+    return full or isinstance(error, OperationalError | InterfaceError | Timeout)
+
+
+def _put_back(run: Run, **values: object) -> None:
+    """It waits for the database if need be: a lease that ran out would count as a crash."""
+    while True:
+        try:
+            if not run.mine.update(**values):
+                # If another worker has taken the job over, that was for no crash of this one.
+                taken = Job.objects.filter(pk=run.job.pk, attempt=run.job.attempt + 1)
+                taken.filter(crashes__gt=run.job.crashes).update(crashes=F("crashes") - 1)
+            return
+        except (OperationalError, InterfaceError):
+            if connection.in_atomic_block:
+                raise
+            connection.close()
+            time.sleep(OUTAGE_SECONDS / 5)
+
+
+def _attempt(run: Run, handler: Callable[[Run], None]) -> None:
     if run.job.crashes >= MAX_CRASHES:
         cause = run.job.error or "the worker stopped, perhaps for lack of memory"
         run.end(Job.State.FAILED, f"Gave up after {MAX_CRASHES} tries: {cause}")
@@ -165,15 +237,28 @@ def execute(run: Run, handler: Callable[[Run], None]) -> None:
         with _heartbeat(run):
             handler(run)
         run.end()
-    except Superseded:
-        pass
-    except Unfinished:
-        run.mine.update(state=Job.State.QUEUED, in_line_since=timezone.now(), crashes=0)
     except (FormatError, ModelError) as error:
         run.end(Job.State.FAILED, str(error))
+
+
+def execute(run: Run, handler: Callable[[Run], None]) -> None:
+    queued = Job.State.QUEUED
+    try:
+        _attempt(run, handler)
+    except Superseded:
+        _put_back(run, state=queued)
+    except Unfinished:
+        _put_back(run, state=queued, in_line_since=timezone.now(), crashes=0)
+    except _Parked:
+        _put_back(run, state=queued, in_line_since=timezone.now(), held_until=_lease())
     except Exception as error:
         logger.exception("Job %s failed", run.job.pk)
-        run.mine.update(lease_until=timezone.now(), error=f"{type(error).__name__}: {error}")
+        cause = f"{type(error).__name__}: {error}"
+        if is_outage(error):
+            later = timezone.now() + timedelta(seconds=OUTAGE_SECONDS)
+            _put_back(run, state=queued, held_until=later, worker="", error=cause)
+        else:
+            _put_back(run, lease_until=timezone.now(), error=cause)
     except KeyboardInterrupt:
-        run.mine.update(state=Job.State.QUEUED)
+        run.mine.update(state=queued)
         raise

@@ -38,7 +38,7 @@ def cancel(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
 @require_POST
 def run_again(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
     job = _job_for_manager(request, project_id, job_id)
-    if job.kind not in (Job.Kind.IMPORT, Job.Kind.LAB):
+    if job.kind not in (Job.Kind.IMPORT, Job.Kind.LAB) or job.left_a_part:
         request_job(project_id, Job.Kind(job.kind), job.upload)
     return redirect(PAGES.get(job.kind, "documents"), project_id)
 

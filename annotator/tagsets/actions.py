@@ -37,7 +37,7 @@ def check_timing(plan: Plan) -> None:
         return
     if plan.merged or plan.questioned:
         check_retagging(project)
-    loading = project.jobs.filter(ACTIVE, kind=Job.Kind.LEXICON)
+    loading = project.jobs.filter(ACTIVE, kind__in=(Job.Kind.LEXICON, Job.Kind.IMPORT))
     if project.uploads.filter(state=Upload.State.IMPORTING).exists() or loading.exists():
         raise Refused("A file is being imported. Change the tagset when that has ended.")
     # Merges may queue up, but what a split leaves to choose from must hold until it is done.

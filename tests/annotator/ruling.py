@@ -1,7 +1,5 @@
 """A small project for rules and classes, and a model whose every answer is known."""
 
-from types import SimpleNamespace
-
 import numpy as np
 
 from annotator.crossing.results import Guess
@@ -14,7 +12,7 @@ from annotator.training.actions import put_in_use
 from corpora.models import ModelVersion, Token
 from corpora.prediction import Prediction
 from taggers.tagged import Candidate
-from tests.building import conllu, store, tag, url, work
+from tests.building import conllu, store, tag, tagged, url, work
 
 ADP, NUM = "ADP\tIN\t_", "NUM\tCD\t_"
 SING, PLUR, VERB = "NOUN\tNN\tNumber=Sing", "NOUN\tNNS\tNumber=Plur", "VERB\tVB\t_"
@@ -46,8 +44,7 @@ class ByForm:
     def tag(self, sentences):
         offers = [self._offers(form) for sentence in sentences for form in sentence.forms]
         doubt = np.array([1 - first.probability for first, *_ in offers])
-        doubts = {"doubt": doubt, "tag_doubt": doubt, "lemma_doubt": doubt / 2, "rival": doubt / 2}
-        return SimpleNamespace(**doubts, candidates=lambda: offers)
+        return tagged(offers, doubt, doubt, doubt / 2, doubt / 2)
 
     def best_allowed(self, sentences, blocking):
         forms = [form for sentence in sentences for form in sentence.forms]

@@ -1,7 +1,5 @@
 """Changing a tagset as a manager does, and a model whose every word is known."""
 
-from types import SimpleNamespace
-
 import numpy as np
 
 from annotator.jobs.models import Job
@@ -10,8 +8,7 @@ from corpora import candidates, ledger, pretagging
 from corpora.formats.base import TAG_COLUMNS
 from corpora.models import Tag
 from corpora.reading import accepted_tags
-from taggers.tagged import Candidate
-from tests.building import url, work
+from tests.building import tagged, url, work
 
 
 def columns(value, suffix=""):
@@ -69,6 +66,8 @@ def offers(packed):
 class Fixed:
     """A model that gives every word the same tags, with these probabilities."""
 
+    helpers = ()
+
     def __init__(self, chances):
         self.chances, self.tags, self.heard = chances, list(chances), []
 
@@ -77,15 +76,8 @@ class Fixed:
         forms = [form for sentence in sentences for form in sentence.forms]
         first, second, *_ = *self.chances.values(), 0
         doubt = np.full(len(forms), 1 - first)
-        return SimpleNamespace(
-            doubt=doubt,
-            tag_doubt=doubt,
-            lemma_doubt=doubt * 0,
-            rival=np.full(len(forms), second),
-            candidates=lambda: [
-                [Candidate(t, f, p) for t, p in self.chances.items()] for f in forms
-            ],
-        )
+        offered = [[(t, form, p) for t, p in self.chances.items()] for form in forms]
+        return tagged(offered, doubt, doubt, doubt * 0, np.full(len(forms), second))
 
     def predict(self, project, version=None):
         history = history_of(version or project.model)

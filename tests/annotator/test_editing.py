@@ -214,7 +214,7 @@ def _random_edit(project, person, rng):
 def test_random_edits_are_exported_as_they_stand_and_undo_to_the_same_bytes(
     project, alice, monkeypatch, name, content
 ):
-    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 2)
+    monkeypatch.setattr("corpora.storing.CHUNK_WORDS", 2)
     store(project, content, name)
     rng, original, made = random.Random(name), exported(project), []
     for _ in range(40):

@@ -62,7 +62,7 @@ def edit(project, person, change, form, *arguments):
 
 
 def test_an_export_follows_splits_and_joins_across_chunks(project, alice, monkeypatch):
-    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 1)
+    monkeypatch.setattr("corpora.storing.CHUNK_WORDS", 1)
     store(project, conllu("zegik/z/X a", "b", "c") + "# newdoc id = gone\n" + conllu("d"))
     edit(project, alice.user, editing.split_word, "zegik", ["zeg", "ik"])
     edit(project, alice.user, editing.join_sentences, "b")
@@ -74,7 +74,7 @@ def test_an_export_follows_splits_and_joins_across_chunks(project, alice, monkey
 
 @pytest.mark.django_db(transaction=True)
 def test_an_export_during_edits_has_every_word_once(project, alice, monkeypatch):
-    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 1)
+    monkeypatch.setattr("corpora.storing.CHUNK_WORDS", 1)
     forms, finished = [f"w{i}" for i in range(30)], []
     store(project, conllu(*forms))
 

@@ -4,7 +4,7 @@ from django.core.files.base import ContentFile
 from annotator.documents.actions import upload_all, upload_file
 from annotator.jobs.actions import cancel_job, release_jobs
 from annotator.jobs.models import Job
-from corpora import candidates, importing, ledger, tagset
+from corpora import candidates, ledger, storing, tagset
 from corpora.duplicates import Duplicate
 from corpora.models import Tag, Token, Upload
 from tests.building import (
@@ -139,7 +139,7 @@ def test_a_bad_last_line_imports_nothing_and_is_reported(project, manager):
 
 def test_a_cancelled_import_leaves_nothing(project, monkeypatch):
     def cancel():
-        assert project.tokens.count() == importing.CHUNK_WORDS
+        assert project.tokens.count() == storing.CHUNK_WORDS
         assert ledger.totals(project.pk).words == 0
         cancel_job(project.jobs.get())
 

@@ -89,11 +89,11 @@ def test_a_job_that_keeps_failing_is_given_up_with_its_cause(project, job, monke
 
 
 def test_a_long_sweep_takes_turns_and_still_finishes(project, monkeypatch):
-    monkeypatch.setattr(tagging, "TURN_SECONDS", 0)
+    monkeypatch.setattr(actions, "TURN_SECONDS", 0)
     monkeypatch.setattr(tagging, "CHUNKS_A_BATCH", 1)
     upload(project, "The river runs past the town.\n\n" * 400, "long.txt")
     add_sample(project)
-    assert project.jobs.get(kind=Job.Kind.TAG).attempt > 3
+    assert sum(job.attempt for job in project.jobs.filter(kind=Job.Kind.TAG)) > 3
     assert not Chunk.objects.filter(document__upload__gold=False, model=None).exists()
 
 

@@ -116,7 +116,7 @@ def test_a_file_or_a_zip_that_is_refused_leaves_nothing(project, send, monkeypat
     def stored():
         return set((settings.MEDIA_ROOT / "uploads").rglob("*/*"))
 
-    monkeypatch.setattr(archive, "MAX_FILE_MB", 1)
+    monkeypatch.setattr(archive, "MAX_STREAMED_MB", 1)
     damaged, before = zipped({"a.txt": "Fine.", "b.txt": "Intact."}), stored()
     page = send({"big.txt": "a " * 500_001, "z.zip": damaged.replace(b"Intact", b"Broken")})
     assert "big.txt: the file is larger than 1 MB" in page
@@ -179,7 +179,7 @@ def test_duplicates_are_held_back_unless_both_are_wanted(project, manager, send,
 def test_a_long_text_is_judged_by_its_start_and_still_known_again(project, send, monkeypatch):
     text = "Één (café) drinkt thé.\n" * 100
     store(project, text, "old.txt")
-    monkeypatch.setattr(previews, "LONG_TEXT_BYTES", 1000)
+    monkeypatch.setattr(previews, "LONG_TEXT", 460)
     monkeypatch.setattr("corpora.formats.decoding.BLOCK", 500)
     page = send({"new.txt": text.encode("utf-16")})
     assert "about 700" in page
@@ -293,15 +293,15 @@ def test_words_read_as_tags_are_refused(project, send, monkeypatch):
 
 def test_a_change_while_the_file_is_being_read_wins(project, send, monkeypatch):
     send({"a.conllu": GOLD}, "gold", read=False)
-    read, calls = previews.read, []
+    read, calls = previews.reading, []
 
     def read_and_be_overtaken(upload):
-        read(upload)
+        yield from read(upload)
         if not calls:
             waiting.set_reading(project, [upload.pk], Kind.TEXT, {"format": "text"})
         calls.append(upload.pk)
 
-    monkeypatch.setattr(previews, "read", read_and_be_overtaken)
+    monkeypatch.setattr(previews, "reading", read_and_be_overtaken)
     work(Job.Kind.READ)
     row = rows(project)["a.conllu"]
     assert (row.kind, row.preview.format, row.ready) == (Kind.TEXT, "text", True)
@@ -309,14 +309,14 @@ def test_a_change_while_the_file_is_being_read_wins(project, send, monkeypatch):
 
 def test_a_file_that_kills_the_worker_does_not_hold_up_the_others(project, send, monkeypatch):
     send({"a.txt": "One.", "huge.txt": "Two.", "c.txt": "Three."}, read=False)
-    read = previews.read
+    read = previews.reading
 
     def read_or_die(upload):
         if upload.name == "huge.txt":
             raise SystemExit
-        read(upload)
+        return read(upload)
 
-    monkeypatch.setattr(previews, "read", read_or_die)
+    monkeypatch.setattr(previews, "reading", read_or_die)
     for _ in range(MAX_CRASHES - 1):
         with pytest.raises(SystemExit):
             work(Job.Kind.READ)

@@ -241,7 +241,7 @@ def test_a_batch_of_different_words_keeps_a_lemma_that_a_person_gave(
 
 
 def test_the_next_doubtful_word_is_found_pages_later(open_screen, project, alice, monkeypatch):
-    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 1)
+    monkeypatch.setattr("corpora.storing.CHUNK_WORDS", 1)
     tokens = add_tagged_text(project, [{"a": 0.01}, {"b": 0.01}, {"c": 0.4}, {"d": 0.01}])
     page = open_screen(alice, url("token", project, tokens["a"].pk))
     press(page, "d")
@@ -266,7 +266,7 @@ def test_undo_reaches_back_past_a_split_to_the_decision(open_screen, project, to
 
 
 def test_a_document_is_read_fixed_and_checked_by_sentence(open_screen, project, alice, monkeypatch):
-    monkeypatch.setattr("corpora.importing.CHUNK_WORDS", 4)
+    monkeypatch.setattr("corpora.storing.CHUNK_WORDS", 4)
     doubts = [{"a1": 0.01, "a2": 0.3}, {"b1": 0.01, "b2": 0.01}, {"c1": 0.01, "c2": 0.4}]
     tokens = add_tagged_text(project, doubts)
     page = open_screen(alice, url("read", project, project.documents.get().pk))

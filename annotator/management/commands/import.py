@@ -1,29 +1,32 @@
+import shutil
 import tempfile
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from django.core.exceptions import ValidationError
+from django.core.files import File
 from django.core.management import CommandError
 from django.utils import timezone
 
 from annotator.documents import metadata
 from annotator.documents.actions import Wishes, kept, new_upload, start_import
-from annotator.jobs.actions import active_jobs, own_jobs
-from annotator.jobs.models import Job
+from annotator.jobs.actions import active_jobs, own_jobs, request_job
+from annotator.jobs.models import ACTIVE, Job
 from annotator.management.base import TagsiftCommand, add_columns_option
 from annotator.management.database import prepare_database
 from annotator.management.reading import add_reading_options, pair, reading_settings
 from annotator.projects.forms import NewProjectForm
 from annotator.tasks import run_next
 from corpora import duplicates, formats
+from corpora.formats import Source
 from corpora.formats.base import TAG_COLUMNS, clean
-from corpora.incoming import Kind, TagMatch, fitted_source, has_tags, read_as, tag_counts
+from corpora.incoming import Kind, Survey, TagMatch, fitted_source, read_as, surveying
 from corpora.models import Project, Upload
 from corpora.previews import expects_no_model
-from corpora.projects import create_project
+from corpora.projects import PARTLY_STORED, create_project
 from corpora.tagset import columns_in_use
 
 POLL_SECONDS = 0.2
@@ -54,26 +57,38 @@ def _wishes(options: dict[str, Any]) -> Wishes:
     )
 
 
-def _files(paths: list[Path]) -> Iterator[tuple[str, bytes]]:
+def _files(paths: list[Path]) -> Iterator[tuple[str, IO[bytes]]]:
     for path in paths:
-        formats.check_size(str(path), path.stat().st_size)
-        yield from formats.unpack(path.name, path.read_bytes())
+        with path.open("rb") as file, tempfile.TemporaryFile() as copy:
+            if not file.seekable():  # A pipe is read only once.
+                shutil.copyfileobj(file, copy)
+            yield from formats.unpack_binary(path.name, file if file.seekable() else copy)
 
 
-def _start_all(project: Project, files: Iterable[tuple[Upload, bytes]]) -> list[Upload]:
-    """Once the last file has come. Until then they wait on disk: a pipe is read only once."""
+def _start_all(project: Project, files: Iterable[tuple[Upload, IO[bytes]]]) -> list[Upload]:
+    """Once the last file has come. Until then they wait on disk."""
     with tempfile.TemporaryDirectory() as folder:
         uploads: list[Upload] = []
-        for upload, data in files:
-            Path(folder, str(len(uploads))).write_bytes(data)
+        for upload, file in files:
+            with Path(folder, str(len(uploads))).open("wb") as copy:
+                copy.writelines(File(file).chunks())
             uploads.append(upload)
         if not project.pk:
             create_project(project)
         for number, upload in enumerate(uploads):
             upload.project = project
-            with kept([(upload, Path(folder, str(number)).read_bytes())]):
+            with Path(folder, str(number)).open("rb") as file, kept([(upload, file)]):
                 start_import(upload)
     return uploads
+
+
+def _survey(upload: Upload, source: Source) -> Survey:
+    steps = surveying(upload, source, read_as(Kind.of(upload), source, upload.project.tag_columns))
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return cast(Survey, end.value)
 
 
 class Command(TagsiftCommand):
@@ -118,29 +133,35 @@ class Command(TagsiftCommand):
     def _say(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
 
+    def _skip(self, duplicate: duplicates.Duplicate) -> None:
+        self._say(f"Skipped {duplicate}. --allow-duplicates imports it too.")
+        stopped = Upload.objects.filter(PARTLY_STORED, pk=duplicate.original.pk or 0)
+        if upload := stopped.exclude(jobs__in=Job.objects.filter(ACTIVE)).first():
+            self._say(f"Going on with the import of {upload.name}.")
+            request_job(upload.project_id, Job.Kind.IMPORT, upload)
+
     def _checked(
         self, project: Project, paths: list[Path], gold: bool, wishes: Wishes
-    ) -> Iterator[tuple[Upload, bytes]]:
+    ) -> Iterator[tuple[Upload, IO[bytes]]]:
         """All but the duplicates. One bad file stops them all, so the command can be repeated."""
         seen = duplicates.imported(project.pk)
         filled = set(columns_in_use(project) if project.pk else ())
         unused = set(wishes["settings"] or ()) - {"encoding"}
-        for name, data in _files(paths):
-            upload = new_upload(project, name, data, gold=gold, **wishes)
-            source, kind = fitted_source(upload, data), Kind.of(upload)
-            passages = read_as(kind, source, project.tag_columns)
+        for name, file in _files(paths):
+            upload = new_upload(project, name, file, gold=gold, **wishes)
+            source, kind = fitted_source(upload, file), Kind.of(upload)
+            survey = _survey(upload, source)
             unused -= source.settings.keys()
-            upload.words_digest = duplicates.words_digest(passages)
             if not upload.allow_duplicate and (duplicate := seen.repeated_by(upload)):
-                self._say(f"Skipped {duplicate}. --allow-duplicates imports it too.")
+                self._skip(duplicate)
                 continue
             seen.add(upload)
             if kind != Kind.TEXT:
-                stored = TagMatch(upload, tag_counts(passages)).stored
+                stored = TagMatch(upload, survey.tags).stored
                 filled = formats.join_columns(filled, name, stored.values())
-            elif has_tags(passages) and (not project.pk or expects_no_model(project)):
+            elif survey.tagged and (not project.pk or expects_no_model(project)):
                 self._say(f"{name} has tags, which are used only with --gold or --keep-tags.")
-            yield upload, data
+            yield upload, file
         if unused:
             known = ", ".join(source.settings)
             raise CommandError(f"no file has the setting {min(unused)!r}; {name} has {known}")

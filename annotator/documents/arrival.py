@@ -1,0 +1,183 @@
+"""The jobs that import an upload, and that take away what a stopped import has left."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+
+from annotator.checks.schedule import check_soon
+from annotator.documents.stakes import has_work
+from annotator.jobs.actions import request_job, this_worker
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.running import Run, Unfinished
+from annotator.rules.overruling import Overruled
+from annotator.tagsets.actions import flag_imported
+from annotator.training.tagging import Tagger
+from corpora import deleting, importing, ledger, previews
+from corpora.database import has_one_writer
+from corpora.duplicates import Duplicate
+from corpora.formats import FormatError
+from corpora.importing import Importer
+from corpora.incoming import Kind
+from corpora.models import Chunk, Intake, Project, Tag, Upload
+from corpora.projects import PARTLY_STORED
+from corpora.storing import Piece, weight
+from taggers.arrays import batches
+from taggers.model import ModelError
+
+# In `weight`. On SQLite a corrector's save waits for the step in progress.
+STEP = 4000
+CHUNKS_A_ROUND = 500
+
+
+def _others_would_tag(run: Run) -> bool:
+    """Whether another worker has come for tagging since the import began, and none is awaited."""
+    jobs = run.project.jobs.filter(kind=Job.Kind.TAG)
+    if jobs.filter(state=Job.State.QUEUED).exists():
+        return False
+    return jobs.filter(started__gte=run.job.started).exclude(worker=this_worker()).exists()
+
+
+class _Arrival:
+    """Stores text with its predictions, unless tagging it afterwards is better."""
+
+    def __init__(self, run: Run, importer: Importer) -> None:
+        run.job.refresh_from_db(fields=["started"])
+        self.run, self.importer = run, importer
+        self._tagger: Tagger | None = None
+
+    def _current_tagger(self, project: Project) -> Tagger | None:
+        # An encoder is too slow to keep the file waiting for.
+        if not (version := project.model) or version.encoder or _others_would_tag(self.run):
+            return None
+        old = self._tagger
+        if not old or (old.version, old.epoch) != (version, ledger.epoch(project.pk)):
+            self._tagger = Tagger(project, version)
+        return self._tagger if self._tagger and not self._tagger.witnesses else None
+
+    def _write(
+        self, pieces: list[Piece], tagger: Tagger | None, overruled: dict[int, Overruled]
+    ) -> None:
+        run, importer, first = self.run, self.importer, 1
+        for some in batches(pieces, weight, STEP) if has_one_writer() else [pieces]:
+            with run.bulk_step():
+                stored = importer.store.insert(some, tagger.version if tagger else None)
+                run.hold(importer.progress)
+                importer.account(stored)
+                if tagger and tagger.epoch != ledger.epoch(run.project.pk):
+                    Chunk.objects.filter(pk__in=[c.pk for c in stored.chunks]).update(model=None)
+                elif tagger:
+                    for chunk, piece in zip(stored.chunks, some, strict=True):
+                        tagger.record_new(chunk, first, overruled)
+                        first += piece.words
+                if run.job.crashes:  # It has got further, so they were not this text's doing.
+                    run.job.crashes = 0
+                    run.mine.update(crashes=0)
+
+    def store(self, pieces: list[Piece]) -> bool:
+        """Says whether the first words now wait for a tagging job."""
+        run, importer = self.run, self.importer
+        project = Project.objects.select_related("model").get(pk=run.project.pk)
+        tagger, overruled = None, {}
+        if importer.kind == Kind.TEXT:
+            with suppress(ModelError, FileNotFoundError):  # The tagging job will report it.
+                if found := self._current_tagger(project):
+                    tagger, overruled = found, found.tag_new(pieces)
+        self._write(pieces, tagger, overruled)
+        # Gold waits until it is whole, since a model would be trained on the part.
+        is_long = sum(map(weight, pieces)) >= importing.BATCH
+        is_first = is_long and not importer.is_shown and importer.kind != Kind.GOLD
+        if is_first:
+            with run.step(importer.progress):
+                importer.show()
+        # The first request also finds out whether other workers have time.
+        if project.model and (is_first or (importer.is_shown and not tagger)):
+            request_job(project.pk, Job.Kind.TAG)
+        ledger.analyse_if_grown(project.pk)
+        return is_first and not tagger
+
+
+def _ask_for_what_follows(importer: Importer) -> None:
+    project, gold = Project.objects.get(pk=importer.upload.project_id), importer.upload.gold
+    accepted = importer.tags_used().filter(status=Tag.Status.ACCEPTED)
+    if gold and (accepted.exists() or (importer.survey.lemmas and project.model_id)):
+        request_job(project.pk, Job.Kind.TRAIN)
+    if project.model_id and not gold:
+        request_job(project.pk, Job.Kind.TAG)
+    else:
+        check_soon(project)
+
+
+def _import(run: Run, importer: Importer) -> Iterator[object]:
+    for _ in importer.checking():
+        yield run.report(run.job.progress)
+    with run.step(importer.progress):
+        importer.begin()
+    arrival = _Arrival(run, importer)
+    yield from map(arrival.store, importer.batches())
+    questioned = importer.gold_out_of_use()
+    if not importer.is_shown and importer.tags_used().filter(status=Tag.Status.REPLACED).exists():
+        _delete_rows(run, importer.upload)
+        raise Unfinished  # A tag was renamed or merged meanwhile: start again.
+    with run.step(1):
+        importer.finish()
+        for tag, token_ids in questioned.items():
+            flag_imported(tag, token_ids)
+        run.end()
+        _ask_for_what_follows(importer)
+    ledger.analyse_if_grown(run.project.pk)
+
+
+def import_upload(run: Run) -> Iterator[object]:
+    upload = Upload.objects.get(jobs=run.job)
+    if not Intake.objects.filter(upload=upload).exists():
+        if upload.state != Upload.State.IMPORTING:
+            return  # It was taken away just before someone ran it again.
+        _delete_rows(run, upload)
+    attempt = copy(upload)
+    try:
+        with importing.stored_file(upload) as file:
+            yield from _import(run, Importer(attempt, file))
+    except FormatError as error:
+        if not attempt.preview:
+            raise
+        # What was well in the preview clashes with a file imported since. It can be set right.
+        _delete_rows(run, upload)
+        if not isinstance(error, Duplicate):  # The preview shows that by itself.
+            previews.fail(upload, str(error))
+        with run.step(1):
+            upload.state, upload.words_digest = Upload.State.PREVIEW, attempt.words_digest
+            upload.save()
+            run.end(Job.State.FAILED, str(error))
+
+
+def _delete_rows(run: Run, upload: Upload) -> None:
+    """Of an upload that nobody has seen."""
+    if (intake := Intake.objects.filter(upload=upload)).exists():
+        with run.step(0):
+            intake.delete()
+    while chunks := list(Chunk.objects.filter(document__upload=upload)[:CHUNKS_A_ROUND]):
+        run.in_steps(chunks, deleting.delete_rows, (0, 0))
+    if upload.documents.exists():
+        with run.step(0):
+            upload.documents.all().delete()
+
+
+def forget(upload: Upload) -> None:
+    upload.file.delete(save=False)
+    with ledger.writing(upload.project_id):
+        Upload.objects.filter(pk=upload.pk).update(file="", preview={}, survey={})
+
+
+def discard_upload(run: Run) -> None:
+    upload = Upload.objects.get(jobs=run.job)
+    if upload.state == Upload.State.DISCARDED:
+        _delete_rows(run, upload)
+        forget(upload)
+        return
+    spans = deleting.spans(upload.documents.all())
+    with run.step(1):
+        stopped = not upload.jobs.filter(ACTIVE, kind=Job.Kind.IMPORT).exists()
+        same = Upload.objects.filter(PARTLY_STORED, pk=upload.pk, words=upload.words).exists()
+        if stopped and same and not has_work(upload):
+            deleting.mark(spans)
+            request_job(run.project.pk, Job.Kind.DELETE)
