@@ -61,10 +61,6 @@ def stored_bytes(upload: Upload) -> bytes:
         return file.read()
 
 
-def source_of(upload: Upload) -> Source:
-    return formats.open_bytes(upload.name, stored_bytes(upload), upload.settings)
-
-
 @contextmanager
 def opened(upload: Upload) -> Iterator[Source]:
     with stored_file(upload) as file:

@@ -80,7 +80,7 @@ def _copy(run: Run, audit: Audit, file: IO[bytes]) -> Sample:
         raise FormatError("The project has no files to release.")
     export = Export(uploads, format=audit.format or None, remarks=audit.remarks)
     paths = _write_files(run, export, file)
-    released = visible_documents(project.pk)
+    released = visible_documents(project.pk).filter(upload__intake=None)
     documents = released if audit.with_gold else released.filter(upload__gold=False)
     audit.facts = facts.of(project, documents, export)
     audit.tag_names = {str(tag.pk): tag.label for tag in project.tags.all()}

@@ -11,7 +11,7 @@ from corpora import editing, ledger
 from corpora.decisions import Act
 from corpora.editing import CHANGED, Kind, Refused, Role
 from corpora.formats.base import Cut
-from corpora.importing import source_of
+from corpora.importing import opened
 from corpora.models import Chunk, Edit, Project, Token
 from corpora.pretagging import taggable_chunks
 
@@ -30,8 +30,9 @@ def _check_markup(project: Project, kind: str, token: Token, other_id: int | Non
         right = _fresh(project, other_id)
     elif kind != Kind.SPLIT_WORD:
         left = editing.word_before(token) or token
-    source = source_of(token.sentence.document.upload)
-    if reason := source.objection(Cut(cast(Any, kind), left.locator, right.locator)):
+    with opened(token.sentence.document.upload) as source:
+        reason = source.objection(Cut(cast(Any, kind), left.locator, right.locator))
+    if reason:
         raise Refused(f"The uploaded file cannot follow: {reason}")
 
 
