@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from tempfile import SpooledTemporaryFile
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -67,7 +67,7 @@ def spooled(items: Iterable[Value]) -> Iterator[Again[Value]]:
     with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as file:
         offsets = array("q", [0])
         for item in items:
-            offsets.append(offsets[-1] + file.write(marshal.dumps(item)))
+            offsets.append(offsets[-1] + file.write(marshal.dumps(cast(Any, item))))
 
         def read() -> Iterator[Value]:
             for start, end in pairwise(offsets):

@@ -42,11 +42,11 @@ def stretches(
     `first_of` gives the locator at which one of them starts.
     """
     rest = ((first_of(old), old) for old in olds)
-    coming = next(rest, None)
+    coming = None
     taken: list[Old] = []
     held: list[Passage] = []
     for passage in passages:
-        first = passage.locators[0]
+        first, coming = passage.locators[0], coming or next(rest, None)
         while coming and coming[0] < first:
             taken.append(coming[1])
             coming = next(rest, None)

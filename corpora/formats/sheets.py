@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import count, repeat
+from itertools import count
+from typing import Any
 
 from corpora.formats.base import Passage, Remark, Sheet, one_line
 from corpora.formats.memory import memo, utf8
@@ -67,6 +68,19 @@ def new_sheets(passages: Iterable[Passage], name: str) -> Iterator[Sheet]:
         yield Sheet(passage.forms, lines, words)
 
 
+def _changed_tag_cells(change: tuple[Any, ...]) -> str:
+    tag, *cells = change
+    for column, value, spelling in _known_cells(tag):
+        if value != (old := cells[column - UPOS]) and (
+            old == NOTHING or not same_field(old, value)
+        ):
+            cells[column - UPOS] = spelling
+    return "\t".join(cells)
+
+
+_changed_cells, _one_line = memo(_changed_tag_cells), memo(one_line)
+
+
 def annotated(
     sheet: Sheet,
     tags: Iterable[str | None],
@@ -78,22 +92,20 @@ def annotated(
     `remarks` are the starts of the items to take out of MISC, and what to add for each word.
     """
     lines = sheet.lines.copy()
-    keys, items = remarks or ((), repeat("", len(sheet.words)))
-    for index, tag, lemma, item in zip(sheet.words, tags, lemmas, items, strict=True):
+    for index, tag, lemma in zip(sheet.words, tags, lemmas, strict=True):
+        number, form, cell, upos, xpos, feats, rest = lines[index].split("\t", HEAD)
+        if lemma and lemma != cell and (cell == NOTHING or _one_line(cell) != _one_line(lemma)):
+            cell = _new_lemma(lemma)
+        lines[index] = (
+            f"{number}\t{form}\t{cell}\t{_changed_cells((tag, upos, xpos, feats))}\t{rest}"
+        )
+    keys, items = remarks or ((), ())
+    for index, item in zip(sheet.words, items, strict=True) if remarks else ():
         cells = lines[index].split("\t")
-        if (
-            lemma
-            and lemma != (old := cells[LEMMA])
-            and (old == NOTHING or one_line(old) != one_line(lemma))
-        ):
-            cells[LEMMA] = " ".join(lemma.split())
-        for column, value, spelling in _known_cells(tag):
-            if value != (old := cells[column]) and (old == NOTHING or not same_field(old, value)):
-                cells[column] = spelling
-        if item or (keys and any(key in cells[MISC] for key in keys)):
+        if item or any(key in cells[MISC] for key in keys):
             kept, ending = _without(cells[MISC], keys)
             cells[MISC] = (f"{kept}|{item}" if kept and item else kept or item or NOTHING) + ending
-        lines[index] = "\t".join(cells)
+            lines[index] = "\t".join(cells)
     return "".join(lines)
 
 

@@ -80,8 +80,8 @@ class TaggedText(decoding.TextFile):
         form, _, tag = item.rpartition(self._separator)
         return clean(form), as_tag(tag, self._column)
 
-    def _parts(self, lines: Iterable[list[str]]) -> Iterator[sentences.Start]:
-        """Some lines at a time. `marked` are the words that start a line."""
+    def _parts(self, lines: Iterable[list[str]], size: int) -> Iterator[sentences.Start]:
+        """Lines with about so many words at a time. `marked` are the words that start a line."""
         word, part = memo(self._word), sentences.Start([], [], set())
         for number, items in enumerate(lines, 1):
             part.marked.add(len(part.forms))
@@ -92,17 +92,18 @@ class TaggedText(decoding.TextFile):
                     raise FormatError(f"expected {example}, found {item[:30]!r}", number)
                 part.forms.extend(forms)
                 part.tags.extend(tags)
-            if len(part.forms) >= PART_WORDS:
+            if len(part.forms) >= size:
                 yield part
                 part = sentences.Start([], [], set())
         yield part
 
     def _all_parts(self) -> Iterator[sentences.Start]:
-        return self._parts(map(_items, decoding.lines(self.blocks())))
+        return self._parts(map(_items, decoding.lines(self.blocks())), PART_WORDS)
 
     @cached_property
     def _sentences(self) -> Choice:
-        return sentences.choice(self._settings, lambda: next(self._parts(self._sample)), wraps=True)
+        sample = self._parts(self._sample, _SAMPLE_CHARACTERS)
+        return sentences.choice(self._settings, lambda: next(sample), wraps=True)
 
     def filled(self, wanted: Collection[str]) -> set[str]:
         tags = (set(part.tags) for part in self._all_parts())

@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models.functions import Concat
 
 import corpora.models
 
 
-def name_frozen_copies(apps, schema_editor):
+def name_frozen_copies(apps: Any, schema_editor: Any) -> None:
     """Each lay beside its archive, which was named before it existed."""
     audits = apps.get_model("audits", "Audit").objects.exclude(archive="")
     beside = Concat("archive", models.Value(".frozen"), output_field=models.CharField())

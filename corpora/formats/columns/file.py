@@ -79,7 +79,7 @@ class Columns(File):
             if self._first_locator(part) > cut.right:
                 break
         first = self._first_locator(near[0])
-        return merged(near).words, Cut(cut.kind, cut.left - first, cut.right - first)
+        return merged(list(near)).words, Cut(cut.kind, cut.left - first, cut.right - first)
 
     def objection(self, cut: Cut) -> str | None:
         if self._layout.preset == FROG:

@@ -14,7 +14,7 @@ from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
 from corpora.formats.tag_fields import filled_among
 
 # The rows of a part's last, unfinished sentence are read again with the next part.
-PART_ROWS = 10_000
+PART_ROWS = 2500
 
 
 class Part(NamedTuple):

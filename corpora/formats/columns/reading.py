@@ -2,21 +2,22 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, partial
-from itertools import compress, count, filterfalse, groupby, islice, pairwise, repeat
+from itertools import compress, count, filterfalse, islice, pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
-from corpora.formats.base import Candidate, FormatError, Passage, one_line
+from corpora.formats.base import Candidate, FormatError, Passage
 from corpora.formats.columns import analyses, markup
 from corpora.formats.columns.layout import VERTICAL, Layout
 from corpora.formats.columns.markup import BLANK, COMMENT, Mark
 from corpora.formats.columns.roles import NO_LEMMA, TAG_ROLES
+from corpora.formats.columns.values import changes_in, cleaner, score_of, tag_of
 from corpora.formats.memory import memo
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
 from corpora.formats.tag_fields import column_for
-from taggers.tags import NOTHING, SEPARATOR, fields
+from taggers.tags import fields
 
 Value = TypeVar("Value")
 # Few enough to stay in the processor's cache while each column is taken from them.
@@ -29,10 +30,6 @@ _IDS = ("sentence", "paragraph", "document")
 _STARTS_MARK = frozenset(["", " ", "<", "#", "%"])
 
 
-_unescaped = memo(lambda cell: one_line(markup.unescaped(cell)))
-_one_line = memo(one_line)
-
-
 class Place(NamedTuple):
     """Where in a table some rows start, and what reading them needs to know of those above."""
 
@@ -43,35 +40,6 @@ class Place(NamedTuple):
 
 
 TOP = Place()
-
-
-def cleaner(layout: Layout) -> Callable[[str], str]:
-    """From a cell to its value. Equal values share their memory."""
-    return _unescaped if layout.preset == VERTICAL else _one_line
-
-
-def _joined(clean: Callable[[str], str], cells: tuple[str, ...]) -> str | None:
-    values = list(map(clean, cells))
-    return SEPARATOR.join(values) if any(values) else None
-
-
-def _changes(values: Sequence[str], last: str) -> list[int]:
-    """Where a value differs from the last one. Empty cells continue what stands above them."""
-    changes, place = [], 0
-    for value, run in groupby(values):
-        if value not in ("", last):
-            changes.append(place)
-            last = value
-        place += len(list(run))
-    return changes
-
-
-def _score(cell: str) -> float | None:
-    if cell in ("", NOTHING):
-        return None
-    if not 0 <= (score := float(cell.replace(",", "."))) <= 1:
-        raise ValueError
-    return score
 
 
 class Words:
@@ -103,7 +71,7 @@ class Words:
         # Few combinations of these cells occur, so a word's are cleaned and kept as one.
         self._tag_places = [places.get(role) for role in TAG_ROLES]
         self._tags: list[str | None] = []
-        self._join = memo(partial(_joined, cleaner(layout)))
+        self._join = memo(partial(tag_of, cleaner(layout)))
         self._required = max(places[role] for role in _REQUIRED if role in places) + 1
         self._clean, source = cleaner(layout), iter(rows)
         first = 0 if layout.header_row is None or place.row else layout.header_row + 1
@@ -250,7 +218,7 @@ class Words:
         cells, scores = self.column("score"), {}
         for cell in dict.fromkeys(cells):
             try:
-                scores[cell] = _score(cell)
+                scores[cell] = score_of(cell)
             except ValueError:
                 cause = f"a confidence is a number from 0 to 1, not {cell[:20]!r}"
                 row = self.place.row + self.rows[cells.index(cell)]
@@ -280,7 +248,7 @@ class Words:
 
     @cached_property
     def _starts(self) -> dict[str, list[int]]:
-        return {role: _changes(self.column(role), self.place.ids.get(role, "")) for role in _IDS}
+        return {role: changes_in(self.column(role), self.place.ids.get(role, "")) for role in _IDS}
 
     def marked(self, *, blanks: bool) -> set[int]:
         """The words before which the file marks the start of a sentence."""

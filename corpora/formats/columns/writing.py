@@ -10,8 +10,8 @@ from corpora.formats.columns import analyses, frog, markup
 from corpora.formats.columns.layout import FROG, TREETAGGER, VERTICAL
 from corpora.formats.columns.parts import Part
 from corpora.formats.columns.plan import Plan
-from corpora.formats.columns.reading import cleaner
 from corpora.formats.columns.roles import TAG_ROLES
+from corpora.formats.columns.values import cleaner
 from corpora.formats.memory import memo
 from corpora.formats.runs import Run, Word, fresh, merged, runs, stretches
 from corpora.formats.tables import Cells, Row
