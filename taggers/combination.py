@@ -43,13 +43,9 @@ class Poll(NamedTuple):
     members: Floats  # [M, N, C]
     mean: Floats  # [N, C]
 
-    def in_use(self) -> Bools:
-        """[N, C] the cells that hold an option. The others may hold anything."""
-        return np.arange(self.mean.shape[1]) < self.options.counts[:, None]
-
     def best(self, probabilities: Floats) -> Ints:
         """[N] the rank of the option that has the most of `probabilities` [N, C]."""
-        ranks: Ints = np.where(self.in_use(), probabilities, -np.inf).argmax(axis=1)
+        ranks: Ints = np.where(self.options.in_use(), probabilities, -np.inf).argmax(axis=1)
         return ranks
 
     def tags(self, probabilities: Floats) -> Ints:

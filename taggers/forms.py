@@ -64,7 +64,7 @@ class Forms(NamedTuple):
 
     def at(self, rows: Ints) -> "Forms":
         hints = self.hints[expand(*self.hint_spans()[rows].T)[1]]
-        return self._make([*(column[rows] for column in self[:-1]), hints])
+        return Forms._make([*(column[rows] for column in self[:-1]), hints])
 
     def hint_spans(self) -> Ints:
         bounds = bounds_of(self.hint_counts)

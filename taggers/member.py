@@ -23,6 +23,10 @@ class Options(NamedTuple):
     def at(self, places: Ints) -> "Options":
         return Options(self.candidates[places], self.counts[places])
 
+    def in_use(self) -> Bools:
+        """[., C] the cells that hold an option. The others may hold anything."""
+        return np.arange(self.candidates.shape[1]) < self.counts[:, None]
+
 
 class Reading(NamedTuple):
     """A text of N words, with V descriptions of its forms."""

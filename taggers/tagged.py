@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, Ints, Objects, bounds_of
+from taggers.arrays import Bools, Floats, Ints, Objects, bounds_of, expand
 
 
 @contextmanager
@@ -61,6 +61,12 @@ class Tagged:
         with _collector_paused():
             flat = cast("list[Candidate]", list(made))
             return [flat[start:end] for start, end in pairwise(bounds_of(self._counts).tolist())]
+
+    def at(self, words: Ints) -> "Tagged":
+        """These words, in this order."""
+        bounds, columns = bounds_of(self._counts), [getattr(self, x.name) for x in fields(self)]
+        rows = expand(bounds[words], bounds[words + 1])[1]
+        return Tagged(*(x[words] for x in columns[:-3]), *(x[rows] for x in columns[-3:]))
 
     @classmethod
     def joined(cls, batches: Sequence["Tagged"]) -> "Tagged":

@@ -78,6 +78,10 @@ class WordList:
         same_case = self._small[entries] == small[forms]
         return Listed(self, bounds_of(ends - starts), entries, same_case)
 
+    def form_numbers(self) -> Ints:
+        """[E] a number for each entry, which those of one form share, whatever its case."""
+        return self._index.find(self._keys).astype(np.int64)
+
     def allowed_tags(self, listed: Listed, tagset: Tagset) -> tuple[Ints, Ints, Bools]:
         """The distinct pairs of a form and a full tag, by form, and whether their case agrees."""
         owners, allowed = np.nonzero(tagset.allowed_by(self.tags))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Ints
-from taggers.classifiers.cases import in_use
 from taggers.member import Options
 from taggers.tags import parts
 from taggers.tagset import Tagset
@@ -128,7 +127,7 @@ class Scene:
         self._near: dict[tuple[int, int], Ints] = {}
         self._options = None
         if options:
-            self._options = np.where(in_use(options), options.candidates.astype(np.int32), -1)
+            self._options = np.where(options.in_use(), options.candidates.astype(np.int32), -1)
 
     def _neighbours(self, first: int, last: int) -> Ints:
         """[N, last - first + 1]"""

@@ -7,7 +7,6 @@ import numpy as np
 from taggers.arrays import Floats, Hashes, Ints
 from taggers.brill.learning import Answers, Goal, learn
 from taggers.brill.rules import EDGE, NOTHING, Move, Moves, Rule, Scene, templates
-from taggers.classifiers.cases import in_use
 from taggers.forms import HINT_KINDS
 from taggers.hashing import combine
 from taggers.member import Course, Options, Reading
@@ -98,7 +97,7 @@ class Brill(NamedTuple):
             places, tags = scene.changes(rule)
             scene.tags[places], givers[places] = tags, number
         ranks, sure = np.arange(options.candidates.shape[1]), self.precision[givers, None]
-        used = in_use(options)
+        used = options.in_use()
         chosen = used & (options.candidates == scene.tags[everything, None])
         # The other options share the rest, by the pruner's order. None outdoes the rules' choice.
         rest = (used & ~chosen) / (1.0 + ranks) ** 2

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Bools, Floats, Hashes, Ints, expand
-from taggers.classifiers.cases import Cases, in_use, softmax, surroundings
+from taggers.classifiers.cases import Cases, softmax, surroundings
 from taggers.crf.kernels import LARGEST_SCORE
 from taggers.forms import HELPER_KINDS, HINT_KINDS, KINDS_A_SOURCE
 from taggers.hashing import Index, combine, key_steps, short_keys, stored_keys
@@ -64,9 +64,9 @@ class AdaBoost(NamedTuple):
     fine: Hypothesis
 
     def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
-        chances, places = in_use(options).astype(np.float32), np.flatnonzero(options.counts > 1)
+        chances, places = options.in_use().astype(np.float32), np.flatnonzero(options.counts > 1)
         options, features = options.at(places), _features(reading, places)
-        among, leaders = in_use(options), _leaders(reading.tagset, options)
+        among, leaders = options.in_use(), _leaders(reading.tagset, options)
         scores = np.zeros((2, *among.shape))
         for level, pairs in enumerate(_pairs(reading, places, options, leaders, among)):
             scores[level, pairs.words, pairs.ranks] = self[level].scores(features, pairs)
@@ -98,7 +98,7 @@ class AdaBoost(NamedTuple):
         places, options, fits = Cases.of(course).telling(_MOST_CASES, random)
         reading, leaders = course.reading, _leaders(course.reading.tagset, options)
         features, class_fits = _features(reading, places), _by_class(fits, leaders) > 0
-        levels = _pairs(reading, places, options, leaders, in_use(options) & class_fits)
+        levels = _pairs(reading, places, options, leaders, options.in_use() & class_fits)
         hypotheses, rights = [], (class_fits & _leading(options, leaders), fits)
         for level, (pairs, right) in enumerate(zip(levels, rights, strict=True)):
             # Of several labels that a partial tag allows, none is known to be right or wrong.
@@ -132,7 +132,7 @@ def _by_class(amounts: Floats | Bools, leaders: Ints) -> Floats:
 
 def _leading(options: Options, leaders: Ints) -> Bools:
     """[P, C] the options that stand for their class."""
-    leading: Bools = in_use(options) & (leaders == np.arange(leaders.shape[1]))
+    leading: Bools = options.in_use() & (leaders == np.arange(leaders.shape[1]))
     return leading
 
 
@@ -140,7 +140,7 @@ def _pairs(
     reading: Reading, places: Ints, options: Options, leaders: Ints, refined: Bools
 ) -> Iterator[Pairs]:
     """Of the two levels, wherever there is a choice. The second keeps to `refined` [P, C]."""
-    tagset, among, leading = reading.tagset, in_use(options), _leading(options, leaders)
+    tagset, among, leading = reading.tagset, options.in_use(), _leading(options, leaders)
     words, found = expand(*reading.forms.hint_spans()[reading.seen_as[places]].T)
     tags, kinds = reading.forms.hints[found].T
     hinted, ranks = np.nonzero((options.candidates[words] == tags[:, None]) & among[words])

@@ -68,11 +68,6 @@ def surroundings(reading: Reading, places: Ints) -> Hashes:
     return np.column_stack([context_features(reading, places), *own])
 
 
-def in_use(options: Options) -> Bools:
-    """[P, C]"""
-    return np.arange(options.candidates.shape[1]) < options.counts[:, None]
-
-
 def softmax(scores: Floats, among: Bools) -> Floats:
     """[P, C] probabilities, which are zero outside `among`."""
     scores = np.where(among, scores, -np.inf).astype(np.float32)

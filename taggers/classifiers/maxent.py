@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from taggers.arrays import Bools, Floats, Hashes, Ints, distinct
-from taggers.classifiers.cases import Cases, beside, in_use, softmax, surroundings
+from taggers.classifiers.cases import Cases, beside, softmax, surroundings
 from taggers.crf import kernels
 from taggers.crf.descent import Schedule, Task, descend, new_table
 from taggers.crf.tagger import learn, sightings
@@ -55,7 +55,7 @@ class Unigram:
         return scores
 
     def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
-        return softmax(self._scores(reading, options), in_use(options))
+        return softmax(self._scores(reading, options), options.in_use())
 
     def contents(self, name: str) -> Contents:
         return self._table.contents(name)
@@ -102,7 +102,7 @@ class Feedback(Simple):
 
     def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
         """As if from left to right: all words at once, and again wherever a tag before changed."""
-        scores, among = self._scores(reading, options), in_use(options)
+        scores, among = self._scores(reading, options), options.in_use()
         chances = softmax(scores, among)
         tags = _chosen(options, chances)
         places: Ints = np.flatnonzero(options.counts > 1)

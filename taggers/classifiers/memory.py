@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Floats, Hashes, Ints
-from taggers.classifiers.cases import in_use, of_neighbour
+from taggers.classifiers.cases import of_neighbour
 from taggers.classifiers.neighbours import VALUES, CaseBase
 from taggers.classifiers.sources import Source, Sources
 from taggers.hashing import combine
@@ -36,7 +36,7 @@ class Memory(NamedTuple):
     sources: Sources
 
     def believe(self, reading: Reading, narrowed: Ints, options: Options) -> Floats:
-        among, places = in_use(options), np.flatnonzero(options.counts > 1)
+        among, places = options.in_use(), np.flatnonzero(options.counts > 1)
         votes = among * np.float32(_FREE_VOTE) / np.arange(1, among.shape[1] + 1) ** 2
         found, distances = self._nearest(reading, places, options.at(places))
         tags, candidates = np.append(self.base.tags, -1)[found], options.candidates[places]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Floats, Ints
-from taggers.classifiers.cases import in_use
 from taggers.compiling import vectorised
 from taggers.member import Options
 
@@ -67,7 +66,7 @@ class CaseBase:
         Each option offers its share of the cases to compare: those around the query's place in
         the sorted order.
         """
-        queries, ranks = np.nonzero(in_use(options))
+        queries, ranks = np.nonzero(options.in_use())
         tags = options.candidates[queries, ranks].astype(np.int64)
         first, last = np.searchsorted(self._keys, np.stack([tags, tags + 1]) << _TAG_SHIFT)
         middle = np.searchsorted(self._keys, tags << _TAG_SHIFT | _sort_keys(values)[queries])

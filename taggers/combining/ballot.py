@@ -40,7 +40,7 @@ class Ballot(NamedTuple):
         tagset = reading.tagset
         helped = reading.text.helper_keys()[:, : None if with_helpers else 0]
         likely = poll.members.max(axis=0) >= _LEAST_PROBABILITY
-        running = poll.in_use() & (likely | helped.any(axis=1, keepdims=True))
+        running = poll.options.in_use() & (likely | helped.any(axis=1, keepdims=True))
         positions, ranks = np.nonzero(running & (running.sum(axis=1) > 1)[:, None])
         tags = candidates[positions, ranks]
         best = [poll.tags(x) for x in (poll.mean, *poll.members)]

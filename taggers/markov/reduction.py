@@ -33,9 +33,7 @@ def rivals(tally: Tally, tags: list[str], word_list: WordList | None) -> Bools:
     if word_list:
         numbers = {tag: number for number, tag in enumerate(tags)}
         listed = np.array([numbers.get(tag, -1) for tag in word_list.tags])[word_list.tag_ids]
-        # Entries of one form stand together and share their key.
-        owners = np.cumsum(np.array(word_list.contents()["word_list.key_steps"]) > 0)
-        found = word_list.find(tally.spelling)
+        found, owners = word_list.find(tally.spelling), word_list.form_numbers()
         forms = np.concatenate([forms, found.forms, len(tally.spelling.forms) + owners])
         seen = np.concatenate([seen, listed[found.entries], listed])
     forms, seen = np.divmod(distinct((forms * len(tags) + seen)[seen >= 0]), len(tags))

@@ -6,7 +6,7 @@ import numpy as np
 
 from taggers.arrays import Bools, Floats, Ints, bounds_of, distinct, unique
 from taggers.course import stretches
-from taggers.crf.pruning import MOST_CANDIDATES, Pruned
+from taggers.crf.pruning import Pruned
 from taggers.markov.clues import Clues
 from taggers.markov.guessing import RARE, Guesser, Guessing
 from taggers.markov.reduction import find_merges, groups_after, rivals
@@ -110,7 +110,7 @@ class Markov:
         """[N, C] the probabilities of options that have these `chances` [N, C] out of context."""
         if self.transitions:
             return self.transitions.believe(text, options, chances)
-        chances = chances * (np.arange(MOST_CANDIDATES) < options.counts[:, None])
+        chances = chances * options.in_use()
         probabilities: Floats = chances / chances.sum(axis=1, keepdims=True)
         return probabilities
 

@@ -7,7 +7,7 @@ import pytest
 
 from taggers.analyser import Analyser, train_analyser
 from taggers.classifiers import adaboost, maxent, memory, neighbours
-from taggers.classifiers.cases import in_use, softmax
+from taggers.classifiers.cases import softmax
 from taggers.classifiers.neighbours import CaseBase
 from taggers.course import Checked
 from taggers.crf import pruning
@@ -89,7 +89,7 @@ class TestFeedback:
             tags[place] = options.candidates[
                 place, scores[place, : options.counts[place][0]].argmax()
             ]
-        expected = softmax(scores, in_use(options))
+        expected = softmax(scores, options.in_use())
         assert member.believe(reading, tags[:0], options) == pytest.approx(expected)
 
 
