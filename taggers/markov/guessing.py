@@ -30,9 +30,10 @@ _LEAST_CHANCE = 5e-3
 _CLUSTER_SMOOTHING = 10.0
 # The power of each of the two clusters' evidence, which overlaps with the other's and the ending's.
 _CLUSTER_POWER = 0.3
-# What a listed tag starts from, in case that the form's ending never had it.
+# What a form's listed tags start from, in case that its ending never had them. They share it, or
+# the many tags of a listed word class would drown out the ending.
 _LISTED_CHANCE = 0.02
-# The same for a tag that a helper tagger's goes with, and how far that is trusted.
+# What a tag that a helper tagger's goes with starts from, and how far that is trusted.
 _HELPED_CHANCE, _HELPER_POWER = 1e-3, 1.5
 # The chances of this many forms stay in the processor's cache.
 _BLOCK = 256
@@ -178,7 +179,7 @@ class Guesser:
             chances *= lift.take(clusters, axis=0, mode="clip")
         chances /= chances.sum(axis=1, keepdims=True)
         rows, tags = clues.listed
-        listed = chances[rows, tags] + _LISTED_CHANCE
+        listed = chances[rows, tags] + _LISTED_CHANCE / np.bincount(rows)[rows]
         chances[rows] *= 1 - self._trust
         chances[rows, tags] += self._trust * listed / np.bincount(rows, listed)[rows]
         return chances

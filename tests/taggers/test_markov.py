@@ -140,6 +140,13 @@ def test_a_word_list_tells_the_tag_of_an_unknown_word(name):
     assert best(learned(name, GUESSING, word_list=word_list), sentences("zed", "oh")) == ["V", "I"]
 
 
+def test_a_listed_word_class_leaves_the_choice_among_its_many_tags_to_the_ending():
+    gold = sentences(*(f"{n}x/N+{n}" for n in range(300)), "bats/N+7 cats/N+7 hats/N+7 mats/N+7")
+    hmm = learned("hmm", gold, word_list=WordList.of([("rats", "N\t", "")]))
+    assert best(hmm, "rats") == ["N\t7"]
+    assert hmm.analyse(Text.of(sentences("rats"))).pruned[0] < 0.2
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_company_that_an_unknown_word_keeps_tells_its_tag(name):
     words = ["".join(letters) + "x" * 10 for letters in product("bdgklm", "aeiou")]
