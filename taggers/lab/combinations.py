@@ -8,7 +8,7 @@ from taggers.arrays import Bools
 from taggers.crossing import sample
 from taggers.lab.contest import Contest, Result
 from taggers.lab.corpus import Corpus, sentences_of
-from taggers.lab.experiment import Experiment, Setting, members_setting, setting
+from taggers.lab.experiment import Experiment, Setting, members_setting, recipe_of, setting
 from taggers.lab.report import Cell, Kind, Plot, Report, Table
 from taggers.lab.scoring import LEVEL_COLUMNS, SIGNIFICANT, levels_of, mcnemar, right_by_level
 from taggers.lab.splitting import fixed_split
@@ -158,7 +158,7 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
         ),
         Table("members", "Members alone", {"Recipe": "text", **_COLUMNS}, [*map(row, singles)]),
     ]
-    proposal = replace(corpus.recipe, members=best.members, combination=best.combination)
+    proposal = recipe_of(corpus, best.members, best.combination)
     return Report(summary, [*tables, *_plots(names, results, right)], proposal if better else None)
 
 

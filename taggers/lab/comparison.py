@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from taggers.arrays import Bools, Floats, bounds_of
+from taggers.arrays import Bools, Floats, bounds_of, intern
 from taggers.course import Checked
 from taggers.hashing import Index
 from taggers.lab.corpus import Corpus, SpotCheck, Stored, sentences_of
@@ -19,8 +20,10 @@ from taggers.lab.splitting import testable
 from taggers.model import Model, ModelError
 from taggers.progress import Progress
 from taggers.sentence import Sentence
+from taggers.tagset import is_known
 
 Judge = Callable[[Sequence[Sentence]], Stored]
+Said = Sequence[Sequence[str]]  # each model's tags
 # Fewer new words, or fewer spot checks, show nothing.
 _LEAST_WORDS, _LEAST_CHECKS = 100, 20
 
@@ -49,23 +52,35 @@ def judged(model: Model, sentences: Sequence[Sentence], today: Mapping[str, str]
     return Stored([today.get(tag, tag) for tag in tags], _has_learned(model, sentences).tolist())
 
 
-def _on_new_text(judges: list[Judge], corpus: Corpus, levels: Levels) -> tuple[list[Bools], int]:
-    """Where each is right [3, N], and how many sentences were left out for being known."""
+def _right(said: Said, gold: Sequence[Sentence], levels: Levels) -> tuple[list[Bools], bool]:
+    """Where each of two is right [3, N], and whether a column was left out that one does not give.
+
+    Otherwise a model of word classes alone would beat one that also tries for the features.
+    """
+    pairs, places = intern(zip(*said, strict=True))
+    common = [(shared(first, second), shared(second, first)) for first, second in pairs]
+    if common and not any(is_known(first) for first, _ in common):
+        raise ModelError("The two models have no tag column in common.")
+    sides = ([common[place][side] for place in places.tolist()] for side in (0, 1))
+    return [right_by_level(tags, gold, levels) for tags in sides], common != pairs
+
+
+def _on_new_text(judges: list[Judge], corpus: Corpus) -> tuple[Said, list[Sentence], int]:
+    """With the sentences, and how many were left out for being known."""
     gold: list[Sentence] = []
     with suppress(ModelError):
         gold = sentences_of(testable(corpus.test or corpus.checked))
     said = [judge(gold) for judge in judges]
-    seen = np.any([stored.seen for stored in said], axis=0)
+    seen = np.array(said[0].seen, bool) | np.array(said[1].seen, bool)
     new = np.repeat(~seen, [len(sentence.forms) for sentence in gold])
-    return [right_by_level(x.tags, gold, levels)[:, new] for x in said], int(seen.sum())
+    tags = [list(compress(stored.tags, new)) for stored in said]
+    return tags, list(compress(gold, ~seen)), int(seen.sum())
 
 
-def _on_spot_checks(judge: Judge, checks: Sequence[SpotCheck], levels: Levels) -> Bools:
-    """[3, C]"""
+def _on_spot_checks(judge: Judge, checks: Sequence[SpotCheck]) -> list[str]:
     tags = judge([check.sentence.unchecked() for check in checks]).tags
     starts = bounds_of([len(check.sentence.forms) for check in checks]).tolist()
-    given = [tags[start + check.place] for start, check in zip(starts, checks, strict=False)]
-    return right_by_level(given, [Sentence([""], [x.tag], [None]) for x in checks], levels)
+    return [tags[start + check.place] for start, check in zip(starts, checks, strict=False)]
 
 
 def _weighted_duel(names: list[str], right: list[Bools], weights: Floats) -> tuple[str, Table]:
@@ -94,13 +109,15 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
         raise ModelError("This takes two different models whose files are there.")
     judges, levels = [corpus.models[name] for name in names], levels_of(corpus)
     progress(0.1)
-    (first, second), seen = _on_new_text(judges, corpus, levels)
+    said, gold, seen = _on_new_text(judges, corpus)
     progress(0.7)
-    findings, checks = {}, corpus.spot_checks
-    if (words := first.shape[1]) >= _LEAST_WORDS:
-        findings[f"{words:,} words that neither has learned from"] = duel(names, first, second)
+    findings, checks, narrowed = {}, corpus.spot_checks, False
+    if (words := len(said[0])) >= _LEAST_WORDS:
+        right, narrowed = _right(said, gold, levels)
+        findings[f"{words:,} words that neither has learned from"] = duel(names, *right)
     if len(checks) >= _LEAST_CHECKS:
-        right = [_on_spot_checks(judge, checks, levels) for judge in judges]
+        gold = [Sentence([""], [check.tag], [None]) for check in checks]
+        right, narrowed = _right([_on_spot_checks(x, checks) for x in judges], gold, levels)
         weights = np.array([check.weight for check in checks])
         findings[f"{len(checks):,} spot checks"] = _weighted_duel(names, right, weights)
     left_out = f" Sentences left out because a model has learned from them: {seen:,}." * (seen > 0)
@@ -110,6 +127,7 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
             f"learned from, or in a project {_LEAST_CHECKS} spot checks.{left_out}"
         )
     summary = " ".join(f"On {what}: {finding}" for what, (finding, _) in findings.items())
+    summary += " They are compared on the tag columns that both give." * narrowed
     return Report(summary + left_out, [table for _, table in findings.values()])
 
 

@@ -5,9 +5,14 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from taggers.arrays import Ints
+from taggers.helping.helpers import covered
 from taggers.recipe import DEFAULT, Recipe
 from taggers.sentence import Sentence
 from taggers.word_list import WordList
+
+NO_GENRE = "No genre"
+# Tokenising differently leaves a few words without a helper's tag, which is not worth telling.
+_WELL_COVERED = 0.9
 
 
 class Document(NamedTuple):
@@ -67,6 +72,17 @@ def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
 
 def words_in(documents: Iterable[Document]) -> int:
     return sum(len(sentence.forms) for sentence in sentences_of(documents))
+
+
+def gaps_in_help(corpus: Corpus, gold: Sequence[Sentence]) -> str:
+    """To follow a summary: which helpers have not tagged these test sentences."""
+    words = sum(len(sentence.forms) for sentence in gold)
+    shares = {name: covered(gold, number) / words for number, name in enumerate(corpus.helpers)}
+    return "".join(
+        f" {name} has a tag for only {share:.0%} of the tested words."
+        for name, share in shares.items()
+        if share < _WELL_COVERED
+    )
 
 
 def genres_of(documents: Iterable[Document]) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from taggers.arrays import batches
 from taggers.helping.helpers import covered
 from taggers.holding_out import checked_words
-from taggers.lab.corpus import Corpus, sentences_of
+from taggers.lab.corpus import Corpus, gaps_in_help, sentences_of
 from taggers.lab.experiment import Experiment, Setting, members_setting, recipe_of, setting
 from taggers.lab.report import Cell, Kind, Plot, Report, Table
 from taggers.lab.scoring import LEVEL_COLUMNS, accuracies, levels_of
@@ -101,12 +101,13 @@ def _tags(
 
 
 def worth(alone: Sequence[tuple[float, float]], accuracy: float) -> int | None:
-    """The checked words at which the curve reaches this accuracy. None if it is off the curve."""
+    """The checked words at which the curve first reaches this accuracy. None if it is off it."""
     sizes, reached = np.array(alone).T
     reached = np.maximum.accumulate(reached)
     if not reached[0] <= accuracy <= reached[-1]:
         return None
-    return int(float(f"{np.exp(np.interp(accuracy, reached, np.log(sizes))):.2g}"))
+    end = np.searchsorted(reached, accuracy) + 1
+    return int(float(f"{np.exp(np.interp(accuracy, reached[:end], np.log(sizes[:end]))):.2g}"))
 
 
 def _in_words(alone: Sequence[tuple[float, float]], accuracy: float) -> str:
@@ -145,7 +146,8 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
             lacking = np.repeat([s.lacks(curve.helpers) for s in gold], lengths)
             tags = np.where(lacking, unaided, tags)
             scores[curve.name][size] = accuracies(tags.tolist(), gold, levels)
-    return _report(scores, sum(lengths))
+    report = _report(scores, sum(lengths))
+    return report._replace(summary=report.summary + gaps_in_help(corpus, gold))
 
 
 def _report(scores: dict[str, dict[int, list[float | None]]], tested: int) -> Report:

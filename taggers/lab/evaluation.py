@@ -10,7 +10,15 @@ import numpy as np
 from taggers.arrays import Bools, Ints, intern, run_bounds
 from taggers.lab import splitting
 from taggers.lab.confusions import confusions
-from taggers.lab.corpus import Corpus, Document, genres_of, sentences_of, words_in
+from taggers.lab.corpus import (
+    NO_GENRE,
+    Corpus,
+    Document,
+    gaps_in_help,
+    genres_of,
+    sentences_of,
+    words_in,
+)
 from taggers.lab.experiment import (
     Experiment,
     Setting,
@@ -28,7 +36,6 @@ from taggers.model_file import ModelError
 from taggers.progress import Progress, within
 from taggers.recipe import Recipe
 
-NO_GENRE = "(none)"
 # A shorter document's accuracy is mostly luck.
 _LEAST_PLOTTED_WORDS = 100
 _SPLITS = {
@@ -196,6 +203,7 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
     if copies := sum(split.copies for split in splits):
         summary += f" Copies of test sentences that were kept out of training: {copies:,}."
     gold = sentences_of(tested)
+    summary += gaps_in_help(corpus, gold)
     forms = [form for sentence in gold for form in sentence.forms]
     parts += [*_by_text(scored, tested), *confusions(*paired(scored.tags, gold), forms, levels)]
     return Report(summary, parts)

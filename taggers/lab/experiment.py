@@ -50,11 +50,13 @@ def combination_setting(default: str = "", label: str = "Combination") -> str:
 
 def recipe_of(corpus: Corpus, members: Sequence[str] = (), combination: str = "") -> Recipe:
     """The recipe in use, but for what is given."""
-    recipe = corpus.recipe
+    recipe, combination = corpus.recipe, combination or corpus.recipe.combination
     return replace(
         recipe,
         members=tuple(members) or recipe.members,
-        combination=combination or recipe.combination,
+        combination=combination,
+        # Without a meta-tagger, nothing else would read the helpers.
+        serial=recipe.serial or combination != "stacked",
     )
 
 

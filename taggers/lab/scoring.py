@@ -21,8 +21,7 @@ SIGNIFICANT = 0.05
 
 def right(tags: Sequence[str], gold: Sequence[Sentence]) -> Bools:
     """[N] whether each tag agrees with that of the fully tagged sentences."""
-    agree: Bools = ~compare_tags(tags, gold)[1].any(axis=1)
-    return agree
+    return np.asarray(~compare_tags(tags, gold)[1].any(axis=1))
 
 
 def levels_of(corpus: Corpus) -> Levels:

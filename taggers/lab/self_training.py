@@ -11,7 +11,7 @@ import numpy as np
 from taggers.arrays import Bools
 from taggers.combining import combined
 from taggers.combining.advice import advised
-from taggers.lab.corpus import Corpus, Document, sentences_of, words_in
+from taggers.lab.corpus import NO_GENRE, Corpus, Document, sentences_of, words_in
 from taggers.lab.experiment import (
     Experiment,
     Setting,
@@ -41,7 +41,7 @@ from taggers.usage import MOST_WORDS
 
 # Each costs a training.
 _MOST_GENRES = 6
-BASELINE, NO_GENRE = "Checked words only", "No genre"
+BASELINE = "Checked words only"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Ints, intern, sum_pairs
-from taggers.lab.corpus import Census, Corpus, sentences_of, words_in
+from taggers.lab.corpus import NO_GENRE, Census, Corpus, sentences_of, words_in
 from taggers.lab.experiment import Experiment, Setting, setting
 from taggers.lab.levels import Levels
 from taggers.lab.report import Cell, Kind, Plot, Report, Table
@@ -130,7 +130,7 @@ def _unknown(census: Census, counts: Counts) -> list[Table | Plot]:
     series: dict[str, list[tuple[float, float]]] = {}
     for n in order[:: len(order) // (_MOST_PLOTTED + 1) + 1]:
         point = int(counts.sizes[n]), float(shares[n])
-        series.setdefault(census.documents[n].genre or "No genre", []).append(point)
+        series.setdefault(census.documents[n].genre or NO_GENRE, []).append(point)
     help = "A word is unknown if no other document has it."
     title, sampled = "Unknown words by document", len(order) > _MOST_PLOTTED
     note = f"{help} Each mark is a document{', of an even sample' if sampled else ''}."

@@ -9,7 +9,7 @@ from taggers import model_file
 from taggers.helping.helpers import Helper, as_helper, covered, for_tagging, with_tags
 from taggers.helping.output import Output
 from taggers.helping.training import train_with
-from taggers.lab import curves, outputs
+from taggers.lab import curves, evaluation, outputs
 from taggers.lab.corpus import Corpus, Document
 from taggers.lab.trial import attempt
 from taggers.model import Model, ModelError
@@ -154,9 +154,23 @@ def test_curves_show_what_a_helper_is_worth():
     assert "which takes over 500 without" in report.summary
 
 
+@pytest.mark.parametrize("experiment", [curves, evaluation])
+def test_an_experiment_says_if_a_helper_has_not_tagged_the_test_words(experiment):
+    gold = sentences(60, 1)
+    told = corpus(gold, F=gold[:40])
+    told = told._replace(test=[Document("t", "", told.checked[0].sentences[40:])])
+    summary = experiment.run(told, experiment.Settings(members=("unigram",)), float).summary
+    assert "F has a tag for only 0% of the tested words" in summary
+
+
 def test_worth_is_read_off_the_curve_in_log_space():
     curve = [(1000, 0.8), (100_000, 0.9)]
     assert [curves.worth(curve, x) for x in (0.7, 0.85, 0.95)] == [None, 10_000, None]
+
+
+def test_worth_is_where_a_curve_that_levels_off_first_gets_there():
+    curve = [(100, 0.8), (1000, 0.9), (10_000, 0.88), (100_000, 0.9)]
+    assert [curves.worth(curve, x) for x in (0.8, 0.9)] == [100, 1000]
 
 
 def test_outputs_are_compared_as_they_are_where_tagsets_agree_and_else_mapped():

@@ -174,10 +174,24 @@ def test_statistics_count_as_crater_does(monkeypatch):
     assert everything.table("size")[0]["Untagged"] == 1
 
 
-def test_spot_checks_are_weighted_when_two_models_are_compared():
-    def saying(tag):
-        return lambda sentences: Stored([tag] * len(sentences), [False] * len(sentences))
+def saying(tag):
+    return lambda text: Stored([tag for s in text for _ in s.forms], [False] * len(text))
 
+
+def test_two_models_are_compared_on_the_columns_that_both_give():
+    gold = [Document("d", "", [Sentence(["a"] * 100, [HOUSE] * 100, [None] * 100)])]
+    checks = [SpotCheck(sentence("a"), 0, HOUSE, 1)] * 20
+    models = {"coarse": saying("NOUN\t\t"), "fine": saying(HOUSE.replace("stan", "gen"))}
+    corpus = Corpus(gold, models=models, spot_checks=checks)
+    report = comparison.run(corpus, comparison.Settings(), ignore)
+    assert [report.table(x)[0]["Difference"] for x in ("mcnemar", "spot-checks")] == [0, 0]
+    assert "columns that both give" in report.summary
+    models["fine"] = saying("\tN(soort)\t")
+    with pytest.raises(ModelError, match="no tag column in common"):
+        comparison.run(corpus, comparison.Settings(), ignore)
+
+
+def test_spot_checks_are_weighted_when_two_models_are_compared():
     checks = [SpotCheck(sentence("a"), 0, "N", 1)] * 30 + [SpotCheck(sentence("a"), 0, "V", 3)] * 10
     corpus = Corpus([], models={"n": saying("N"), "v": saying("V")}, spot_checks=checks)
     row = comparison.run(corpus, comparison.Settings(), ignore).table("spot-checks")[0]
