@@ -106,9 +106,13 @@ class Recipe:
             return f"Only {next(iter(shares))}"
         return ", ".join(f"{share / sum(shares.values()):.0%} {x}" for x, share in shares.items())
 
+    @property
+    def reads_encoder(self) -> bool:
+        return "net" in self.members
+
     def kinds(self, *, encoder: bool = False) -> list[Kind]:
         kinds = [KINDS[name] for name in self.members]
-        if not encoder or "net" not in self.members:
+        if not (encoder and self.reads_encoder):
             return kinds
         # Beside an encoder's time a second network costs nothing, and evens out the first's luck.
         shares = {"crf": 0.3, "net": 0.35, "second_net": 0.35}
@@ -124,7 +128,7 @@ class Recipe:
             return DEFAULT
         try:
             return cls(**json.loads(stored.strings("recipe")[0]))
-        except (IndexError, TypeError, ValueError) as error:
+        except (IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
             raise damaged("its recipe cannot be read") from error
 
 

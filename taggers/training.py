@@ -52,7 +52,7 @@ def train(
     sentences = [s for s in sentences if checked_words(s) or any(s.lemmas)]
     if not any(map(checked_words, sentences)):
         raise ModelError("There is nothing to train on: no word has a checked tag.")
-    choice = EncoderChoice.of(encoder) if encoder else None
+    choice = EncoderChoice.of(encoder) if encoder and recipe.reads_encoder else None
     if choice:  # Fills the cache for all that follows.
         choice.vectors([s.forms for s in sentences], within(progress, 0, 0.7))
         progress = within(progress, 0.7, 1)

@@ -91,6 +91,8 @@ class Outputs:
         paths = {name: [path for own, path in given if own == name] for name in names}
         unnamed = [name for name in names if not paths[name]]
         for name, path in given:
+            if model_file.is_one(path):
+                raise CommandError(f"{path} is a model; a helper model is inside the one it helps")
             if not names:
                 raise CommandError(f"{path}: this model reads no outside tagger's output")
             if not name and (unnamed or len(names) == 1):

@@ -60,8 +60,10 @@ def chosen_recipe(options: Mapping[str, Any]) -> Recipe:
     if options["helpers_to_meta_tagger"] and options["combination"] != "stacked":
         raise CommandError("--helpers-to-meta-tagger needs --combination stacked")
     mix = options["self_train"] or ""
+    if not mix and options["self_train_words"] != DEFAULT.amount:
+        raise CommandError("--self-train-words needs --self-train")
     is_named = mix in ("", "natural", "balanced")
-    return Recipe(
+    recipe = Recipe(
         tuple(options["member"] or DEFAULT.members),
         options["combination"],
         not options["helpers_to_meta_tagger"],
@@ -69,3 +71,6 @@ def chosen_recipe(options: Mapping[str, Any]) -> Recipe:
         () if is_named else _shares(mix),
         options["self_train_words"],
     )
+    if options["encoder"] and not recipe.reads_encoder:
+        raise CommandError("--encoder needs --member net, as no other member reads it")
+    return recipe

@@ -9,6 +9,8 @@ from taggers.analyser import Analyser
 from taggers.combining import COMBINERS
 from taggers.combining.ballot import Ballot
 from taggers.evaluation import evaluate
+from taggers.lab.corpus import Corpus
+from taggers.lab.experiment import recipe_of
 from taggers.model import Model, ModelError
 from taggers.recipe import Recipe
 from taggers.sentence import Sentence
@@ -81,7 +83,8 @@ def test_the_meta_tagger_alone_reads_a_helper_of_another_tagset():
     model = train(gold, recipe=STACKED).model
     assert evaluate(model, new).tags > evaluate(model, NEW).tags + 0.03
     told, untold = (model.analyser.poll(Text.of(x)) for x in (new, NEW))
-    assert told.members[:, told.in_use()].tolist() == untold.members[:, untold.in_use()].tolist()
+    first, second = (poll.members[:, poll.options.in_use()].tolist() for poll in (told, untold))
+    assert first == second
 
 
 def test_what_the_meta_tagger_learns_by_heart_does_not_flatter_the_doubts():
@@ -134,3 +137,22 @@ def test_does_without_held_out_text_and_without_disagreement(way, gold):
 def test_a_recipe_that_cannot_be_made_is_refused(fields):
     with pytest.raises(ModelError):
         Recipe(**fields)
+
+
+@pytest.mark.parametrize(
+    "text", ["[" * 100_000, f'{{"self_training": "shares", "genres": [["a", {10**400}]]}}'], ids=len
+)
+def test_a_stored_recipe_that_cannot_be_read_is_refused(text):
+    with pytest.raises(ModelError, match="recipe cannot be read"):
+        Recipe.restore(model_file.Stored({"recipe": [text]}))
+
+
+def test_an_encoder_is_not_loaded_for_members_that_cannot_read_it(tmp_path):
+    model = train(GOLD[:3], encoder=str(tmp_path), recipe=Recipe(("hmm",))).model
+    assert model.analyser.encoder is None
+
+
+def test_the_members_read_helpers_where_an_experiment_does_without_the_meta_tagger():
+    corpus = Corpus([], recipe=STACKED)
+    assert recipe_of(corpus, ["crf"]) == Recipe(("crf",), "stacked", serial=False)
+    assert recipe_of(corpus, MEMBERS, "vote") == Recipe(MEMBERS, "vote")
