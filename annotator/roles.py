@@ -54,6 +54,7 @@ def _keep_search_copies() -> None:
 
 
 def play(role: str) -> None:
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every view.
     if hasattr(os, "nice"):
         os.nice(15 if role == LAB_QUEUE else 5)  # Correctors come first, and experiments last.
     if role == BEAT:
