@@ -1,16 +1,21 @@
 """Learning correction rules from the model's errors, and offering those that would pay."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
+from itertools import islice
 
 import numpy as np
+from django.utils.text import get_text_list
 
 from annotator.crossing.tasks import ask
-from annotator.jobs.actions import last_job, request_job
-from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.actions import active_jobs, last_job, request_job
+from annotator.jobs.models import Job
 from annotator.jobs.running import Run
 from annotator.rules import actions
 from annotator.rules.models import LONGEST, Offer, Rule
+from annotator.rules.rewriting import swaps
 from annotator.rules.scoring import Evidence
 from corpora import ledger
 from corpora.editing import Refused
@@ -20,7 +25,7 @@ from taggers.arrays import Bools
 from taggers.brill.corrections import Clue, Correction, find_corrections, pays
 from taggers.progress import Progress, within
 from taggers.sentence import Sentence
-from taggers.tags import label
+from taggers.tags import label, parts
 
 # Each is scored on the whole text. The next best come up once these are answered.
 MOST_TRIED = 30
@@ -46,14 +51,32 @@ def _neighbour(clue: Clue) -> str:
     return " ".join(pieces if first < 0 else pieces[::-1])
 
 
-def pattern(correction: Correction) -> str:
+def pattern(correction: Correction, barred: Sequence[str] = ()) -> str:
     """In the search language. No template leaves a gap between its clues."""
     clues = sorted(correction.clues, key=lambda clue: clue.condition.first)
     own = [_test(x.condition.column, x.value or "") for x in clues if not x.condition.first]
     own += [_test("part", part) for part in correction.taken] or [_test("tag", correction.source)]
+    own += [f"part!={literal(part)}" for part in barred]
     before = [_neighbour(clue) for clue in clues if clue.condition.first < 0]
     after = [_neighbour(clue) for clue in clues if clue.condition.first > 0]
     return " ".join([*before, f"@[{' & '.join(own)}]", *after])
+
+
+def _barred(correction: Correction, tagset: Iterable[str], met: Iterable[str | None]) -> list[str]:
+    """Few parts that mark those of the tags `met` which a rule would swap, but not the learner.
+
+    A rule takes the nearest tag, as NNS for NN with a new number. The learner swaps exactly.
+    """
+    taken, given = set(correction.taken), set(correction.given)
+    moves = swaps(" ".join(correction.taken), " ".join(correction.given), tagset)
+    has = {tag: parts(tag) for tag in moves}
+    exact = {tag for tag in moves if set(has[tag]) - taken | given == set(parts(moves[tag]))}
+    needed = {part for tag in exact for part in has[tag]} | taken
+    others, barred = [tag for tag in met if tag in moves and tag not in exact], []
+    while marks := Counter(part for tag in others for part in has[tag] if part not in needed):
+        barred.append(marks.most_common(1)[0][0])
+        others = [tag for tag in others if barred[-1] not in has[tag]]
+    return barred
 
 
 def _open_slots(evidence: Evidence) -> Bools:
@@ -96,20 +119,34 @@ def _pays_as_a_rule(evidence: Evidence, offer: Offer) -> bool:
     return fixed >= broken
 
 
+def _versions(evidence: Evidence, each: Correction) -> Iterator[Offer]:
+    """The plainest first."""
+    tag_ids = {value: pk for pk, value in evidence.accepted.items()}
+    offer = Offer(project=evidence.project, pattern=pattern(each), wording=each.wording)
+    offer.old, offer.new = " ".join(each.taken), " ".join(each.given)
+    offer.tag_id = None if each.taken else tag_ids[each.target]
+    offer.unseen_fixed, offer.unseen_broken = each.unseen_record
+    if max(len(offer.old), len(offer.new)) > LONGEST:
+        return
+    yield offer
+    texts = evidence.blind, evidence.drafted
+    met = np.concatenate([text.tags[text.targets(offer.pattern)] for text in texts]).tolist()
+    if each.taken and (barred := _barred(each, tag_ids, map(evidence.accepted.get, met))):
+        narrow = copy(offer)
+        narrow.pattern = pattern(each, barred)
+        narrow.wording += f" Tags with {get_text_list([*barred])} stay as they are."
+        yield narrow
+
+
 def find(project: Project, progress: Progress) -> Iterator[Offer]:
     """Unsaved offers, best first."""
     evidence = Evidence(project)
-    tag_ids = {value: pk for pk, value in evidence.accepted.items()}
     found = find_corrections(*_sentences(evidence), within(progress, 0, 0.8))
     for done, each in enumerate([each for each in found if each.holds][:MOST_TRIED]):
         progress(0.8 + 0.2 * done / MOST_TRIED)
-        offer = Offer(project=project, pattern=pattern(each), wording=each.wording)
-        offer.old, offer.new = " ".join(each.taken), " ".join(each.given)
-        offer.tag_id = None if each.taken else tag_ids[each.target]
-        offer.unseen_fixed, offer.unseen_broken = each.unseen_record
         with suppress(QueryError):
-            if max(len(offer.old), len(offer.new)) <= LONGEST and _pays_as_a_rule(evidence, offer):
-                yield offer
+            paying = (x for x in _versions(evidence, each) if _pays_as_a_rule(evidence, x))
+            yield from islice(paying, 1)
 
 
 def learn(run: Run) -> None:
@@ -138,7 +175,7 @@ def learn_now(project: Project) -> None:
 def learn_if_due(project: Project) -> None:
     """After each cross-validation, once the project has nothing else to do."""
     crossed = project.jobs.filter(kind=Job.Kind.CROSS, state=Job.State.DONE).order_by("pk").last()
-    if crossed is None or project.jobs.filter(ACTIVE).exists():
+    if crossed is None or active_jobs(project).exists():
         return
     last = last_job(project, Job.Kind.RULES)
     began = last and (last.started or last.finished)

@@ -9,7 +9,7 @@ from taggers.brill.rules import Condition
 from tests.annotator import ruling
 from tests.annotator.ruling import ADP, SING, VERB, cross, stored, switch, write_rule
 from tests.annotator.tag_changes import Changes
-from tests.building import analysis, url, work
+from tests.building import analysis, conllu, store, url, work
 
 
 @pytest.fixture
@@ -41,6 +41,23 @@ def test_an_accepted_offer_is_an_ordinary_rule_that_starts_off(project, manager,
     switch(manager, project.rules.get())
     assert analysis(text["walk"])[0] == VERB
     assert look(manager, project) == []
+
+
+def test_a_swap_leaves_alone_the_tags_that_its_learner_did(project, manager, text, monkeypatch):
+    """As a rule, it would also turn NN into NNS, and so break more than it fixes."""
+    kinds = [("PRON", "PRP"), ("DET", "DT")]
+    words = [(f"{upos}{n}", upos, xpos) for n in range(8) for upos, xpos in kinds]
+    known = {form: {f"{upos}\t{xpos}\tNumber=Sing": 0.6} for form, upos, xpos in words}
+    monkeypatch.setattr(ruling.ByForm, "known", ruling.ByForm.known | known)
+    gold = [f"two/two/NUM/CD {form}/x/{upos}/{xpos}/Number=Plur" for form, upos, xpos in words]
+    gold += [f"{form}/x/{upos}/{xpos}/Number=Sing" for form, upos, xpos in words]
+    gold += ["two/two/NUM/CD year/year/NOUN/NN/Number=Sing"] * 16
+    store(project, conllu(*gold), "more.conllu", gold=True)
+    cross(project)
+    (offer,) = (x for x in look(manager, project) if x.new == "Number=Plur")
+    assert (offer.fixed, offer.broken) == (16, 0)
+    assert 'part!="NOUN"' in offer.pattern
+    assert offer.wording.endswith("Tags with NOUN stay as they are.")
 
 
 def test_a_dismissed_offer_does_not_come_back_in_any_guise(project, manager, text):
