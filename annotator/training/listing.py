@@ -4,7 +4,12 @@ from annotator.tables import Column, Table
 from annotator.training.actions import listed
 from corpora.models import ModelVersion, Project
 from corpora.versions import SELF_TRAINED, making_of
+from taggers.recipe import Recipe
 from taggers.self_training import Lesson
+
+
+def recipe_in_words(recipe: Recipe) -> str:
+    return recipe.title + f", with self-training ({recipe.mix_title})" * bool(recipe.self_training)
 
 
 def _kind(version: ModelVersion) -> str:

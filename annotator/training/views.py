@@ -15,7 +15,7 @@ from annotator.training.actions import (
     use_recipe,
 )
 from annotator.training.forms import RecipeForm
-from annotator.training.listing import versions_table
+from annotator.training.listing import recipe_in_words, versions_table
 from corpora import ledger
 from corpora.models import Project
 from corpora.versions import making_of, recipe_of
@@ -24,8 +24,9 @@ KINDS = (Job.Kind.TRAIN, Job.Kind.TAG)
 
 
 def _page(request: HttpRequest, project: Project, form: RecipeForm | None) -> HttpResponseBase:
-    # The page asks for itself while jobs run, which would not do at the address of the form.
-    jobs = [] if form else list(active_jobs(project).filter(kind__in=KINDS))
+    if not form and "HX-Request" not in request.headers:  # The form does not reload itself.
+        form = RecipeForm(project, None, editable=user_of(request).is_admin)
+    jobs = list(active_jobs(project).filter(kind__in=KINDS))
     # A job may have ended since the project was read.
     project.refresh_from_db(fields=["model", "recipe"])
     rejected = rejected_recipe(project)
@@ -37,11 +38,12 @@ def _page(request: HttpRequest, project: Project, form: RecipeForm | None) -> Ht
         "new_decisions": new_decisions(project),
         "decisions_for_update": decisions_for_update(project),
         "has_loan": project.loans.exclude(file="").exists(),
-        "recipe": recipe_of(project),
+        "was_helped": project.versions.exclude(helpers={}).exists(),
+        "recipe": recipe_in_words(recipe_of(project)),
         "pending": project.model and recipe_of(project.model) != recipe_of(project),
         "rejected": rejected,
         "rejected_making": rejected and making_of(rejected),
-        "form": form or RecipeForm(project, None, editable=user_of(request).is_admin),
+        "form": form,
     }
     return render_tables(request, "training/models.html", context)
 
@@ -50,12 +52,12 @@ def models(request: HttpRequest, project_id: int) -> HttpResponseBase:
     return _page(request, project_for_manager(request, project_id), None)
 
 
-@require_POST
 def recipe(request: HttpRequest, project_id: int) -> HttpResponseBase:
+    """A refused form is shown at this address, so the page's links and reloads come here too."""
     project = project_for_manager(request, project_id)
     require_admin(request)
-    form = RecipeForm(project, request.POST, editable=True)
-    if not form.is_valid():
+    form = RecipeForm(project, request.POST, editable=True) if request.method == "POST" else None
+    if not (form and form.is_valid()):
         return _page(request, project, form)
     if use_recipe(project, form.recipe):
         messages.success(request, "Saved. A new model is being trained.")
@@ -79,6 +81,10 @@ def use_version(request: HttpRequest, project_id: int, number: int) -> HttpRespo
     project = project_for_manager(request, project_id)
     require_admin(request)
     with ledger.writing(project.pk):  # so that its file is not dropped meanwhile
-        go_back_to(get_object_or_404(project.versions.exclude(file=""), number=number))
-    messages.success(request, f"Version {number} is in use. Unchecked tokens are tagged again.")
+        version = get_object_or_404(project.versions.exclude(file=""), number=number)
+        changes = recipe_of(version) != recipe_of(project)
+        go_back_to(version)
+    done = f"Version {number} is in use. Unchecked tokens are tagged again."
+    made = f" Models are made of {recipe_in_words(recipe_of(version))} from now on."
+    messages.success(request, done + made * changes)
     return redirect("models", project.pk)

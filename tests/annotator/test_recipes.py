@@ -54,7 +54,8 @@ def test_an_admin_changes_the_recipe_and_rolling_back_brings_the_old_one(project
     assert load_model(settled(project)).analyser.recipe == recipe_of(project) == wanted
     page = admin.get(url("models", project)).text
     assert "(Weighted voting). Self-training was not kept: no clear gain" in page
-    admin.post(url("use-version", project, trained.number))
+    page = admin.post(url("use-version", project, trained.number), follow=True).text
+    assert "Models are made of HMM from now on." in page
     assert settled(project, update=True).base == trained
 
 
@@ -100,6 +101,14 @@ def test_a_recipe_chosen_during_a_training_that_loses_stands(project, trained, m
 def test_a_form_that_makes_no_recipe_changes_nothing(project, admin, change, error):
     assert error in admin.post(url("recipe", project), FORM | change).text
     assert Project.objects.get().recipe == {}
+    # The links of the page that showed the error are relative to this address.
+    assert admin.get(url("recipe", project), {"csv": "models"}).status_code == 200
+
+
+def test_training_goes_on_when_the_chosen_genre_is_gone(project, trained):
+    use_recipe(project, Recipe(("hmm",), self_training="shares", genres=[("poems", 1)]))
+    assert settled(project).recipe["self_trained"] is False
+    assert project.model != trained
 
 
 def test_a_manager_only_sees_the_recipe(project, manager):
@@ -140,6 +149,8 @@ def test_the_train_command_takes_a_recipe(tmp_path):
         (["--untagged", OTHER, "--self-train", "poems"], "no genre 'poems'"),
         (["--untagged", OTHER, "--self-train", "a=1,b"], "write shares as"),
         (["--helpers-to-meta-tagger"], "needs --combination stacked"),
+        (["--self-train-words", "500"], "needs --self-train"),
+        (["--member", "hmm", "--encoder", "absent"], "needs --member net"),
     ],
 )
 def test_the_train_command_refuses_options_that_make_no_recipe(tmp_path, options, error):
