@@ -12,13 +12,14 @@ from django.db.models import Sum
 
 from annotator.helpers.actions import discard, put_to_work, text_size
 from annotator.jobs.models import Job
-from annotator.jobs.running import Run
+from annotator.jobs.running import Run, Unfinished
+from annotator.training.genres import forms_in
 from corpora import versions
 from corpora.formats import FormatError, open_bytes, unpack
 from corpora.formats.outputs import read_output
 from corpora.helpers import loaded
 from corpora.models import Helper, HelperFile, Project, unique_path
-from corpora.reading import by_sentence, in_chunk, ready_chunks
+from corpora.reading import ready_chunks
 from corpora.tagset import label
 from taggers import model_file
 from taggers.helping.helpers import as_helper, covered, with_tags
@@ -79,9 +80,7 @@ def _prepare(run: Run, row: HelperFile, progress: float) -> None:
 
 def _sample(project: Project, *, gold: bool) -> list[Sentence]:
     chunks = list(ready_chunks(project.pk).filter(document__upload__gold=gold))
-    chunks = chunks[:: len(chunks) // _CHUNKS_MEASURED + 1]
-    groups = (rows for chunk in chunks for rows in by_sentence(in_chunk(chunk.pk), "form"))
-    return [Sentence.untagged([row[0] for row in rows]) for rows in groups]
+    return forms_in(chunk.pk for chunk in chunks[:: len(chunks) // _CHUNKS_MEASURED + 1])
 
 
 def _share(row: Helper, sentences: list[Sentence], *, gold: bool) -> float | None:
@@ -118,6 +117,8 @@ def prepare_helpers(run: Run) -> None:
     _measure(run)
     if errors:
         with run.step(1):
+            if run.mine.filter(again=True).exists():
+                raise Unfinished  # A job that followed this one would hide its errors.
             discard(project, project.helper_files.filter(pk__in=errors))
             run.end(Job.State.FAILED, " – ".join(errors.values()))
 

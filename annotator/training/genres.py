@@ -1,6 +1,7 @@
 """The text that a project self-trains on, by genre."""
 
 from collections import Counter
+from collections.abc import Iterable
 from operator import itemgetter
 
 from django.db.models import QuerySet
@@ -23,6 +24,11 @@ def genres(project: Project) -> Counter[str]:
     return Counter(map(genre_in, _documents(project).values_list("metadata", flat=True)))
 
 
+def forms_in(chunk_ids: Iterable[int]) -> list[Sentence]:
+    groups = (rows for pk in chunk_ids for rows in by_sentence(in_chunk(pk), "form"))
+    return [Sentence.untagged([row[0] for row in rows]) for rows in groups]
+
+
 def unchecked_sentences(project: Project, recipe: Recipe) -> list[Sentence]:
     """Forms alone. Only the chunks that are drawn are read."""
     chunks: dict[int, list[int]] = {}
@@ -33,6 +39,4 @@ def unchecked_sentences(project: Project, recipe: Recipe) -> list[Sentence]:
         own = chunks.get(document.pk, [])
         sized = [(chunk, document.tally.words / len(own)) for chunk in own]
         by_genre.setdefault(genre_in(document.metadata), []).extend(sized)
-    drawn = (chunk for x in draw(by_genre, itemgetter(1), recipe).values() for chunk, _ in x)
-    groups = (rows for chunk in drawn for rows in by_sentence(in_chunk(chunk), "form"))
-    return [Sentence.untagged([row[0] for row in rows]) for rows in groups]
+    return forms_in(pk for x in draw(by_genre, itemgetter(1), recipe).values() for pk, _ in x)

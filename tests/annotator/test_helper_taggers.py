@@ -149,6 +149,16 @@ def test_a_bad_file_is_named_and_dropped_and_the_good_ones_stay(project, manager
     assert list(project.helpers.values_list("name", "files__name")) == [("TT", "good.tt")]
 
 
+def test_an_upload_during_the_job_does_not_hide_a_bad_files_error(project, manager, monkeypatch):
+    later = [tree_tagger((2, 1))]
+    monkeypatch.setattr(tasks, "_measure", lambda _: later and send(manager, project, later.pop()))
+    send(manager, project, "Just some text.", "Plain", "input.txt")
+    settle(project)
+    assert project.helper_files.get().ready
+    project.helpers.update(measured=[0, 0])
+    assert "input.txt: it is read as" in page(manager, project)
+
+
 def test_refusals_leave_nothing_behind_and_a_cancelled_upload_stays_unread(project, manager):
     for name in "abcd":
         send(manager, project, tree_tagger((1, 1)), name)
@@ -182,6 +192,8 @@ def test_commands_take_outside_output_and_say_when_it_is_missing(tmp_path, monke
             call_command(command, "test.conllu", "--model=m")
     with pytest.raises(CommandError, match="NAME=FILE, for one of tt"):
         score("--helper=frog=new.tt")
+    with pytest.raises(CommandError, match="m is a model"):
+        score("--helper=m")
     assert score("--without-helpers") < 0.65 < 0.95 < score("--helper=new.tt")
     capfd.readouterr()
     call_command("tag", "test.conllu", "--model=m", "--helper=tt=tt.tt", "--helper=tt=new.tt")
