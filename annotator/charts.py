@@ -24,7 +24,7 @@ _SHAPES = (
     "m-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
     "m-4-4h8l-8 8h8z",
 )
-_STYLES = 6
+_STYLES = 7
 # A line with more points shows only some of their marks.
 _MOST_MARKS = 16
 _LETTER_WIDTH, _LINE_HEIGHT = 5.6, 11
@@ -223,7 +223,8 @@ def series_chart(
             chart.labels.append(label)
         turn = 0 if label else keyed + alone
         keyed += not label
-        shape, every = _SHAPES[turn % len(_SHAPES)], len(points) // _MOST_MARKS * joined + 1
+        shape = _SHAPES[(turn + turn // _STYLES) % len(_SHAPES)]
+        every = len(points) // _MOST_MARKS * joined + 1
         titles = [f"{name}: {chart.shown[0](a)}, {b:.2%}" for a, b in series[name]]
         paths = [(f"M{a} {b}{shape}", title) for (a, b), title in zip(points, titles, strict=True)]
         line, key = _path(points) if joined else "", "" if label else f"M14 6{shape}"

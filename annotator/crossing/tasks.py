@@ -6,7 +6,7 @@ from django.db.models import Max, Sum
 
 from annotator.crossing.models import Crossing
 from annotator.crossing.results import Guess, begin, pack
-from annotator.jobs.actions import hours_have_passed, last_job, request_job
+from annotator.jobs.actions import active_jobs, hours_have_passed, last_job, request_job
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.running import Run
 from annotator.starting.borrowing import borrowed_sentences
@@ -104,7 +104,7 @@ def cross_if_due(project: Project) -> None:
     """As often as the checks at most, and only while the project has nothing else to do."""
     job = last_job(project, Job.Kind.CROSS)
     due = hours_have_passed(job, project.check_hours) if job else project.check_hours > 0
-    if due and not project.jobs.filter(ACTIVE).exists():
+    if due and not active_jobs(project).exists():
         ask(project)
 
 

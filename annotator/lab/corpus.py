@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator.lab.files import genre_in, numbered
 from annotator.lab.forms import Offer
-from annotator.lab.stored import spot_checks, stored_models
+from annotator.lab.stored import model_labels, spot_checks, stored_models
 from annotator.starting.borrowing import borrowed_sentences
 from corpora import ledger, lexicon, models, search, versions
 from corpora.helpers import helpers_of
@@ -55,7 +55,7 @@ def offer(project: Project) -> Offer:
         "genres": sorted(checked - {""}),
         "untagged_genres": sorted(untagged - {""}),
         "helpers": list(project.helpers.values_list("name", flat=True)),
-        "models": list(stored_models(project)),
+        "models": model_labels(project),
     }
 
 

@@ -1,6 +1,6 @@
 """An experiment's settings as a form. The command validates its options with it too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -11,14 +11,15 @@ from taggers.lab.experiment import Among, Experiment, Setting, described
 from taggers.lab.levels import LONGEST_LIGHT, USUAL_LIGHT, Levels
 from taggers.model_file import ModelError
 
-# What a corpus has to choose from.
-Offer = Mapping[Among, Sequence[str]]
+# What a corpus has to choose from: names, or labels by name.
+Offer = Mapping[Among, Collection[str]]
 _LONGEST_TEXT = 1000
 
 
 def _choice_field(default: Any, about: Setting, offer: Offer, **common: Any) -> forms.Field:
     names = offer[about.among] if about.among else ()
-    choices = [*(about.choices or {}).items(), *((name, name) for name in names)]
+    labels = names if isinstance(names, Mapping) else {name: name for name in names}
+    choices = [*(about.choices or {}).items(), *labels.items()]
     known = ", ".join(value for value, _ in choices if value).replace("%", "%%") or "none"
     common["error_messages"] = {"invalid_choice": f"There is no “%(value)s”. There are: {known}."}
     if isinstance(default, tuple):

@@ -27,10 +27,19 @@ def _judge(version: ModelVersion, sentences: Sequence[Sentence]) -> Stored:
     return judged(model, helpers.for_tagging(version.project_id, model, sentences), today)
 
 
-def stored_models(project: Project) -> dict[str, Judge]:
+def _kept(project: Project) -> dict[str, ModelVersion]:
     """The newest first."""
     kept = project.versions.exclude(file="").defer("held_out").order_by("-number")
-    return {f"version-{version.number}": partial(_judge, version) for version in kept}
+    return {f"version-{version.number}": version for version in kept}
+
+
+def stored_models(project: Project) -> dict[str, Judge]:
+    return {name: partial(_judge, version) for name, version in _kept(project).items()}
+
+
+def model_labels(project: Project) -> dict[str, str]:
+    kept = _kept(project).items()
+    return {name: f"Version {x.number}: {versions.making_of(x)}" for name, x in kept}
 
 
 def spot_checks(project: Project) -> list[SpotCheck]:

@@ -18,6 +18,7 @@ from annotator.lab.models import Study
 from annotator.lab.showing import parts_of
 from annotator.tables import Column, Table, render_tables
 from annotator.training.actions import use_recipe
+from annotator.training.listing import recipe_in_words
 from corpora import versions
 from corpora.editing import Refused
 from corpora.models import Project
@@ -118,6 +119,7 @@ def study(request: HttpRequest, project_id: int, study_id: int) -> HttpResponseB
         report = Report.from_json(found.report)
         parts = parts_of(report)
         context |= {"report": report, "in_use": versions.recipe_of(project), "parts": parts}
+        context["proposal"] = report.recipe and recipe_in_words(report.recipe)
         context |= {f"table {part.name}": part for part in parts if isinstance(part, Table)}
     return render_tables(request, "lab/study.html", context)
 
@@ -138,7 +140,9 @@ def use_finding(request: HttpRequest, project_id: int, study_id: int) -> HttpRes
         messages.error(request, "This run proposes no other tagger.")
         return redirect("study", project.pk, found.pk)
     training = " A new model is on its way." * use_recipe(project, recipe)
-    messages.success(request, f"Models are now made of {recipe.title}.{training}")
+    messages.success(
+        request, f"Models are made of {recipe_in_words(recipe)} from now on.{training}"
+    )
     return redirect("models", project.pk)
 
 

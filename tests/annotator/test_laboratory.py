@@ -8,9 +8,11 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from annotator import serving
 from annotator.charts import BOTTOM, LEFT, RIGHT, TOP, series_chart
+from annotator.crossing import tasks as crossing
 from annotator.jobs.actions import active_jobs, cancel_job
 from annotator.jobs.models import LAB_QUEUE, QUEUES, Job
 from annotator.jobs.running import claim, execute
@@ -19,6 +21,7 @@ from annotator.lab.models import Study
 from annotator.lab.tasks import run_experiment
 from annotator.management.commands import lab as command
 from annotator.review import spot_checks
+from annotator.rules import offers
 from corpora import versions
 from corpora.formats import read_gold
 from corpora.models import Token
@@ -93,6 +96,25 @@ def test_runs_queue_up_apart_from_other_work_and_a_second_click_adds_none(
         'value="2"'
         in manager.get(url("experiment", project, "probe"), {"like": second.split("/")[-2]}).text
     )
+
+
+def test_a_run_holds_up_no_cross_validation_or_learning_of_rules(
+    project, manager, probe, monkeypatch
+):
+    monkeypatch.setattr(crossing, "is_stale", lambda _: True)
+    begin(manager, project)
+    crossing.cross_if_due(project)
+    assert active_jobs(project).update(state=Job.State.DONE, finished=timezone.now())
+    offers.learn_if_due(project)
+    assert active_jobs(project).get().kind == Job.Kind.RULES
+
+
+def test_models_to_compare_are_listed_with_their_recipes(project, manager):
+    counts = dict.fromkeys(["gold_words", "decided_words", "calibration_words"], 0)
+    made = {"recipe": {"members": ["hmm"]}, "helpers": {"key": "<Frog>"}, "has_lemmas": False}
+    project.versions.create(number=1, file="a", **made, **counts)
+    page = manager.get(url("experiment", project, "comparison")).text
+    assert '"version-1">Version 1: HMM, helped by &lt;Frog&gt;<' in page
 
 
 @pytest.mark.parametrize("stop", [cancel_job, lambda job: actions.delete(job.study)])
@@ -252,3 +274,10 @@ def test_points_without_room_for_a_label_get_marks_of_their_own_in_the_legend():
     chart = series_chart(series, x="x", y="y", log=False, joined=False)
     keys = [each.key for each in chart.series if each.key]
     assert len(set(keys)) == len(keys) == 6 - len(chart.labels) > 0
+
+
+def test_the_curves_of_two_helpers_differ_in_line_and_those_of_four_at_least_in_mark():
+    series = {f"curve {n}": [(1, 0.8), (2, 0.9)] for n in range(11)}
+    drawn = series_chart(series, x="x", y="y", log=False, joined=True).series
+    assert len({each.style for each in drawn[:7]}) == 7
+    assert len({(each.style, each.key) for each in drawn}) == 11
