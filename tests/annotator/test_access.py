@@ -11,7 +11,7 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.test import Client
-from django.urls import reverse
+from django.urls import URLResolver, get_resolver, reverse
 
 from annotator.accounts.actions import issue_api_token
 from annotator.accounts.models import User
@@ -26,7 +26,6 @@ from corpora.models import Project
 from corpora.projects import create_project
 from tests.auditing import frozen, judged, released
 from tests.building import add_tagged_text, member, put_to_audit
-from tests.routes import ROUTES
 
 ROLES = ["anonymous", "outsider", "mini", "corrector", "adjudicator", "manager", "admin"]
 LEAST_ROLE = {
@@ -84,6 +83,26 @@ ID_FIELDS = {
     "entry_id": "entry",
 }
 SECRET = "s3cret"
+
+
+def routes(patterns, outer=(), space=""):
+    for entry in patterns:
+        parameters = (*outer, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            yield from routes(
+                entry.url_patterns, parameters, f"{entry.namespace}:" if entry.namespace else space
+            )
+        else:
+            yield space + entry.name, parameters
+
+
+ROUTES = dict(routes(get_resolver().url_patterns))
+OPERATIONS = {
+    f"api:{api.get_operation_url_name(operation, router)}": operation.methods
+    for _, router in api._routers
+    for view in router.path_operations.values()
+    for operation in view.operations
+}
 
 
 def kept_backup():
