@@ -23,7 +23,8 @@ on_postgres = pytest.mark.skipif(connection.vendor != "postgresql", reason="need
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="once is enough")
-def test_the_deployment_check_is_clean_with_the_guides_settings(tmp_path):
+def test_the_deployment_check_is_clean_with_the_guides_settings(tmp_path, monkeypatch):
+    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE")
     places = {"TAGSIFT_HOME": str(tmp_path), "DATABASE_URL": ""}
     command = [TAGSIFT, "check", "--deploy", "--fail-level=DEBUG"]
     done = subprocess.run(
