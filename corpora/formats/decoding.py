@@ -4,7 +4,7 @@ import codecs
 import io
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 from typing import IO
 
 import chardet
@@ -48,7 +48,8 @@ OTHER_ENCODINGS = {
 
 
 def _raw_blocks(file: IO[bytes], aside: bool = False) -> Iterator[bytes]:
-    for offset in count(0, BLOCK):
+    offset = 0
+    while True:
         back = file.tell()
         file.seek(offset)  # Another reader may have had a turn.
         block = file.read(BLOCK)
@@ -57,6 +58,7 @@ def _raw_blocks(file: IO[bytes], aside: bool = False) -> Iterator[bytes]:
         if not block:
             return
         yield block
+        offset += len(block)
 
 
 def detect(file: IO[bytes]) -> str:

@@ -1,7 +1,7 @@
 """A sheet of an Excel workbook as a table. Import it late: openpyxl is slow to load."""
 
-import datetime
 import io
+import re
 import warnings
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,19 +11,19 @@ from typing import Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
+from openpyxl.cell.cell import MergedCell
 from openpyxl.utils import get_column_letter
 
 from corpora.formats import archive
 from corpora.formats.base import Choice, Content, Data, Feature, FormatError, Settings, chosen
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Row, Table
+from corpora.formats.worksheets import MAX_ROWS, Spoiled, Worksheets, check_rows
 
 # A full sheet of ten columns unpacks to about this.
 MAX_UNPACKED_MB = 500
-MAX_ROWS = 2**20  # Excel's own limit
-MAX_COLUMNS = 200
 _COMPARED_ROWS = 200
 _TEXT_FORMAT = "@"
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @contextmanager
@@ -37,25 +37,11 @@ def _reading() -> Iterator[None]:
         raise FormatError(archive.DAMAGED) from None
 
 
-def _text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return f"{value * 100:.15g}%" if cell.number_format.endswith("%") else f"{value:.15g}"
-    return "" if value is None else str(value)
-
-
 def _put(cell: Any, text: str) -> Any:
-    cell.value = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", text) or None
+    cell.value = _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", text) or None
     if text:  # openpyxl takes `=)` for a formula, and Excel would when the cell is edited.
         cell.data_type, cell.number_format = "s", _TEXT_FORMAT
     return cell
-
-
-def _check_rows(count: int) -> None:
-    if count > MAX_ROWS:
-        raise FormatError(f"a sheet holds at most {MAX_ROWS:,} rows; use CSV")
 
 
 def _saved(book: openpyxl.Workbook) -> bytes:
@@ -65,7 +51,7 @@ def _saved(book: openpyxl.Workbook) -> bytes:
 
 def new_workbook(rows: Iterable[Iterable[str]]) -> bytes:
     rows = list(islice(rows, MAX_ROWS + 1))
-    _check_rows(len(rows))
+    check_rows(len(rows))
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
@@ -96,26 +82,24 @@ class Workbook(Table):
         with archive.opened(data, MAX_UNPACKED_MB) as opened:
             self._members = opened.namelist()
         with _reading():
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            self._sheets: dict[str, Any] = {sheet.title: sheet for sheet in book.worksheets}
-            self._options = [(title, title) for title in self._sheets]
+            self._sheets = Worksheets(data)
+            self._options = [(title, title) for title in self._sheets.paths]
             self._title = chosen(settings, "sheet", self._options, self._longest_sheet)
-        self._spoiled: list[tuple[int, int, str]] = []
+        self._spoiled: Spoiled = []
 
     def _longest_sheet(self) -> str:
         """A cover or a page of notes is shorter than the words."""
 
         def length(title: str) -> int:
-            self._sheets[title].reset_dimensions()
-            return sum(map(any, islice(self._sheets[title].values, _COMPARED_ROWS)))
+            return sum(map(any, islice(self._sheets.rows(title, []), _COMPARED_ROWS)))
 
-        return max(self._sheets, key=length)
+        return max(self._sheets.paths, key=length)
 
     def choices(self) -> list[Choice]:
         return [Choice("sheet", "Sheet", self._title, self._options)]
 
     def extras(self) -> list[str]:
-        others = ", ".join(title for title in self._sheets if title != self._title)
+        others = ", ".join(title for title in self._sheets.paths if title != self._title)
         return ["the workbook's formatting", *([f"the other sheets: {others}"] if others else [])]
 
     @cached_property
@@ -133,19 +117,9 @@ class Workbook(Table):
             yield from islice(self._all_rows, SAMPLE_ROWS, None)
 
     def _parsed(self) -> Iterator[Cells]:
-        sheet, self._spoiled = self._sheets[self._title], []
-        sheet.reset_dimensions()  # Other programs state them wrongly.
+        self._spoiled = []
         with _reading():
-            for index, row in enumerate(sheet.iter_rows()):
-                _check_rows(index + 1)
-                cells = [_text(cell) for cell in row[:MAX_COLUMNS]]
-                self._spoiled += [
-                    (index, column, cells[column])
-                    for column, cell in enumerate(row[:MAX_COLUMNS])
-                    if cell.data_type == "e"
-                    or isinstance(cell.value, datetime.date | datetime.time | datetime.timedelta)
-                ]
-                yield cells
+            yield from self._sheets.rows(self._title, self._spoiled)
 
     def check_text(self, column: int, rows: Container[int]) -> None:
         for row, place, value in self._spoiled:
@@ -162,7 +136,7 @@ class Workbook(Table):
         old, new = list(self.rows()), list(new)
         if new == list(enumerate(old)):
             return [self._data]
-        _check_rows(len(new))
+        check_rows(len(new))
         with _reading():
             book = openpyxl.load_workbook(io.BytesIO(self._data), rich_text=True)
         sheet = book[self._title]

@@ -6,6 +6,7 @@ import sys
 import pytest
 from django.core.management import CommandError, call_command
 
+from corpora.formats.joining import BROKEN_OFF
 from tests.corpora.format_samples import STORY, opened, sample, story, ud_errors, zipped
 from tests.corpora.xml_support import sentences
 from tests.support import run
@@ -36,6 +37,13 @@ def test_it_writes_the_file_and_says_what_is_dropped_without_the_application(fil
 def test_to_its_own_format_nothing_changes(file, capsysbinary):
     call_command("convert", file("a.conllu", STORY), "--to", "conllu")
     assert capsysbinary.readouterr() == (STORY.encode(), b"")
+
+
+def test_after_a_late_error_the_output_is_marked_as_cut_off(file, capsysbinary, monkeypatch):
+    monkeypatch.setattr("corpora.formats.memory._PIECE_CHARACTERS", 1)
+    with pytest.raises(CommandError, match="line 42: expected 10 columns"):
+        call_command("convert", file("a.conllu", STORY + "1\tx\n"), "--to", "tnt")
+    assert capsysbinary.readouterr().out.endswith(b"\tLET()\n\n" + BROKEN_OFF)
 
 
 def test_how_a_file_is_read_can_be_shown_and_changed(file, capsys):

@@ -7,11 +7,14 @@ from uuid import uuid4
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from annotator.documents.actions import delete_documents, set_metadata
 from annotator.jobs.models import Job
-from corpora import editing, formats, ledger
+from corpora import editing, exporting, formats, ledger
 from corpora.exporting import Export, ready_uploads
+from corpora.formats.base import Feature
+from corpora.formats.joining import BROKEN_OFF
 from corpora.models import Edit, Tag
 from tests.building import NOUN, VERB, at_once, conllu, exported, store, tag, url, work
 
@@ -151,6 +154,57 @@ def test_what_is_deleted_during_an_export_is_left_out_whole(project):
     delete_documents(project, [project.documents.get(name="c").pk])
     work(Job.Kind.DELETE)
     assert b"".join([start, *pieces]).decode() == parts[1] + conllu("d")
+
+
+@pytest.fixture
+def long_file(project, monkeypatch):
+    """Of many chunks, queries and pieces."""
+    monkeypatch.setattr("corpora.storing.CHUNK_WORDS", 1)
+    monkeypatch.setattr("corpora.snapshots._CHUNKS_A_QUERY", 2)
+    monkeypatch.setattr("corpora.formats.memory._PIECE_CHARACTERS", 1)
+    store(project, text := conllu("a/a/NOUN/NN", "b", "c", "d", "ef", "g"), gold=True)
+    return text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_download_holds_nothing_up_and_is_of_one_moment(project, long_file, alice):
+    pieces = Export(ready_uploads(project)).pieces()
+    start = next(pieces)
+    assert start.decode() == conllu("a/a/NOUN/NN")
+    link = connection.connection
+    assert not (
+        link.in_transaction if connection.vendor == "sqlite" else link.info.transaction_status
+    )
+    alice.decide(project.tokens.get(form="c"), NOUN)
+    edit(project, alice.user, editing.join_sentences, "b")
+    edit(project, alice.user, editing.split_word, "ef", ["e", "f"])
+    assert b"".join([start, *pieces]).decode() == long_file
+    assert [p.text() for p in read("a.conllu", exported(project))] == ["a b", "c", "d", "ef", "g"]
+
+
+@pytest.mark.parametrize("query", [{}, {"format": "tnt"}, {"zip": "on"}])
+def test_what_an_error_cuts_off_passes_for_no_whole_file(project, long_file, manager, query):
+    store(project, conllu("lost")).file.delete(save=False)
+    received = []
+    with pytest.raises(FileNotFoundError):
+        received.extend(manager.get(url("export", project), query).streaming_content)
+    assert received[-1] == BROKEN_OFF
+    with pytest.raises(formats.FormatError, match=r"NUL|damaged|not a text file"):
+        [read(*file) for file in formats.unpack("a.conllu", b"".join(received))]
+
+
+def test_a_large_projects_losses_take_no_look_at_its_words(
+    project, monkeypatch, django_assert_max_num_queries
+):
+    monkeypatch.setattr(exporting, "MOST_WORDS_INSPECTED", 1)
+    monkeypatch.setattr("corpora.formats.decoding.BLOCK", 100)
+    for i in range(4):
+        store(project, TSV + f"w{i}\tNN\tw\t\n" * 20 + "<late/>\n", f"{i}.tsv")
+    uploads = ready_uploads(project)
+    with django_assert_max_num_queries(4):
+        losses = Export(uploads, format="conllu").losses()
+        assert Export(uploads).losses() == [Feature.SPACING.value, Feature.JOINED_SENTENCES.value]
+    assert losses == ["the other columns: note", exporting.UNINSPECTED]
 
 
 def test_the_page_says_what_is_dropped_before_the_download(project, manager):

@@ -7,7 +7,7 @@ import io
 import openpyxl
 import pytest
 
-from corpora.formats import FORMATS, Candidate, FormatError, Remark, open_file, workbook
+from corpora.formats import FORMATS, Candidate, FormatError, Remark, open_file
 from corpora.formats.base import Feature
 from tests.corpora.format_samples import FROG, opened, saved, story, tabbed
 from tests.corpora.xml_support import FILES, Editor, changed_lines, column, sentences, xpos
@@ -408,7 +408,7 @@ class TestSpreadsheets:
             opened(saved(as_book([["word"], ["a"], [value]])), "a.xlsx").read()
 
     def test_more_rows_than_a_sheet_holds_are_refused(self, monkeypatch):
-        monkeypatch.setattr(workbook, "MAX_ROWS", 3)
+        monkeypatch.setattr("corpora.formats.worksheets.MAX_ROWS", 3)
         with pytest.raises(FormatError, match="at most 3 rows; use CSV"):
             opened(as_tsv(ROWS)).convert(story(), "xlsx")
 

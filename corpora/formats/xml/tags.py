@@ -80,7 +80,7 @@ class Spelling:
     def __init__(self, values: Iterable[str]) -> None:
         self._known = {bracketed(value): value for value in sorted(set(values)) if value}
         values = self._known.values()
-        self._is_bracketed = any(v == bracketed(v) for v in values) and "|" not in "".join(values)
+        self._is_bracketed = any(v.endswith(")") for v in values) and "|" not in "".join(values)
 
     def __call__(self, value: str) -> str:
         other = self._known.get(bracketed(value), value)
