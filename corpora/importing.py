@@ -56,11 +56,6 @@ def stored_file(upload: Upload) -> IO[bytes]:
     return file
 
 
-def stored_bytes(upload: Upload) -> bytes:
-    with stored_file(upload) as file:
-        return file.read()
-
-
 @contextmanager
 def opened(upload: Upload) -> Iterator[Source]:
     with stored_file(upload) as file:

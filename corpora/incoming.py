@@ -11,6 +11,7 @@ from django.db.models import TextChoices
 
 from corpora import duplicates, formats
 from corpora.formats import FormatError, Passage, Source
+from corpora.formats.source import NO_WORDS
 from corpora.formats.tag_fields import as_tag, one_field
 from corpora.formats.text import PlainText
 from corpora.models import Tag, Upload
@@ -122,7 +123,8 @@ def surveying(
     elif isinstance(source.file, PlainText) and not upload.gold:
         # Whatever can be decoded and has a word can be split, which takes a hundred times longer.
         survey = Survey(digest=duplicates.text_digest(source.file.blocks()))
-        next(iter(passages))
+        if survey.digest == duplicates.text_digest([]):
+            raise FormatError(NO_WORDS, file=source.name)
     else:
         yield from (survey := Survey()).taking(passages)
     if upload.keeps_tags and not survey.tagged:

@@ -308,8 +308,14 @@ class Token(models.Model):
         DECIDED = 2
         RETIRED = 3  # Split or joined. Only `Token.everything` has it.
 
-    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="tokens")
-    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="tokens")
+    # PostgreSQL takes longer to check one reference than to store the token. The project's lock
+    # keeps them sound, and the tests on SQLite check them.
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="tokens"
+    )
+    sentence = models.ForeignKey(
+        Sentence, models.CASCADE, db_constraint=False, related_name="tokens"
+    )
     position = models.PositiveSmallIntegerField()
     locator = models.PositiveIntegerField()
     form = models.TextField()
@@ -319,7 +325,9 @@ class Token(models.Model):
     multiword_length = models.PositiveSmallIntegerField(db_default=0)
 
     # No tag, an empty field of a tag and an empty lemma are unknown, also on a checked token.
-    tag = models.ForeignKey(Tag, models.RESTRICT, null=True, db_index=False, related_name="+")
+    tag = models.ForeignKey(
+        Tag, models.RESTRICT, null=True, db_index=False, db_constraint=False, related_name="+"
+    )
     lemma = models.TextField(blank=True)
     state = models.PositiveSmallIntegerField(choices=State)
     # Counts people's decisions. Tagging never changes it, so tagging causes no conflict.

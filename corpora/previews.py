@@ -14,7 +14,7 @@ from corpora.models import Project, Upload
 
 FIRST_SENTENCES, FIRST_WORDS = 6, 40
 # Splitting all of a long plain text would take minutes, and its start shows how that will go.
-LONG_TEXT = 200_000  # characters
+LONG_TEXT = 60_000  # characters
 GUESS = ("", "As detected")
 
 # Form, tag, lemma and score.
@@ -138,7 +138,7 @@ def _reading(upload: Upload, preview: Preview, source: Source, first_time: bool)
     preview.format = source.format.name
     preview.choices = [c._replace(sample=[s[:60] for s in c.sample]) for c in source.choices()]
     passages = passages_of(upload, source, tokeniser_for(upload, source))
-    first = list(islice(passages, FIRST_SENTENCES))
+    first = [] if isinstance(source.file, PlainText) else list(islice(passages, FIRST_SENTENCES))
     survey = yield from surveying(upload, source, chain(first, passages))
     if isinstance(source.file, PlainText):
         _count_text(upload, preview, source.file)

@@ -134,7 +134,8 @@ class Store:
         for start, end, form in passage.multiwords:
             written[start], lengths[start] = form, end - start
         same = map(repeat, (self._upload.project_id, self._state, sentence_id))
-        own = passage.locators, passage.forms, passage.spaces, written, lengths
+        spaces = map(int, passage.spaces)  # sqlite3 looks for an adapter for each bool.
+        own = passage.locators, passage.forms, spaces, written, lengths
         return zip(*same, range(size), *own, strict=False)
 
     def insert(self, some: Sequence[Piece], version: ModelVersion | None) -> Stored:

@@ -1,6 +1,7 @@
 """Running a job so that losing, doubling or killing it changes nothing in the result."""
 
 import errno
+import gc
 import logging
 import threading
 import time
@@ -34,6 +35,7 @@ REPORT_SECONDS = 0.5
 STEP_SECONDS = 0.02
 # How long a job waits when the database is away or the disk is full.
 OUTAGE_SECONDS = 5
+_OBJECTS_A_COLLECTION = 200_000
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 T = TypeVar("T")
@@ -206,6 +208,17 @@ def _heartbeat(run: Run) -> Iterator[None]:
         stopped.set()
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Python's default searches all its objects for every batch of rows: a sixth of an import."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_A_COLLECTION, *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
 def is_outage(error: Exception) -> bool:
     """Trouble that is not the job's own, and that passes."""
     full = isinstance(error, OSError) and error.errno in _DISK_FULL
@@ -234,7 +247,7 @@ def _attempt(run: Run, handler: Callable[[Run], None]) -> None:
         run.end(Job.State.FAILED, f"Gave up after {MAX_CRASHES} tries: {cause}")
         return
     try:
-        with _heartbeat(run):
+        with _heartbeat(run), _collecting_seldom():
             handler(run)
         run.end()
     except (FormatError, ModelError) as error:

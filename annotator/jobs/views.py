@@ -16,6 +16,7 @@ PAGES: dict[str, str] = {
     Job.Kind.FREEZE: "releases",
     Job.Kind.RELEASE: "releases",
     Job.Kind.HELP: "helpers",
+    Job.Kind.RULES: "rules",
     Job.Kind.LAB: "laboratory",
 }
 

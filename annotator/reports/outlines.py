@@ -35,11 +35,12 @@ def _token_ids(upload: Upload, lines: list[int]) -> Ints:
 
 def _read(upload: Upload) -> bytes:
     sent_ids, lengths, lines, relations = [], [], [], []
-    for parsed in Conllu(upload.name, importing.stored_bytes(upload), upload.settings).parsed():
-        sent_ids.append(parsed.sent_id)
-        lengths.append(len(parsed.relations))
-        lines += [parsed.first_line + index for index in parsed.sheet.words]
-        relations += parsed.relations
+    with importing.stored_file(upload) as file:
+        for parsed in Conllu(upload.name, file, upload.settings).parsed():
+            sent_ids.append(parsed.sent_id)
+            lengths.append(len(parsed.relations))
+            lines += [parsed.first_line + index for index in parsed.sheet.words]
+            relations += parsed.relations
     names, numbers = intern(relations)
     return packing.pack(
         sent_ids=sent_ids,
