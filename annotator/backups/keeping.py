@@ -97,7 +97,7 @@ def make(backup: Backup) -> None:
         backup.delete()
     else:
         _store(backup)
-        backup.state = Backup.State.DONE
+        backup.state, backup.checked = Backup.State.DONE, backup.started
         backup.save()
         for old in kept().filter(scheduled=backup.scheduled)[settings.BACKUPS_KEPT :]:
             _drop(old)

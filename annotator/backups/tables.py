@@ -10,7 +10,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, TypeAlias
 from uuid import UUID
 
 from django.db import connection, models
@@ -19,7 +19,7 @@ from django.db.migrations.loader import MigrationLoader
 from corpora.database import insert_rows
 
 Table = type[models.Model]
-Field = models.Field[Any, Any]
+Field: TypeAlias = "models.Field[Any, Any]"
 Migration = tuple[str, str]
 
 # What concerns one server's sign-ins, the list of the backups themselves, and PostgreSQL's

@@ -114,8 +114,10 @@ export class Outbox {
       this.remove(act);
       this.onAnswer(act, answer);
     } else if (REFUSED.includes(status)) {
-      act.refusal = answer ?? { error: "The word, or your place in this project, no longer exists." };
-      this.#keep(act);
+      act.refusal = answer ?? { error: "The word, or your place in this project, no longer exists. Reload to try again." };
+      // Without a reason it may be a proxy's, while the server is down. The next page sends it again.
+      if (answer) this.#keep(act);
+      this.onChange();
       this.#dropSuperseded();
       this.onAnswer(act, act.refusal);
     } else {
