@@ -127,8 +127,17 @@ STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": _storage},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-BACKUP_HOURS = int(os.environ.get("TAGSIFT_BACKUP_HOURS") or 24)
-BACKUPS_KEPT = max(1, int(os.environ.get("TAGSIFT_BACKUPS_KEPT") or 5))
+
+
+def _number(name: str, default: int, least: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    if not text.isdecimal() or not least <= int(text) <= 10_000:
+        raise ImproperlyConfigured(f"{name} must be from {least} to 10000, not {text!r}")
+    return int(text)
+
+
+BACKUP_HOURS = _number("TAGSIFT_BACKUP_HOURS", 24, least=0)
+BACKUPS_KEPT = _number("TAGSIFT_BACKUPS_KEPT", 5, least=1)
 BACKUP_FOLDER = Path(os.environ.get("TAGSIFT_BACKUP_FOLDER") or HOME / "backups").expanduser()
 _private = {"location": BACKUP_FOLDER, "file_permissions_mode": 0o600}
 STORAGES["backups"] = {"BACKEND": "corpora.storage.disk.DurableStorage", "OPTIONS": _private}

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -153,7 +153,7 @@ class Snapshot:
                         yield outlet.take()
         yield outlet.take()
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, count: Callable[[int], object] = lambda size: None) -> None:
         """The file gets its name once it is whole and on the disk."""
         private = partial(os.open, mode=0o600)
         with (
@@ -165,7 +165,7 @@ class Snapshot:
             for piece in stream:
                 if on_disk and room_in(draft.parent) < len(piece):
                     raise BackupError(f"the disk of {draft.parent} is too full for a backup")
-                out.write(piece)
+                count(out.write(piece))
             if on_disk:
                 out.flush()
                 os.fsync(out.fileno())

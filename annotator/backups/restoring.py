@@ -29,6 +29,7 @@ from annotator.backups.archive import (
 )
 from annotator.backups.tables import Migration, Table
 from annotator.jobs.models import Job
+from taggers.progress import Progress
 
 # Everything that people make belongs to one of these.
 ROOTS = {"corpora.project": "projects", "accounts.user": "accounts"}
@@ -108,7 +109,16 @@ def _files_in_place(archive: ZipFile, names: list[str]) -> Iterator[None]:
         raise
 
 
-def _load(archive: ZipFile, manifest: Manifest, known: dict[str, Table]) -> int:
+def _load(archive: ZipFile, manifest: Manifest, known: dict[str, Table], show: Progress) -> int:
+    done, total = 0, sum(archive.getinfo(TABLES + name).file_size for name in manifest.tables)
+
+    def lines_in(name: str) -> Iterator[bytes]:
+        nonlocal done
+        with archive.open(TABLES + name) as lines:
+            for line in lines:
+                show((done := done + len(line)) / total)
+                yield line
+
     filled = {name: known[name] for name in manifest.tables}
     with connection.constraint_checks_disabled(), transaction.atomic(), connection.cursor() as sql:
         _refuse_unless_empty(known)
@@ -116,8 +126,7 @@ def _load(archive: ZipFile, manifest: Manifest, known: dict[str, Table]) -> int:
             altered = 0
             for name, table in filled.items():
                 sql.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
-                with archive.open(TABLES + name) as lines:
-                    altered += tables.load(table, manifest.tables[name], lines)
+                altered += tables.load(table, manifest.tables[name], lines_in(name))
         for statement in connection.ops.sequence_reset_sql(no_style(), list(filled.values())):
             sql.execute(statement)
         if connection.vendor == "postgresql":  # SQLite's plans are made for having no statistics.
@@ -125,14 +134,14 @@ def _load(archive: ZipFile, manifest: Manifest, known: dict[str, Table]) -> int:
     return altered
 
 
-def restore(path: Path) -> tuple[Manifest, int]:
+def restore(path: Path, show: Progress) -> tuple[Manifest, int]:
     """Also gives the number of rows that lost a NUL character."""
     with opened(path) as (archive, manifest):
         migrations = [(app, name) for app, name in manifest.migrations]
         known = _tables_of(manifest, migrations)
         _migrate_to(migrations)
         with _files_in_place(archive, manifest.files):
-            altered = _load(archive, manifest, known)
+            altered = _load(archive, manifest, known, show)
     call_command("migrate", verbosity=0)
     # Their workers did not crash, and need not be waited for.
     Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED)

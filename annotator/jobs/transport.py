@@ -13,7 +13,7 @@ class Channel(filesystem.Channel):
     supports_fanout = False
 
     @property
-    def data_folder_in(self) -> str:  # type: ignore[override]
+    def data_folder_in(self) -> str:
         """Made again if someone has cleared it away."""
         folder = str(self.transport_options["data_folder_in"])
         Path(folder).mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import connection
 from django.template.defaultfilters import filesizeformat
+from tqdm import tqdm
 
 from annotator.backups import archive
 from annotator.backups.keeping import dated_name
@@ -29,7 +30,10 @@ class Command(TagsiftCommand):
         if out.is_file() and out.stat().st_size and not archive.is_backup(out):
             raise CommandError(f"{out}: this file exists and is no backup, so it is left alone")
         try:
-            (snapshot := archive.Snapshot()).save(out)
+            with tqdm(
+                desc="Backing up", unit="B", unit_scale=True, disable=None, leave=False
+            ) as bar:
+                (snapshot := archive.Snapshot()).save(out, bar.update)
         except archive.BackupError as error:
             raise CommandError(str(error)) from error
         for name in snapshot.missing:

@@ -13,6 +13,7 @@ from annotator.backups.archive import BackupError
 from annotator.backups.restoring import restore
 from annotator.management.base import TagsiftCommand
 from annotator.management.database import migration_lock
+from annotator.progress_bar import progress_bar
 from corpora.models import Project
 
 
@@ -24,8 +25,12 @@ class Command(TagsiftCommand):
 
     def handle(self, *, file: Path, **options: Any) -> str:
         try:
-            with home.lock("serve").acquire(timeout=0), migration_lock():
-                manifest, altered = restore(file)
+            with (
+                home.lock("serve").acquire(timeout=0),
+                migration_lock(),
+                progress_bar("Restoring") as show,
+            ):
+                manifest, altered = restore(file, show)
         except Timeout:
             raise CommandError(f"Tagsift is running on {home.HOME}. Stop it first.") from None
         except BackupError as error:
