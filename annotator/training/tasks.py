@@ -53,7 +53,7 @@ def _assess(version: ModelVersion, model: Model) -> None:
     project = Project.objects.get(pk=version.project_id)
     old = project.model
     # A change of encoder can be one for speed over accuracy, and a removed helper is gone for good.
-    comparable = old and old.encoder == version.encoder and not lost_since(old)
+    comparable = old and old.encoder in (version.encoder, project.encoder) and not lost_since(old)
     if not old or not comparable or not (old_model := _usable(old)):
         version.verdict = Verdict.UNVERIFIED if old else Verdict.FIRST
         return
@@ -79,7 +79,8 @@ def _helpers(project: Project, *, quick: bool) -> list[Helper]:
 
 def _train(run: Run, sentences: list[Sentence]) -> tuple[Trained, bool]:
     project, recipe = run.project, versions.recipe_of(run.project)
-    quick = bool(run.job.quick and project.model and project.model.encoder == project.encoder)
+    encoder = project.encoder if recipe.reads_encoder else ""
+    quick = bool(run.job.quick and project.model and project.model.encoder == encoder)
 
     def learn(
         old: Model | None, sentences: Sequence[Sentence], tell: Tell, progress: Progress
@@ -90,7 +91,7 @@ def _train(run: Run, sentences: list[Sentence]) -> tuple[Trained, bool]:
             reviewed=versions.answers_in(project, Queue.REVIEW),
             untagged=lambda: versions.untagged_sentences(project),
             untagged_words=versions.untagged_words(project),
-            encoder=project.encoder or None,
+            encoder=encoder or None,
             unchecked=lambda: tell(unchecked_sentences(project, recipe)),
             word_list=lexicon.word_list(project),
             recipe=recipe,

@@ -91,7 +91,7 @@ def _summary(
         )
     chance = mcnemar(ours, theirs)
     better = bool(ours.sum() > theirs.sum() and chance < SIGNIFICANT)
-    verdict = "That is a real gain." if better else "That shows no gain, so keep the one in use."
+    verdict = "That is a real gain." if better else "That is no clear gain: keep the one in use."
     return (
         f"“{name}” did best on the folds. It gets {ours.mean():.2%} of {len(ours):,} test "
         f"words right, against {theirs.mean():.2%} for the recipe in use. {verdict}"

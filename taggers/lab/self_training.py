@@ -152,10 +152,12 @@ def _by_genre(
         [genre or NO_GENRE, *(x.words.get(genre, 0) for x in taught)] for genre in sources
     ]
     title, x_title = "Accuracy of each genre, by how much of it is checked", "Checked words"
+    order = ", ".join(x or NO_GENRE for x in sorted(genres, key=checked.__getitem__))
+    plot = Plot("by-size", title, x_title, series, help=f"From left to right: {order}.")
     return [
         table("genres", "Full tags by genre", together),
         table("alone", "By genre, from machine-tagged text alone", alone),
-        *([Plot("by-size", title, x_title, series)] if len(genres) > 1 else []),
+        *([plot] if len(genres) > 1 else []),
         Table("drawn", "Machine-tagged words in each mix", drawn, words),
     ]
 
@@ -168,7 +170,7 @@ def _conclusion(baseline: Bools, taught: list[_Taught]) -> tuple[str, Recipe | N
     summary = (
         f"With the best mix ({best.recipe.mix_title}), {after.mean():.2%} of {len(after):,} test "
         f"words are right, against {before.mean():.2%} without self-training. "
-        f"That {'is a real' if real else 'shows no'} gain."
+        f"That is {'a real' if real else 'no clear'} gain."
     )
     return summary, best.recipe if real else None
 

@@ -59,6 +59,14 @@ def test_an_admin_changes_the_recipe_and_rolling_back_brings_the_old_one(project
     assert settled(project, update=True).base == trained
 
 
+def test_a_model_without_the_network_names_no_encoder_and_is_updated(project):
+    Project.objects.filter(pk=project.pk).update(encoder="never/loaded")
+    use_recipe(project, HMM)
+    store(project, GOLD.read_bytes(), gold=True)
+    first = settled(project)
+    assert (first.encoder, settled(project, update=True).base) == ("", first)
+
+
 def test_a_recipe_that_loses_is_given_up_and_updates_go_on(project, trained, admin, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(tasks, "judge", lambda *_: "worse")
