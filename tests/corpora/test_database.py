@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,18 @@ def test_sqlite_syncs_each_commit_and_is_checkpointed_only_on_request(project, m
     monkeypatch.setattr(database, "CHECKPOINT_BYTES", 0)
     database.checkpoint()
     assert file.stat().st_size > before
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_a_bulk_transaction_commits_without_waiting_for_the_disk():
+    def setting():
+        sqlite = connection.vendor == "sqlite"
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA synchronous" if sqlite else "SHOW synchronous_commit")
+            return cursor.fetchone()[0]
+
+    before = setting()
+    with suppress(ZeroDivisionError), database.bulk_transaction():
+        assert setting() in (1, "off")
+        raise ZeroDivisionError
+    assert setting() == before
