@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo encoder test lint bench
+.PHONY: demo encoder test test-postgres lint bench
 
 demo: .venv/installed
 	$(BIN)/tagsift serve --demo $(ARGS)
@@ -11,7 +12,10 @@ encoder: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[encoder]'
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-postgres: .venv/installed-dev
+	$(BIN)/python -m tests.with_postgres $(PYTEST) -m database $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,10 +1,45 @@
+import gc
+import os
+
 import pytest
 from django.test import Client
 
 from annotator.accounts.models import User
 from corpora.models import Project
 from corpora.projects import create_project
+from taggers import holding_out
 from tests.building import Screen, add_tagged_text, member
+from tests.support import NO_SHARED
+
+pytest_plugins = ["tests.databases"]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays to the end, so the collector need never search it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI a skip is a failure, but for the treebanks, which it cannot install."""
+    report = yield
+    if report.skipped and os.environ.get("REQUIRE_ALL_TESTS"):
+        excused = NO_SHARED in str(report.longrepr) and "browser" not in item.fixturenames
+        if not excused:
+            report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def one_trial(monkeypatch):
+    """Calibrate on one trial model, as on a large corpus. Small ones take five, and most time."""
+    monkeypatch.setattr(holding_out, "_WORD_BUDGET", 0)
 
 
 @pytest.fixture

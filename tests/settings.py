@@ -23,3 +23,4 @@ if not os.environ["DATABASE_URL"]:
     DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
 INSTALLED_APPS += ["django.contrib.staticfiles"]  # The live server finds static files through it.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or each new client would list all static files first.

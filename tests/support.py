@@ -15,8 +15,10 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 SAMPLE = ROOT / "annotator" / "demo" / "sample"
 TAGSIFT = Path(sys.executable).with_name("tagsift")
+DATABASE_URLS = {}  # Of the data folders that `new_home` gave a PostgreSQL database.
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+NO_SHARED = "../shared is absent"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason=NO_SHARED)
 
 
 def needs(program):
@@ -25,8 +27,9 @@ def needs(program):
 
 def environment(home):
     """Never the developer's own data folder, database or broker."""
-    own = ("DATABASE_URL", "CELERY_BROKER_URL", "DJANGO_SETTINGS_MODULE")
-    return {k: v for k, v in os.environ.items() if k not in own} | {"TAGSIFT_HOME": str(home)}
+    own = ("CELERY_BROKER_URL", "DJANGO_SETTINGS_MODULE")
+    places = {"TAGSIFT_HOME": str(home), "DATABASE_URL": DATABASE_URLS.get(home, "")}
+    return {k: v for k, v in os.environ.items() if k not in own} | places
 
 
 def run(home, *arguments, script=TAGSIFT, check=True, cwd=None):

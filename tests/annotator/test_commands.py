@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import urllib.request
@@ -16,16 +15,9 @@ from tests.support import SAMPLE, Server, needs, run, wait_for
 GOLD, TEXT = sorted(SAMPLE.glob("gold-*")), min(SAMPLE.glob("text-*"))
 
 
-@pytest.fixture(scope="module")
-def migrated(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("migrated") / "home"
-    run(folder, "migrate")
-    return folder
-
-
 @pytest.fixture
-def home(migrated, tmp_path):
-    return shutil.copytree(migrated, tmp_path / "home")
+def home(new_home):
+    return new_home()
 
 
 @pytest.fixture(scope="module")
@@ -40,15 +32,16 @@ def words(output):
     return [line.split("\t") for line in output.decode().splitlines() if "\t" in line]
 
 
-def test_tag_splits_text_as_the_gold_did_and_adds_doubt(home, model, tmp_path):
+def test_tag_splits_text_as_the_gold_did_and_adds_doubt(model, tmp_path):
     (tmp_path / "a.txt").write_text("The ferry doesn't run.")
-    rows = words(run(home, "tag", tmp_path / "a.txt", "--model", model, "--doubt").stdout)
+    rows = words(run(tmp_path, "tag", tmp_path / "a.txt", "--model", model, "--doubt").stdout)
     assert [row[1] for row in rows] == ["The", "ferry", "does", "n't", "run", "."]
     assert rows[0][2:5] == ["the", "DET", "DT"]
     assert re.fullmatch(r"SpaceAfter=No\|Doubt=0\.\d{4}", rows[2][9])
 
 
-def test_evaluate_scores_what_tag_writes_and_tag_ignores_the_files_own_tags(home, model):
+def test_evaluate_scores_what_tag_writes_and_tag_ignores_the_files_own_tags(tmp_path, model):
+    home = tmp_path / "home"
     tagged, gold = (
         words(run(home, "tag", GOLD[3], "--model", model).stdout),
         words(GOLD[3].read_bytes()),
@@ -97,6 +90,13 @@ def test_import_takes_a_zip_of_another_taggers_output_and_skips_duplicates(home,
     assert b"genre = news" in output
 
 
+def assert_refused(home, arguments, message):
+    failed = run(home, *arguments, check=False, cwd=home.parent)
+    assert (failed.returncode > 0, failed.stdout) == (True, b"")
+    assert message in failed.stderr.decode()
+    assert b"Traceback" not in failed.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -105,18 +105,19 @@ def test_import_takes_a_zip_of_another_taggers_output_and_skips_duplicates(home,
         (["train", TEXT, "--model", "m"], "cannot be gold"),
         (["train", GOLD[0], "--model", "no/folder/m"], "a folder that exists"),
         (["train", "gold.conllu", "--model", "gold.conllu"], "would overwrite"),
-        (["import", " ", TEXT], "project name"),
-        (["import", "p", TEXT, "--set", "colum2=lemma"], "no file has the setting 'colum2'"),
         (["export", "p", "--format", "xml"], "invalid choice"),
-        (["invite", "nobody"], "nobody is called"),
     ],
 )
-def test_an_error_is_a_plain_message(home, tmp_path, arguments, message):
+def test_an_error_is_a_plain_message(tmp_path, arguments, message):
     (tmp_path / "gold.conllu").write_bytes(GOLD[0].read_bytes())
-    failed = run(home, *arguments, check=False, cwd=tmp_path)
-    assert (failed.returncode > 0, failed.stdout) == (True, b"")
-    assert message in failed.stderr.decode()
-    assert b"Traceback" not in failed.stderr
+    assert_refused(tmp_path / "home", arguments, message)
+
+
+def test_so_is_an_error_of_a_command_that_opens_the_database(home):
+    assert_refused(home, ["import", " ", TEXT], "project name")
+    misspelt = ["import", "p", TEXT, "--set", "colum2=lemma"]
+    assert_refused(home, misspelt, "no file has the setting 'colum2'")
+    assert_refused(home, ["invite", "nobody"], "nobody is called")
 
 
 def workers_of(server):
@@ -124,8 +125,8 @@ def workers_of(server):
     listing = subprocess.run(
         ["ps", "-A", "-ww", "-o", "ppid=,pid=,args="], capture_output=True, text=True
     )
-    rows = [line.split() for line in listing.stdout.splitlines()]
-    return {row[-1]: int(row[1]) for row in rows if int(row[0]) == server.process.pid}
+    rows = re.findall(rf"^ *{server.process.pid} +(\d+) .* child (\w+)", listing.stdout, re.M)
+    return {role: int(pid) for pid, role in rows}
 
 
 def is_running(pid):
@@ -135,34 +136,30 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-@needs("ps")
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_the_server(home, ending):
-    with Server(home) as server:
-        assert server.address.startswith("http://127.0.0.1:")
-        assert urllib.request.urlopen(f"{server.address}/healthz").status == 200
-        workers = workers_of(server)
-        assert workers.keys() == {"documents", "training", "control", "beat"}
-        server.process.send_signal(ending)
-        assert server.process.wait(30) == (0 if ending == signal.SIGINT else -ending)
-        wait_for(lambda: not any(map(is_running, workers.values())), 30)
+def assert_all_end(server, ending):
+    workers = workers_of(server)
+    assert workers.keys() - {"web"} == {"documents", "training", "control", "beat"}
+    server.process.send_signal(ending)
+    assert server.process.wait(30) == (0 if ending == signal.SIGINT else -ending)
+    wait_for(lambda: not any(map(is_running, workers.values())), 30)
     assert "Traceback" not in server.output
 
 
 @needs("ps")
-def test_a_killed_worker_is_replaced(home):
+def test_no_process_outlives_a_killed_server(home):
     with Server(home) as server:
+        assert_all_end(server, signal.SIGKILL)
+
+
+@needs("ps")
+def test_the_server_replaces_a_worker_keeps_others_out_and_leaves_no_process(home, new_home):
+    with Server(home) as server:
+        assert server.address.startswith("http://127.0.0.1:")
+        assert urllib.request.urlopen(f"{server.address}/healthz").status == 200
         killed = workers_of(server)["documents"]
         os.kill(killed, signal.SIGKILL)
-        assert wait_for(lambda: workers_of(server).get("documents", killed) != killed, 30)
-
-
-def test_serve_says_why_it_cannot_start(home, migrated, tmp_path):
-    shutil.copytree(migrated, tmp_path / "other")
-    with Server(home) as server:
-        assert b"already running" in run(home, "serve", "--port", "0", check=False).stderr
+        assert_refused(home, ["serve", "--port", "0"], "already running")
         port = server.address.rpartition(":")[2]
-        assert (
-            b"Try another --port"
-            in run(tmp_path / "other", "serve", "--port", port, check=False).stderr
-        )
+        assert_refused(new_home("other"), ["serve", "--port", port], "Try another --port")
+        assert wait_for(lambda: workers_of(server).get("documents", killed) != killed, 30)
+        assert_all_end(server, signal.SIGINT)

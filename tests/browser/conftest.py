@@ -1,29 +1,19 @@
-import os
-
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import CHROMIUM, launch
 from tests.building import url
+from tests.training_once import each_model_is_trained_once, trained_models  # noqa: F401
 
 # Other tests may be training on every core meanwhile.
 expect.set_options(timeout=20_000)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    """In CI, a browser test that is skipped for any reason has failed."""
-    report = yield
-    if report.skipped and os.environ.get("REQUIRE_BROWSER_TESTS"):
-        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
-    return report
-
-
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
-        pytest.skip("no chromium on PATH")
+        pytest.skip("no chromium-headless-shell or chromium on PATH")
     with sync_playwright() as playwright:
         yield launch(playwright)
 

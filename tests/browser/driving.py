@@ -4,11 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT, AxeResults
 from playwright.sync_api import expect
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The shell is the same engine without the browser's windows, which are slow to open.
+_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser"]
+CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 # Long enough for the first compilation and a training run on a busy machine.
 JOB_MS = 180_000
 
@@ -33,7 +35,11 @@ def wait_until_saved(page):
 
 def assert_accessible(page):
     """Run axe-core's default rules: WCAG A and AA, and its best practices."""
-    results = Axe().run(page)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    # Without the rules that passed, whose details are slow to hand over.
+    found = "axe.run({resultTypes: ['violations']}).then(({violations}) => ({violations}))"
+    results = AxeResults(page.evaluate(found))
     assert not results.violations_count, results.generate_report()
 
 

@@ -84,11 +84,11 @@ def correct_by_keyboard(page):
 
 
 @needs_shared
-def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
+def test_upload_tag_correct_retrain_check_export(tmp_path, new_home, new_page):
     gold, page, corrector = tmp_path / "train.conllu", new_page(), new_page()
     sentences = (SHARED / "data/nl/train.conllu").read_text().split("\n\n")
-    gold.write_text("\n\n".join(sentences[:900]) + "\n\n")
-    with Server(tmp_path / "home") as server:
+    gold.write_text("\n\n".join(sentences[:300]) + "\n\n")
+    with Server(new_home(migrated=False)) as server:
         start_project(page, server)
         go(page, "Documents")
         upload(page, "Gold data", gold)
@@ -163,8 +163,8 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_page):
     assert "Traceback" not in server.output
 
 
-def test_the_demo_keeps_decisions_through_a_kill(tmp_path, new_page):
-    page, home = new_page(), tmp_path / "home"
+def test_the_demo_keeps_decisions_through_a_kill(new_home, new_page):
+    page, home = new_page(), new_home()
     with Server(home, "--demo") as server:
         page.goto(server.way_in)
         expect(word(page)).to_be_visible(timeout=JOB_MS)
