@@ -24,7 +24,7 @@ def _read(name: str) -> io.BytesIO:
 @lru_cache(maxsize=MOST_HELPERS)
 def _load(names: tuple[str, ...], is_model: bool) -> Model | Output:
     if is_model:
-        return Model.load(_read(names[0]))
+        return Model.load(_read(names[0]), trusted=True)
     return Output.joined([Output.restore(model_file.read(_read(name))) for name in names])
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from dataclasses import fields
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -11,9 +10,10 @@ import numpy as np
 
 from taggers import model_file
 from taggers.analyser import Analyser
-from taggers.arrays import Bools, Hashes, Ints, batches, bounds_of, distinct, expand, intern
+from taggers.arrays import Bools, Hashes, batches, bounds_of, distinct, expand, intern
 from taggers.calibration import Calibration
 from taggers.course import Checked
+from taggers.encoder import refuse_downloads
 from taggers.hashing import key_steps, stored_keys
 from taggers.helping.output import Output
 from taggers.helping.translator import MOST_HELPERS
@@ -139,7 +139,7 @@ class Model:
         )
         bounds = bounds_of([len(sentence.forms) for sentence in helped + others])
         order = np.argsort(groups[0] + groups[1])
-        return _at(Tagged.joined(both), expand(bounds[order], bounds[order + 1])[1])
+        return Tagged.joined(both).at(expand(bounds[order], bounds[order + 1])[1])
 
     def prepared(self, sentence: Sentence) -> tuple[Analyser, Text]:
         """What analyses this sentence, and the sentence as that gets it."""
@@ -187,9 +187,15 @@ class Model:
         return contents
 
     @classmethod
-    def load(cls, file: Path | IO[bytes]) -> "Model":
-        """Raises ModelError for contents that are no usable model, and OSError for a bad path."""
-        return cls._restore(model_file.read(file), DEEPEST_HELPER)
+    def load(cls, file: Path | IO[bytes], *, trusted: bool = False) -> "Model":
+        """Raises ModelError for contents that are no usable model, and OSError for a bad path.
+
+        Only a `trusted` model may have an encoder of its choice downloaded.
+        """
+        stored = model_file.read(file)
+        if not trusted:
+            refuse_downloads(stored)
+        return cls._restore(stored, DEEPEST_HELPER)
 
     @classmethod
     def _restore(cls, stored: Stored, deepest: int) -> "Model":
@@ -211,13 +217,6 @@ class Model:
     def _alone(cls, stored: Stored) -> "Model":
         analyser, calibration = Analyser.restore(stored), Calibration.restore(stored)
         return cls(analyser, calibration, Tokeniser.restore(stored), Schooling.restore(stored))
-
-
-def _at(tagged: Tagged, words: Ints) -> Tagged:
-    bounds = bounds_of(tagged._counts)
-    rows = expand(bounds[words], bounds[words + 1])[1]
-    columns = [getattr(tagged, field.name) for field in fields(tagged)]
-    return Tagged(*(x[words] for x in columns[:-3]), *(x[rows] for x in columns[-3:]))
 
 
 def _batches(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
