@@ -49,14 +49,17 @@ def _run_in_application(command: str) -> None:
     from django.db import DatabaseError  # `tag` and `convert` start sooner without it.
 
     try:
-        settings.INSTALLED_APPS  # noqa: B018  (Django would hide a fault here behind another.)
+        gc.disable()  # What start-up makes stays for good, so searching it is wasted.
+        django.setup()  # Here, as Django would hide a fault in the settings behind another.
+        gc.freeze()
+        gc.enable()
         with ExitStack() as stack:
             if command == "migrate" and not {"-h", "--help"} & set(sys.argv):
-                django.setup()
                 from annotator.management.database import migration_lock
 
                 stack.enter_context(migration_lock())
             execute_from_command_line(["tagsift", *sys.argv[1:]])
+        gc.freeze()  # Spares the exit the same search.
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"CommandError: {error}")
     except DatabaseError as error:

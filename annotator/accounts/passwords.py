@@ -1,6 +1,6 @@
 """The pages on which people give, set and change their password."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth import views as auth
@@ -45,7 +45,7 @@ class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
     def save(self, commit: bool = True) -> User:
         if not self.cleaned_data.get("keep_tokens"):
             self.user.api_tokens.all().delete()
-        return super().save(commit)
+        return cast(User, super().save(commit))
 
 
 class ChangeForm(NewPasswordForm, PasswordChangeForm):

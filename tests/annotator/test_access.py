@@ -26,6 +26,7 @@ from corpora.models import Project
 from corpora.projects import create_project
 from tests.auditing import frozen, judged, released
 from tests.building import add_tagged_text, member, put_to_audit
+from tests.routes import ROUTES, routes
 
 ROLES = ["anonymous", "outsider", "mini", "corrector", "adjudicator", "manager", "admin"]
 LEAST_ROLE = {
@@ -85,18 +86,6 @@ ID_FIELDS = {
 SECRET = "s3cret"
 
 
-def routes(patterns, outer=(), space=""):
-    for entry in patterns:
-        parameters = (*outer, *entry.pattern.regex.groupindex)
-        if isinstance(entry, URLResolver):
-            yield from routes(
-                entry.url_patterns, parameters, f"{entry.namespace}:" if entry.namespace else space
-            )
-        else:
-            yield space + entry.name, parameters
-
-
-ROUTES = dict(routes(get_resolver().url_patterns))
 OPERATIONS = {
     f"api:{api.get_operation_url_name(operation, router)}": operation.methods
     for _, router in api._routers
