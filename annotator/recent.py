@@ -8,6 +8,8 @@ from django.core.cache import cache
 from corpora.models import Project
 
 SECONDS = 10
+# Above this, going through all of a project's words or documents is too slow for a page.
+MANY_WORDS = 500_000
 Figure = TypeVar("Figure")
 
 

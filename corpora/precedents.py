@@ -40,8 +40,8 @@ class Precedent(NamedTuple):
 
 
 def _checked_tokens(project: Project) -> QuerySet[Token]:
-    states = [Token.State.GOLD, Token.State.DECIDED]
-    return visible_tokens(project.pk).filter(state__in=states, tag__status__in=IN_USE)
+    states = Token.State.GOLD, Token.State.DECIDED
+    return visible_tokens(project.pk).filter(state__range=states, tag__status__in=IN_USE)
 
 
 def checked(project: Project, form: str) -> QuerySet[Token]:
@@ -56,7 +56,8 @@ def like_cases(token: Token) -> int:
 
 
 def _latest(tokens: QuerySet[Token]) -> QuerySet[Token]:
-    return tokens.order_by("-state", "-pk")[:_OCCURRENCES]
+    """Backwards through the index of forms. Sorting by id would read every occurrence."""
+    return tokens.order_by("-state")[:_OCCURRENCES]
 
 
 def analyses_of(project: Project, form: str, without: Collection[int]) -> list[Analysis]:

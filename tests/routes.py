@@ -3,17 +3,17 @@
 from django.urls import URLResolver, get_resolver
 
 
-def _routes(patterns, outer=(), space=""):
+def routes(patterns, outer=(), space=""):
     for entry in patterns:
-        parameters = (*outer, *entry.pattern.converters)
+        parameters = (*outer, *entry.pattern.regex.groupindex)
         if isinstance(entry, URLResolver):
             inner = f"{entry.namespace}:" if entry.namespace else space
-            yield from _routes(entry.url_patterns, parameters, inner)
+            yield from routes(entry.url_patterns, parameters, inner)
         else:
             yield space + entry.name, parameters
 
 
-ROUTES = dict(_routes(get_resolver().url_patterns))
+ROUTES = dict(routes(get_resolver().url_patterns))
 # They take as long as the corpus is large, and are streamed.
 DOWNLOADS = ("export", "export-file", "api:export", "search-download")
 

@@ -15,7 +15,7 @@ from annotator.accounts.access import (
     visible_projects,
 )
 from annotator.api.schemas import JobOut, Pages, ProjectDetail, ProjectOut, TagOut
-from annotator.jobs.actions import last_job, request_job
+from annotator.jobs.actions import last_job, own_jobs, request_job
 from annotator.jobs.models import ACTIVE, Job
 from annotator.review.queues import Queues
 from corpora.tagset import assignable
@@ -52,7 +52,7 @@ def tags(request: HttpRequest, project_id: int) -> Any:
 @paginate(Pages)
 def jobs(request: HttpRequest, project_id: int, active: bool = False) -> Any:
     """For managers. An import leads to other jobs: all is done once none is `active`."""
-    found = project_for_manager(request, project_id).jobs.order_by("-pk")
+    found = own_jobs(project_for_manager(request, project_id)).order_by("-pk")
     return found.filter(ACTIVE) if active else found
 
 

@@ -85,7 +85,7 @@ def _scores(text: Text, evidence: Evidence) -> dict[str, Table]:
 
 def errors(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
-    text, effort = Text(project), min(whole_number(request, "effort"), 100)
+    text, effort = Text(project, wait=False), min(whole_number(request, "effort"), 100)
     evidence, share = gather(text), effort / 100 or planning.USUAL_SHARE
     samples = project.campaigns.filter(is_sample=True, open=True)
     context = {
@@ -93,7 +93,8 @@ def errors(request: HttpRequest, project_id: int) -> HttpResponseBase:
         "evidence": evidence,
         "enough": ENOUGH_WORDS,
         "under_way": [found for each in samples if (found := progress_of(text, each)).left],
-        "has_text": text.tags[text.unchecked].any(),
+        "has_text": (text.tagged & text.unchecked).any(),
+        "is_behind": text.copy.behind,
         "form": SampleForm(),
         "effort": round(100 * share),
         "plan": _plan(text, evidence, share),

@@ -60,7 +60,7 @@ def _from_samples(text: Text) -> tuple[Ints, Ints, Floats]:
                 rows[rows[:, 1] == tag_id, 1] = 0
         slots, places = text.slots(rows[:, 0])
         # The checked words of an unfinished sentence may be those that the review queue picked.
-        whole = ~np.isin(text.sentences[slots], text.sentences[slots[pending[slots]]])
+        whole = ~np.isin(text.sentences(slots), text.sentences(slots[pending[slots]]))
         if whole.all() or whole.sum() >= ENOUGH_WORDS:
             found = np.vstack([found, np.column_stack([slots, rows[places, 1:]])[whole]])
         if len(found) >= USUAL_WORDS:
@@ -74,7 +74,7 @@ def _from_crossing(text: Text) -> tuple[Ints, Ints, Floats]:
     slots, rows = text.slots(crossed.token_ids)
     usable = crossed.whole[rows] & text.checked[slots]
     # Short sentences that the review queue has happened to finish are hard ones.
-    if (gold := usable & (text["state"][slots] == Token.State.GOLD)).any():
+    if (gold := usable & (text.at("state", slots) == Token.State.GOLD)).any():
         usable = gold
     return slots[usable], crossed.tags[rows[usable]], 1 - crossed.tag_probabilities[rows[usable]]
 
@@ -82,14 +82,14 @@ def _from_crossing(text: Text) -> tuple[Ints, Ints, Floats]:
 def _evidence(
     source: Literal["sample", "crossing"], text: Text, slots: Ints, said: Ints, doubts: Floats
 ) -> Evidence:
-    right, tags = text.tags[slots], text.tagset.rows
+    right, tags = text.tags(slots), text.tagset.rows
     known = (right > 0) & np.isin(said, [pk for pk, tag in tags.items() if tag.status in IN_USE])
     slots, said, right, doubts = slots[known], said[known], right[known], doubts[known]
     for place in np.flatnonzero(said != right).tolist():
         one, other = tags[said[place]].value, tags[right[place]].value
         if extends(one, other) or extends(other, one):  # One fills fewer columns.
             right[place] = said[place]
-    return Evidence(source if len(slots) else "none", text.words[slots], said, right, doubts)
+    return Evidence(source if len(slots) else "none", text.words(slots), said, right, doubts)
 
 
 def gather(text: Text) -> Evidence:

@@ -56,6 +56,6 @@ def chances(evidence: Evidence, words: Ints, tags: Ints, doubts: Floats) -> Floa
 
 def expected(text: Text, evidence: Evidence, slots: Ints) -> Floats:
     """A token without a tag has no wrong one."""
-    tags = text.tags[slots]
-    found = chances(evidence, text.words[slots], tags, text["tag_doubt"][slots] / CERTAIN)
+    tags = text.tags(slots)
+    found = chances(evidence, text.words(slots), tags, text.at("tag_doubt", slots) / CERTAIN)
     return np.where(tags > 0, found, 0)

@@ -20,6 +20,8 @@ LEAST_SHARE = 0.001
 LOW_PRECISION = 0.8
 # A tag's campaign is named after another tag if the evidence confuses them so often.
 NAMING_ERRORS = 2
+# Of more unchecked tokens, a plan is estimated from an even sample of this size.
+MOST_TOKENS = 200_000
 
 
 class Proposal(NamedTuple):
@@ -35,13 +37,13 @@ class Proposal(NamedTuple):
 
 
 class _Cells:
-    """The unchecked tokens, counted by word and tag."""
+    """The unchecked tokens, counted by word and tag. Each slot stands for `step` of them."""
 
-    def __init__(self, text: Text, slots: Ints, chances: Floats) -> None:
+    def __init__(self, text: Text, slots: Ints, chances: Floats, step: int) -> None:
         width = len(text.tagset.today)
-        keys, members = np.unique(text.words[slots] * width + text.tags[slots], return_inverse=True)
+        keys, members = np.unique(text.words(slots) * width + text.tags(slots), return_inverse=True)
         self.words, self.tags = np.divmod(keys, width)
-        self.tokens, self.errors = np.bincount(members), np.bincount(members, chances)
+        self.tokens, self.errors = step * np.bincount(members), step * np.bincount(members, chances)
         self._least = max(1, LEAST_SHARE * self.errors.sum())
 
     def low_precision(self) -> Bools:
@@ -116,15 +118,18 @@ def _choices(text: Text, cells: _Cells, budget: float) -> Iterator[tuple[str, Se
 
 def propose(text: Text, evidence: Evidence, share: float = USUAL_SHARE) -> list[Proposal]:
     """A plan for this share of the unchecked tokens, beside the campaigns that are open."""
-    tagged = np.flatnonzero(text.unchecked & (text.tags > 0))
+    tagged = np.flatnonzero(text.unchecked & text.tagged)
+    step = len(tagged) // MOST_TOKENS + 1
+    tagged = tagged[::step]
     chances, free = forecast.expected(text, evidence, tagged), uncovered(text)[tagged]
     if not free.any():
         return []
-    cells, plan = _Cells(text, tagged[free], chances[free]), []
-    tokens, errors = np.count_nonzero(~free), float(chances[~free].sum())
-    for name, selection, which in _choices(text, cells, share * len(tagged) - tokens):
+    cells, plan = _Cells(text, tagged[free], chances[free], step), []
+    tokens, errors = step * np.count_nonzero(~free), step * float(chances[~free].sum())
+    all_tokens, all_errors = step * len(tagged), step * float(chances.sum())
+    for name, selection, which in _choices(text, cells, share * all_tokens - tokens):
         own = cells.take(which)
         tokens, errors = tokens + own[0], errors + own[1]
-        shares = tokens / len(tagged), errors / float(chances.sum())
+        shares = tokens / all_tokens, errors / all_errors
         plan.append(Proposal(name or name_for(text, evidence, selection), selection, *own, *shares))
     return plan

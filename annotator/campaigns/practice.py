@@ -16,7 +16,7 @@ from annotator.campaigns.selection import Text
 from annotator.opinions.models import Question
 from corpora.models import Project, Tag, Token
 from corpora.projects import visible_tokens
-from corpora.search import QueryError
+from corpora.search import QueryError, among
 from corpora.tagset import in_words
 from taggers.arrays import Bools
 from taggers.tags import parts
@@ -41,8 +41,8 @@ def _trusted(text: Text, person: User) -> Bools:
     """Not in question, and neither a mini editor's work nor the person's own."""
     minis = text.project.memberships.filter(role=Role.MINI).values_list("user", flat=True)
     doubted = text.among(list(_in_question(text.project)))
-    usable = np.isin(text.tags, list(text.tagset.assignable))
-    return text.checked & usable & ~doubted & ~np.isin(text["person"], [person.pk, *minis])
+    theirs = text.copy.where(among("person", [person.pk, *minis]))
+    return text.checked & text.with_tags(text.tagset.assignable) & ~doubted & ~theirs
 
 
 def _alike(text: Text, campaign: Campaign) -> Bools:
@@ -50,27 +50,27 @@ def _alike(text: Text, campaign: Campaign) -> Bools:
     selection = text.selection_of(campaign)
     fits = text.fitting(selection)
     if selection.tags or not (fits & text.checked).any():
-        fits |= np.isin(text.words, text.words[fits & text.unchecked])
+        fits |= text.with_words(text.words(fits & text.unchecked))
     return fits
 
 
 def examples(campaign: Campaign, person: User) -> list[int]:
     """Token ids. The answers take turns, on words that have several tags if there are any."""
-    text, pool = Text(campaign.project), np.empty(0, np.int64)
+    text, pool = Text(campaign.project, wait=False), np.empty(0, np.int64)
     allowed = [tag.pk for tag in text.tagset.allowed(campaign)]
     with suppress(QueryError):
         if allowed and not campaign.is_sample:
             pool = np.flatnonzero(_alike(text, campaign) & _trusted(text, person))
     random = np.random.default_rng()
     pool = random.permutation(pool)
-    words = text.words[pool]
-    answers = np.where(np.isin(text.tags[pool], allowed), text.tags[pool], NONE_OF_THESE)
+    words, tags, ids = text.words(pool), text.tags(pool), text.at("id", pool)
+    answers = np.where(np.isin(tags, allowed), tags, NONE_OF_THESE)
     seen_with = np.unique(words * len(text.tagset.today) + answers) // len(text.tagset.today)
     is_plain = ~np.isin(words, seen_with[1:][seen_with[1:] == seen_with[:-1]])
-    order = np.lexsort([text["state"][pool] != Token.State.GOLD, is_plain])
+    order = np.lexsort([text.at("state", pool) != Token.State.GOLD, is_plain])
     kinds, counts = np.unique(answers, return_counts=True)
     commonest = kinds[np.argsort(-counts, kind="stable")[:EXAMPLES]]
-    each = [text["id"][pool[order[answers[order] == kind][:EXAMPLES]]] for kind in commonest]
+    each = [ids[order[answers[order] == kind][:EXAMPLES]] for kind in commonest]
     chosen = [int(pk) for pk in chain(*zip_longest(*each)) if pk is not None][:EXAMPLES]
     return [chosen[place] for place in random.permutation(len(chosen))]
 
@@ -88,11 +88,16 @@ def scores(campaign: Campaign) -> QuerySet[Practice]:
     return campaign.practices.exclude(finished=None).order_by("finished")
 
 
-def around(token: Token, reach: int) -> QuerySet[Token]:
-    near = max(0, token.position - reach), token.position + reach
-    return Token.objects.filter(sentence=token.sentence_id, position__range=near).order_by(
-        "position"
-    )
+def in_context(tokens: list[Token], reach: int) -> list[tuple[Token, list[Token]]]:
+    """Each with the words around it, itself included."""
+    near = Token.objects.filter(sentence__in={token.sentence_id for token in tokens})
+    words = list(near.order_by("position"))
+
+    def around(token: Token) -> list[Token]:
+        own = (word for word in words if word.sentence_id == token.sentence_id)
+        return [word for word in own if abs(word.position - token.position) <= reach]
+
+    return [(token, around(token)) for token in tokens]
 
 
 class Example(NamedTuple):
@@ -109,8 +114,8 @@ class Example(NamedTuple):
         return [(tag, in_words(tag)) for tag in self.options]
 
     @property
-    def sentence(self) -> QuerySet[Token]:
-        return around(self.token, CONTEXT_WORDS)
+    def sentence(self) -> list[Token]:
+        return in_context([self.token], CONTEXT_WORDS)[0][1]
 
 
 def _example(campaign: Campaign, token: Token) -> Example:

@@ -33,7 +33,7 @@ class Progress(NamedTuple):
     def beyond_queue(self) -> Ints:
         """The ids of those that are left and not doubtful."""
         measure, threshold = self.text.doubtful
-        return self.text["id"][self.slots[self.text[measure][self.slots] <= threshold]]
+        return self.text.at("id", self.slots[self.text.at(measure, self.slots) <= threshold])
 
     @property
     def size(self) -> int:
@@ -55,7 +55,7 @@ def progress_of(text: Text, campaign: Campaign) -> Progress:
 def open_campaigns(project: Project, view: Outlook | None = None) -> list[Progress]:
     if not (campaigns := project.campaigns.filter(open=True).order_by("pk")):
         return []
-    text = Text(project, view)
+    text = Text(project, view, wait=False)
     return [progress_of(text, campaign) for campaign in campaigns]
 
 

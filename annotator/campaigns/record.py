@@ -23,15 +23,26 @@ class Record(NamedTuple):
     words: list[Entry]
 
 
+def _counts(text: Text, column: str, keys: Ints, *parts: Bools) -> tuple[Ints, Ints]:
+    """By key: all slots but those of the first part, and all but those of the second.
+
+    `keys` are by stored number. The parts are the smaller ones in a corpus that is being checked.
+    """
+    every = np.zeros(len(keys), int)
+    for block in text.copy.blocks:
+        np.add.at(every, block[column], 1)
+    rests = (every - np.bincount(text.at(column, part), minlength=len(keys)) for part in parts)
+    first, second = (np.bincount(keys, rest, len(keys)).astype(int) for rest in rests)
+    return first, second
+
+
 def _entries(
-    keys: Ints,
+    counts: tuple[Ints, Ints],
     listed: Bools,
-    pending: Bools,
     by: Mapping[int, list[str]],
     name: Callable[[int], str],
 ) -> list[Entry]:
-    tokens = np.bincount(keys, minlength=len(listed))
-    unchecked = np.bincount(keys[pending], minlength=len(listed))
+    tokens, unchecked = counts
     shown = listed & (unchecked == 0)
     shown[list(by)] = True
     shown &= tokens > 0
@@ -43,9 +54,9 @@ def _entries(
     return sorted(entries, key=lambda entry: (-entry.tokens, entry.name))
 
 
-def record(project: Project, *, gold: bool = True) -> Record:
+def record_of(text: Text, *, gold: bool = True) -> Record:
     """Also what a campaign took on and is unchecked in part. A flagged token is not settled."""
-    text, by_tag, by_word = Text(project), defaultdict(list), defaultdict(list)
+    project, by_tag, by_word = text.project, defaultdict(list), defaultdict(list)
     forms = text.copy.forms
     for campaign in project.campaigns.filter(query="", is_sample=False).order_by("pk"):
         word, targets, _ = text.selection_of(campaign)
@@ -53,16 +64,21 @@ def record(project: Project, *, gold: bool = True) -> Record:
             by_tag[tag].append(campaign.name)
         for form in () if targets else forms.in_any_case(word)[:1]:
             by_word[int(forms.ranks[form])].append(campaign.name)
-    pending = text.unchecked | text.flagged
+    left_out = (text["state"] == Token.State.GOLD.value) & (not gold)
+    parts = left_out, left_out | (text.checked & ~text.flagged)
     # Or it would list every word that occurs only in gold data.
-    decided = np.bincount(text.words[text["state"] == Token.State.DECIDED], minlength=len(forms))
-    counted = (text["state"] != Token.State.GOLD) | gold
-    tags, words, pending = text.tags[counted], text.words[counted], pending[counted]
-    every_tag = np.ones(len(text.tagset.today), bool)
+    decided = np.zeros(len(forms), bool)
+    decided[text.words(text["state"] == Token.State.DECIDED.value)] = True
+    today = text.tagset.today
+    every_tag = np.ones(len(today), bool)
     return Record(
-        _entries(tags, every_tag, pending, by_tag, text.tagset.label),
-        _entries(words, decided > 0, pending, by_word, text.spelling),
+        _entries(_counts(text, "tag", today, *parts), every_tag, by_tag, text.tagset.label),
+        _entries(_counts(text, "form", forms.ranks, *parts), decided, by_word, text.spelling),
     )
+
+
+def record(project: Project, *, gold: bool = True) -> Record:
+    return record_of(Text(project), gold=gold)
 
 
 def checked_throughout(project: Project, *, gold: bool = True) -> Record:

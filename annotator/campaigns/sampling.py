@@ -23,11 +23,10 @@ def _draw(text: Text, words: int, run: int, random: np.random.Generator) -> Ints
     """Token ids. Decided words stay in, or the sample would lack the hard ones."""
     earlier = Sampled.objects.filter(campaign__project=text.project).values_list("token", flat=True)
     unfit = (text["state"] == Token.State.GOLD) | (text.unchecked & (text["tag"] == 0))
-    taken = text.sentences[unfit | text.among(list(earlier))]
-    slots = np.flatnonzero((text["bond"] > 0) & ~np.isin(text.sentences, taken))
-    _, units, sizes = np.unique(
-        text.sentences[slots] // run, return_inverse=True, return_counts=True
-    )
+    sentences = np.cumsum(text["bond"] == 0)
+    taken = sentences[unfit | text.among(list(earlier))]
+    slots = np.flatnonzero((text["bond"] > 0) & ~np.isin(sentences, taken))
+    _, units, sizes = np.unique(sentences[slots] // run, return_inverse=True, return_counts=True)
     order = random.permutation(len(sizes))
     wanted = np.searchsorted(np.cumsum(sizes[order]), words) + 1
     turns = np.argsort(order)[units]

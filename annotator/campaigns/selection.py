@@ -39,8 +39,10 @@ def address(project_id: int, word: str = "", tags: Sequence[int] = (), query: st
 class Text:
     """A project's tokens as they are now. Arrays have one item a slot of the copy."""
 
-    def __init__(self, project: Project, view: Outlook | None = None) -> None:
-        self.project, self.copy, self.tagset = project, search.current(project), Tags(project)
+    def __init__(self, project: Project, view: Outlook | None = None, *, wait: bool = True) -> None:
+        """What only shows progress does not `wait` for a copy that is behind."""
+        self.project, self.tagset = project, Tags(project)
+        self.copy = search.current(project) if wait else search.at_once(project)
         self._view = view
         self._columns: dict[str, Ints] = {}
 
@@ -56,27 +58,42 @@ class Text:
 
     @cached_property
     def unchecked(self) -> Bools:
-        found: Bools = (self["state"] == Token.State.MACHINE) & (self["bond"] > 0)
-        return found
+        machine = Token.State.MACHINE.value
+        return self.copy.where(lambda block: (block["state"] == machine) & block.words())
 
     @cached_property
     def checked(self) -> Bools:
-        found: Bools = self["state"] != Token.State.MACHINE
-        return found
+        return self.copy.where(lambda block: block["state"] != Token.State.MACHINE.value)
 
-    @cached_property
-    def tags(self) -> Ints:
+    def at(self, name: str, slots: Ints | Bools) -> Ints:
+        return self.copy.at(name, np.flatnonzero(slots) if slots.dtype == bool else slots)  # type: ignore[arg-type]
+
+    def tags(self, slots: Ints | Bools) -> Ints:
         """Under today's names, also where a merge has yet to reach."""
-        return self.tagset.today.take(self["tag"])
+        return self.tagset.today.take(self.at("tag", slots))
 
-    @cached_property
-    def words(self) -> Ints:
+    def words(self, slots: Ints | Bools) -> Ints:
         """Forms that differ only in letter case share a number."""
-        return self.copy.forms.ranks.take(self["form"])
+        return self.copy.forms.ranks.take(self.at("form", slots))
+
+    def with_words(self, words: Ints) -> Bools:
+        forms = np.flatnonzero(np.isin(self.copy.forms.ranks, words))
+        return self.copy.where(search.among("form", forms))
+
+    def with_tags(self, tag_ids: Iterable[int]) -> Bools:
+        stored = np.flatnonzero(np.isin(self.tagset.today, list(tag_ids)))
+        return self.copy.where(search.among("tag", stored))
 
     @cached_property
-    def sentences(self) -> Ints:
-        return np.cumsum(self["bond"] == 0)
+    def tagged(self) -> Bools:
+        return self.copy.where(lambda block: block["tag"] > 0)
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.flatnonzero(self.copy.where(lambda block: block["bond"] == 0))
+
+    def sentences(self, slots: Ints) -> Ints:
+        return np.searchsorted(self._ends, slots)
 
     def spelling(self, word: int) -> str:
         forms = self.copy.forms
@@ -90,7 +107,7 @@ class Text:
         return self.copy.forms.ranks[self.copy.forms.order]
 
     def among(self, token_ids: Ints | Sequence[int]) -> Bools:
-        return np.isin(self["id"], np.asarray(token_ids, np.int64))
+        return self.copy.where(search.among("id", token_ids))
 
     @cached_property
     def flagged(self) -> Bools:
@@ -100,23 +117,24 @@ class Text:
     def slots(self, token_ids: Ints) -> tuple[Ints, Ints]:
         """The slots of those that still exist, in the order of the text, and their places."""
         slots, order = np.flatnonzero(self.among(token_ids)), np.argsort(token_ids)
-        return slots, order[np.searchsorted(token_ids, self["id"][slots], sorter=order)]
-
-    def _with_tags(self, tag_ids: Iterable[int]) -> Bools:
-        return np.isin(self.tagset.today, list(tag_ids))
+        return slots, order[np.searchsorted(token_ids, self.at("id", slots), sorter=order)]
 
     def fitting(self, selection: Selection) -> Bools:
         """Checked tokens too. Raises `QueryError`."""
-        fits: Bools = self["bond"] > 0
+        fits = self.copy.where(lambda block: block.words())
         if selection.word:
-            fits &= np.isin(self["form"], self.copy.forms.in_any_case(selection.word))
+            fits &= self.copy.where(
+                search.among("form", self.copy.forms.in_any_case(selection.word))
+            )
         if selection.tags:
-            fits &= self._with_tags(selection.tags).take(self["tag"])
+            fits &= self.with_tags(selection.tags)
         if selection.query:
             hits = search.search(
                 self.project, selection.query, doubtful=self.doubtful, copy=self.copy
             )
-            fits &= self.among(hits.targets("id"))
+            hit = np.zeros(len(fits), bool)
+            hit[hits.target_slots()] = True
+            fits &= hit
         return fits
 
     def selection_of(self, campaign: Campaign) -> Selection:

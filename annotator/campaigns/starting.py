@@ -37,16 +37,16 @@ class Draft:
 
     @cached_property
     def doubtful_ids(self) -> list[int]:
-        order = np.argsort(~self.text["tag_doubt"][self.slots], kind="stable")
-        return list(map(int, self.text["id"][self.slots[order[:LOOKED_AT]]]))
+        order = np.argsort(~self.text.at("tag_doubt", self.slots), kind="stable")
+        return list(map(int, self.text.at("id", self.slots[order[:LOOKED_AT]])))
 
     @cached_property
     def confusions(self) -> Counter[tuple[int, int]]:
         """Those of the evidence that tokens like these had."""
         evidence, (word, tags, query) = self.evidence, self.selection
-        like = evidence.wrong & np.isin(evidence.said, tags or self.text.tags[self.slots])
+        like = evidence.wrong & np.isin(evidence.said, tags or self.text.tags(self.slots))
         if word or query:
-            like &= np.isin(evidence.words, self.text.words[self._fits])
+            like &= np.isin(evidence.words, self.text.words(self._fits))
         return Counter(
             zip(evidence.said[like].tolist(), evidence.right[like].tolist(), strict=True)
         )
@@ -60,8 +60,8 @@ class Draft:
                 weights[today[tag]] += (tag != own) * (percent or 0) / 100
         if not weights.any():  # Another tagger's output may come without candidates.
             text = self.text
-            alike = text.checked & np.isin(text.words, text.words[self.slots])
-            weights += np.bincount(text.tags[alike], minlength=len(weights))
+            alike = text.checked & text.with_words(text.words(self.slots))
+            weights += np.bincount(text.tags(alike), minlength=len(weights))
         # The evidence weighs as much as the tagger's own second thoughts, once it has some cases.
         weight = max(weights.sum(), 1) / max(self.confusions.total(), FEW_CASES)
         for (_, right), count in self.confusions.items():
@@ -74,7 +74,7 @@ class Draft:
         usable, (word, targets, query) = self.text.tagset.assignable, self.selection
         if len(targets) == 2 and not (word or query):  # One against the other.
             return [tag for tag in targets if tag in usable]
-        own = Counter(self.text.tags[self.slots].tolist())
+        own = Counter(self.text.tags(self.slots).tolist())
         chosen = [tag for tag, _ in own.most_common() if tag in usable]
         rivals = {tag: weight for tag, weight in self._rivals().items() if tag in usable}
         most, missing = max(KEYS, len(chosen) * 2), sum(rivals[t] for t in rivals.keys() - chosen)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -38,7 +38,7 @@ class Row(NamedTuple):
 
 def campaigns(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project, person = project_for_member(request, project_id), user_of(request)
-    own, text = work.campaigns_of(project, person).order_by("pk"), Text(project)
+    own, text = work.campaigns_of(project, person).order_by("pk"), Text(project, wait=False)
     role = role_in(person, project)
     is_manager = role == Role.MANAGER
 
@@ -52,14 +52,19 @@ def campaigns(request: HttpRequest, project_id: int) -> HttpResponseBase:
     ]
     if is_manager:
         columns.insert(1, Column("People", lambda row: _names(row.progress.campaign)))
+    members = Prefetch("people", User.objects.filter(memberships__project=project))
     rows = [
-        Row(progress.progress_of(text, each), work.needs_practice(each, person))
-        for each in own.filter(open=True)
+        Row(
+            progress.progress_of(text, each),
+            role == Role.MINI and work.needs_practice(each, person),
+        )
+        for each in own.filter(open=True).prefetch_related(members)
     ]
     past = [Column("Campaign", "name", link=page), Column("Started", "created", "time")]
     context = {
         "project": project,
         "is_manager": is_manager,
+        "is_behind": text.copy.behind,
         "is_mini": role == Role.MINI,
         "open": Table("open", "Open", columns, rows, rows_a_page=50, actions="campaigns/next.html"),
         "closed": Table("closed", "Closed", past, own.filter(open=False).reverse()),
@@ -72,7 +77,8 @@ def _members(campaign: Campaign) -> QuerySet[User]:
 
 
 def _names(campaign: Campaign) -> str:
-    return ", ".join(sorted(person.username for person in _members(campaign))) or "nobody yet"
+    """Of a campaign whose members are prefetched."""
+    return ", ".join(sorted(person.username for person in campaign.people.all())) or "nobody yet"
 
 
 def _started(request: HttpRequest, draft: Draft, name: str) -> HttpResponse:
@@ -84,16 +90,16 @@ def _started(request: HttpRequest, draft: Draft, name: str) -> HttpResponse:
 
 def new(request: HttpRequest, project_id: int, *, start: bool = False) -> HttpResponseBase:
     """An address can fill in the form. If a campaign cannot `start`, the form says why."""
-    text = Text(project_for_manager(request, project_id))
+    text = Text(project_for_manager(request, project_id), wait=start)
     data = (request.POST if request.method == "POST" else request.GET).dict()
     form = SelectionForm(text, data)
-    context: dict[str, Any] = {"project": text.project, "form": form}
+    context: dict[str, Any] = {"project": text.project, "form": form, "is_behind": text.copy.behind}
     if form.is_valid() and (draft := form.draft):
         if start:
             return _started(request, draft, form.cleaned_data["name"])
         tags = [text.tagset.short(pk) for pk in draft.tags]
         first = Token.objects.filter(pk__in=draft.doubtful_ids[:PREVIEWED]).order_by("-tag_doubt")
-        lines = [(token, practice.around(token, CONTEXT_WORDS)) for token in first]
+        lines = practice.in_context(list(first), CONTEXT_WORDS)
         context |= {"draft": draft, "tags": tags, "lines": lines}
     return render(request, "campaigns/new.html", context)
 
@@ -120,7 +126,8 @@ def _people(campaign: Campaign, found: progress.Outcome) -> Table:
 
 def campaign(request: HttpRequest, project_id: int, campaign_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
-    campaign, text = get_object_or_404(project.campaigns, pk=campaign_id), Text(project)
+    campaign = get_object_or_404(project.campaigns, pk=campaign_id)
+    text = Text(project, wait=False)
     form = CampaignForm(text, campaign, posted(request))
     if form.is_valid():
         with ledger.writing(project_id):
@@ -139,6 +146,7 @@ def campaign(request: HttpRequest, project_id: int, campaign_id: int) -> HttpRes
         "form": form,
         "progress": progress.progress_of(text, campaign),
         "outcome": found,
+        "is_behind": text.copy.behind,
         "targets": [short(pk) for pk in text.selection_of(campaign).tags],
         "examples": len(practice.examples(campaign, user_of(request))),
         "is_unused": not campaign.handed.exists(),
@@ -164,7 +172,8 @@ def close(request: HttpRequest, project_id: int, campaign_id: int) -> HttpRespon
 
 def checked(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_corrector(request, project_id)
-    found = record.record(project)
+    text = Text(project, wait=False)
+    found = record.record_of(text)
     columns = [
         Column("Tokens", "tokens", "number"),
         Column("Unchecked", "unchecked", "number"),
@@ -175,6 +184,7 @@ def checked(request: HttpRequest, project_id: int) -> HttpResponseBase:
     tags, words = [Column("Tag", "name", "tag"), *columns], [Column("Word", "name"), *columns]
     context = {
         "project": project,
+        "is_behind": text.copy.behind,
         "tags": Table("checked-tags", "Tags", tags, found.tags, empty),
         "words": Table("checked-words", "Words", words, found.words, empty),
     }

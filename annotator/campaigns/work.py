@@ -40,15 +40,15 @@ def waiting(campaign: Campaign) -> Ints:
     The most doubtful come first, so that a campaign that is cut short has done the most good. A
     sample keeps the order of its draw, so that any part of it is a fair sample too.
     """
-    text = Text(campaign.project)
+    text = Text(campaign.project, wait=False)
     if campaign.is_sample:
         ids = sampled_ids(campaign)
-        return ids[np.isin(ids, text["id"][text.unchecked])]
+        return ids[np.isin(ids, text.at("id", text.left_in(campaign)))]
     try:
         slots = np.flatnonzero(text.left_in(campaign))
     except QueryError:  # The campaign's page says what is wrong.
         return np.empty(0, np.int64)
-    return text["id"][slots[np.argsort(~text["tag_doubt"][slots], kind="stable")]]
+    return text.at("id", slots)[np.argsort(~text.at("tag_doubt", slots), kind="stable")]
 
 
 def allowed_tags(campaign: Campaign) -> list[Tag]:

@@ -10,11 +10,14 @@ import numpy as np
 from annotator.lab.files import genre_in, numbered
 from annotator.lab.forms import Offer
 from annotator.lab.stored import model_labels, spot_checks, stored_models
+from annotator.recent import MANY_WORDS, recent
 from annotator.starting.borrowing import borrowed_sentences
 from corpora import ledger, lexicon, models, search, versions
 from corpora.helpers import helpers_of
 from corpora.models import Project, Token, Upload
+from corpora.projects import visible_documents
 from corpora.reading import CHECKED_COLUMNS, READY, accepted_tags, as_checked, by_sentence
+from corpora.tally import Tally
 from taggers.arrays import Ints
 from taggers.helping.helpers import Helper, with_tags
 from taggers.holding_out import checked_words
@@ -47,13 +50,24 @@ def _empty(rows: Rows) -> dict[int, Document]:
     }
 
 
+def _genres(project: Project) -> tuple[set[str], set[str]]:
+    """Those with checked words, and those with other words than gold."""
+    checked, untagged = set[str](), set[str]()
+    named = visible_documents(project.pk).exclude(metadata={})
+    for metadata, packed in named.values_list("metadata", "packed_tally").iterator():
+        if (genre := genre_in(metadata)) and not (genre in checked and genre in untagged):
+            tally = Tally.unpack(bytes(packed))
+            checked |= {genre} if tally.gold + tally.decided else set()
+            untagged |= {genre} if tally.words > tally.gold else set()
+    return checked, untagged
+
+
 def offer(project: Project) -> Offer:
-    rows = _rows(project).values()
-    checked = {genre_in(x.metadata) for x in rows if x.tally.gold + x.tally.decided}
-    untagged = {genre_in(x.metadata) for x in rows if x.tally.words > x.tally.gold}
+    is_large = ledger.totals(project.pk).words > MANY_WORDS
+    checked, untagged = recent(project, "genres", lambda: _genres(project), lambda _: is_large)
     return {
-        "genres": sorted(checked - {""}),
-        "untagged_genres": sorted(untagged - {""}),
+        "genres": sorted(checked),
+        "untagged_genres": sorted(untagged),
         "helpers": list(project.helpers.values_list("name", flat=True)),
         "models": model_labels(project),
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from datetime import timedelta
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
 from uuid import UUID
@@ -85,11 +85,15 @@ class Desk(Queues):
         waits = reduce(or_, map(self._waiting_in, MIXED.get(self.seat.queue, [self.seat.queue])))
         return Token.objects.filter(self._skipped, waits).count()
 
+    @cached_property
+    def _leaving(self) -> list[int]:
+        return list(self.project.documents.filter(deleting=True).values_list("pk", flat=True))
+
     def _open(self, queue: str) -> QuerySet[Token]:
         """A person's own documents come first, and those of other members not at all."""
         tokens = self.tokens(queue).exclude(self._skipped)
-        if leaving := list(self.project.documents.filter(deleting=True).only("pk")):
-            tokens = tokens.exclude(sentence__document__in=leaving)
+        if self._leaving:
+            tokens = tokens.exclude(sentence__document__in=self._leaving)
         if queue == Queue.FLAGS:
             flags = self.project.flags.filter(open=True).exclude(token__in=self._skips)
             flags = flags.exclude(token__state=Token.State.RETIRED).order_by("token")

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import F, IntegerField
+from django.db.models import F, IntegerField, Value
 from django.db.models.functions import Coalesce
 
 from annotator.crossing.results import held_out
@@ -120,7 +120,9 @@ class Evidence:
         text, crossed = self.drafted, held_out(self.project)
         answers = np.flatnonzero(text.checked)
         text = text.saying(answers, answers * 0, [""] * len(answers), answers * 0)
-        decisions = self.project.decisions.annotate(stands=STANDING, kept=F(_KEPT))
+        # Finding each decision's upload takes most of the time.
+        kept = F(_KEPT) if self.project.uploads.filter(keeps_tags=True).exists() else Value(False)
+        decisions = self.project.decisions.annotate(stands=STANDING, kept=kept)
         rows = decisions.filter(created__gte=(crossed or self.project).created).values_list(
             "token",
             Coalesce("tag_before__successor", "tag_before", 0, output_field=IntegerField()),

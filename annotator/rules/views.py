@@ -10,12 +10,14 @@ from annotator.crossing.tasks import ask
 from annotator.forms import posted
 from annotator.jobs.actions import active_jobs, last_job, unresolved_failures
 from annotator.jobs.models import Job
+from annotator.recent import MANY_WORDS
 from annotator.rules import actions, offers, proposals, scoring, tables
 from annotator.rules.classes import NUMERAL, Members
 from annotator.rules.forms import ClassForm, RuleForm, WordsForm
 from annotator.rules.models import Rule, WordClass
 from annotator.rules.scoring import Evidence
 from annotator.tables import render_tables
+from corpora import ledger
 from corpora.editing import Refused
 from corpora.models import Project
 from corpora.search import QueryError
@@ -32,7 +34,10 @@ def _page(project: Project, *kinds: Job.Kind, **context: Any) -> dict[str, Any]:
 def word_classes(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
     context = _page(project, Job.Kind.TAG, classes=tables.classes(project))
-    if not request.headers.get("HX-Request"):  # The progress bar's reloads need no proposals.
+    asked = request.GET.keys() & {"propose", "csv", "proposed-page"}
+    if not asked and ledger.totals(project.pk).words > MANY_WORDS:
+        context["can_propose"] = True
+    elif not request.headers.get("HX-Request"):  # The progress bar's reloads need no proposals.
         context["proposed"] = tables.proposed(proposals.proposals(Evidence(project)))
     return render_tables(request, "rules/classes.html", context)
 

@@ -52,7 +52,7 @@ def _listed(request: HttpRequest, project: Project, found: list[Tag]) -> Page[Ta
     if query := typed(request, "q")[:LONGEST_QUERY]:
         found = search(found, query)
     if request.GET.get("order") == "count":
-        uses = tag_counts.uses(project)
+        uses = tag_counts.uses(project, wait=False)
         found = sorted(found, key=lambda tag: -uses[tag.pk].total)
     return Paginator(found, TAGS_A_PAGE).get_page(request.GET.get("page"))
 
@@ -91,9 +91,9 @@ def tagset(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def counts(request: HttpRequest, project_id: int) -> HttpResponse:
-    """Apart from the page, as the first count of a large corpus takes a second."""
+    """Apart from the page, which need not wait for the search copy."""
     project = project_for_corrector(request, project_id)
-    asked, uses = set(request.GET.get("tags", "").split(",")), tag_counts.uses(project)
+    asked, uses = set(request.GET.get("tags", "").split(",")), tag_counts.uses(project, wait=False)
     shown = [tag for tag in project.tags.only("project", "value") if str(tag.pk) in asked]
     rows = [(tag, uses[tag.pk].total, _search_address(tag)) for tag in shown]
     return render(request, "tagsets/counts.html", {"rows": rows})
@@ -108,7 +108,7 @@ def _tag_page(
         "form": form,
         "default": describe(tag.value),
         "whole": tag in _in_use(project),
-        "use": tag_counts.use_of(project, [tag.pk]),
+        "use": tag_counts.use_of(project, [tag.pk], wait=False),
         "examples": tag_counts.examples(project, [tag.pk]),
         "search_address": _search_address(tag),
         "old_names": tag.predecessors.order_by("pk"),

@@ -95,13 +95,15 @@ def decisions_for_update(project: Project) -> int:
 
 
 def learnable_words(project: Project) -> int:
-    """The checked words that a training would learn from. Meant for projects that have few."""
+    """The checked words that a training would learn from. It stops counting at FIRST_WORDS."""
+    if (gold := ledger.totals(project.pk).gold) >= FIRST_WORDS:
+        return gold
     decided = project.decisions.filter(
         token__state=Token.State.DECIDED,
         token__withheld=False,
         token__tag__status=Tag.Status.ACCEPTED,
     )
-    return ledger.totals(project.pk).gold + decided.values("token").distinct().count()
+    return gold + decided.values("token").distinct()[:FIRST_WORDS].count()
 
 
 def listed(project: Project) -> QuerySet[ModelVersion]:

@@ -1,6 +1,6 @@
 """The batches that were decided, and undoing one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 from uuid import uuid4
 
@@ -14,26 +14,31 @@ from annotator.accounts.access import batch_to_undo, manages, project_for_correc
 from annotator.forms import typed
 from annotator.review.actions import undo_batch
 from corpora.decisions import Act
-from corpora.models import Batch, Project
+from corpora.models import Batch, Decision, Tag
 
 BATCHES_A_PAGE = 25
 FORMS_SHOWN = 6
 
 
-def _summary(project: Project, batch: Batch) -> dict[str, Any]:
-    made = batch.decisions.filter(undoes=None).order_by("pk")
-    rows = list(
-        made.values_list("token", "token__form", "tag", "lemma", "tag_before", "lemma_before")
-    )
-    forms, tags = list(Counter(row[1] for row in rows)), {row[2] for row in rows}
+def _summary(batch: Batch, rows: list[Any], tags: dict[int, Tag]) -> dict[str, Any]:
+    forms, chosen = list(Counter(row[1] for row in rows)), {row[2] for row in rows}
     return {
         "batch": batch,
         "size": len(rows),
         "corrected": sum(row[2:4] != row[4:6] for row in rows),
         "token": rows[0][0] if rows else None,
         "forms": " ".join(forms[:FORMS_SHOWN]) + " …" * (len(forms) > FORMS_SHOWN),
-        "tag": project.tags.get(pk=tags.pop()) if len(tags) == 1 else None,
+        "tag": tags[chosen.pop()] if len(chosen) == 1 else None,
     }
+
+
+def _summaries(listed: list[Batch]) -> list[dict[str, Any]]:
+    made, rows = Decision.objects.filter(batch__in=listed, undoes=None), defaultdict(list)
+    columns = ("token", "token__form", "tag", "lemma", "tag_before", "lemma_before", "batch")
+    for row in made.order_by("pk").values_list(*columns):
+        rows[row[-1]].append(row)
+    tags = Tag.objects.in_bulk({own[0][2] for own in rows.values()})
+    return [_summary(batch, rows[batch.pk], tags) for batch in listed]
 
 
 def batches(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -45,7 +50,7 @@ def batches(request: HttpRequest, project_id: int) -> HttpResponse:
         decided = project.tokens.filter(form=form, version__gt=0)
         listed = listed.filter(pk__in=decided.values("decisions__batch"))
     page = Paginator(listed, BATCHES_A_PAGE).get_page(request.GET.get("page"))
-    rows = [_summary(project, batch) for batch in page]
+    rows = _summaries(list(page))
     context = {"project": project, "page": page, "rows": rows, "form": form}
     return render(request, "workbench/batches.html", context)
 

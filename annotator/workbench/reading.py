@@ -1,6 +1,6 @@
 """Reading a document with its tags, a chunk to a page."""
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -11,7 +11,7 @@ from annotator.forms import whole_number
 from annotator.review.outlook import outlook
 from annotator.review.payload import Json
 from annotator.workbench.desk import desk_json
-from corpora.models import Chunk, Document, Project, Token
+from corpora.models import Chunk, Document, Project, Sentence, Token
 from corpora.pretagging import taggable_chunks
 from corpora.projects import visible_documents
 
@@ -30,7 +30,8 @@ def _page(request: HttpRequest, project: Project, document: Document) -> Json:
     With `doubtful`, the next one that has a doubtful word, if there is any.
     """
     # Joining sentences can leave a chunk empty.
-    pages = list(document.sentences.values_list("chunk", flat=True).distinct().order_by("chunk"))
+    filled = document.chunks.filter(Exists(Sentence.objects.filter(chunk=OuterRef("pk"))))
+    pages = list(filled.order_by("pk").values_list("pk", flat=True))
     if not pages:
         raise Http404
     tokens = Token.everything.filter(sentence__document=document)

@@ -1,5 +1,6 @@
 """Searching a project with CQL, as docs/search.md describes it."""
 
+from corpora.search.attributes import among
 from corpora.search.columns import Copy
 from corpora.search.keeping import at_once, current, refresh, tend
 from corpora.search.patterns import QueryError
@@ -13,6 +14,7 @@ __all__ = [
     "Order",
     "QueryError",
     "Results",
+    "among",
     "at_once",
     "current",
     "following",

@@ -72,7 +72,7 @@ _WORDS = {"word": "form", "form": "form", "lc": "form", "lemma": "lemma", "lemma
 ATTRIBUTES = (*_WORDS, *TAG_NAMES, "state", "person", *DOUBTS, "note", "doc")
 
 
-def _among(column: str, numbers: Ints | Sequence[int]) -> Test:
+def among(column: str, numbers: Ints | Sequence[int]) -> Test:
     wanted = np.asarray(numbers, np.int64)
     if len(wanted) > FEW:
         table = np.zeros(wanted.max() + 2, bool)
@@ -129,7 +129,7 @@ class Attributes:
             case Compares():
                 return self._compares(condition)
             case Among(column, numbers):
-                return _among(column, numbers)
+                return among(column, numbers)
             case Not(inner):
                 test = self.test(inner)
                 return lambda block: ~test(block)
@@ -143,11 +143,11 @@ class Attributes:
             column = _WORDS[attribute]
             vocabulary = self._copy.forms if column == "form" else self._copy.lemmas
             value = replace(value, any_case=value.any_case or attribute.endswith("lc"))
-            return _among(column, vocabulary.matching(Comparison(value, self._allowance)))
+            return among(column, vocabulary.matching(Comparison(value, self._allowance)))
         if attribute in TAG_NAMES:
             names = TAG_NAMES[attribute]
             rows = [(key, name) for key, tag in self._tags.items() for name in names(tag)]
-            return _among("tag", named(rows, value, self._allowance))
+            return among("tag", named(rows, value, self._allowance))
         if attribute == "doc" or attribute.startswith("doc."):
             return self._in_documents(attribute[4:], value)
         if attribute in DOUBTS:
@@ -189,7 +189,7 @@ class Attributes:
         names = [name for name, found in zip(_STATES, matches, strict=True) if found]
         if not names:
             raise _unknown("state", value.text, _STATES)
-        tests = [_among("state", [state for name in names for state in _STATES[name]])]
+        tests = [among("state", [state for name in names for state in _STATES[name]])]
         if "doubtful" in names:
             measure, threshold = self._doubtful
             tests.append(lambda block: block[measure] > threshold)
@@ -199,7 +199,7 @@ class Attributes:
         people = list(get_user_model().objects.values_list("pk", "username"))
         value = replace(value, any_case=True)
         nobody = [0] if value.text == "" else []
-        return _among("person", nobody or named(people, value, self._allowance))
+        return among("person", nobody or named(people, value, self._allowance))
 
     @cached_property
     def _notes(self) -> list[tuple[int, str]]:
@@ -209,7 +209,7 @@ class Attributes:
         return list(own.values_list("token", "text"))
 
     def _noted(self, value: Value) -> Test:
-        return _among("id", _matching(self._notes, value, self._allowance))
+        return among("id", _matching(self._notes, value, self._allowance))
 
     def _compares(self, condition: Compares) -> Test:
         measure, compare = condition.measure, _OPERATORS[condition.operator]

@@ -4,7 +4,7 @@ After each sentence comes one slot that is no word, so that no match can run int
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from corpora.search.vocabulary import Vocabulary
 from corpora.tally import MEASURES
-from taggers.arrays import Bools, Ints
+from taggers.arrays import Bools, Ints, bounds_of
 
 # Zero means none, also in the slot after a sentence. The measures are zero on checked tokens.
 COLUMNS = {
@@ -27,6 +27,7 @@ COLUMNS = {
     "state": "u1",
     "bond": "u1",
 }
+VOCABULARY_OF = {"form": "forms", "multiword": "forms", "lemma": "lemmas"}
 # How a word is bound to the next one. Zero is for the slot after a sentence.
 SPACED, TOUCHING, IN_MULTIWORD = 1, 2, 3
 # Two positions in a block fit in 32 bits, and its working arrays in the processor's cache.
@@ -119,6 +120,26 @@ class Copy:
         ):
             vars(changed)["blocks"] = [block.with_pieces(pieces) for block in self.blocks]
         return changed
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each block's first slot, and then the number of slots."""
+        return bounds_of([block.size for block in self.blocks])
+
+    def where(self, test: Callable[[Block], Bools]) -> Bools:
+        """For all slots. Block by block is several times as quick as on whole columns."""
+        return np.concatenate([np.empty(0, bool), *map(test, self.blocks)])
+
+    def at(self, name: str, slots: Ints) -> Ints:
+        """`column(name)[slots]`, without putting the column together."""
+        order, values = np.argsort(slots, kind="stable"), np.empty(len(slots), COLUMNS[name])
+        cuts = np.searchsorted(slots[order], self.starts)
+        for block, start, first, last in zip(
+            self.blocks, self.starts, cuts, cuts[1:], strict=False
+        ):
+            if first < last:
+                values[order[first:last]] = block[name].take(slots[order[first:last]] - start)
+        return values
 
     def column(self, name: str) -> Ints:
         """Of all slots, in the order of the text."""

@@ -1,9 +1,12 @@
 """Bringing a copy up to date, by reading the chunks whose revision differs."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
+from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,20 +17,36 @@ from django.db.models.functions import Coalesce
 from corpora.decisions import STANDING
 from corpora.models import Chunk, Decision, Token
 from corpora.reading import ready_chunks
-from corpora.search.columns import COLUMNS, IN_MULTIWORD, SPACED, TOUCHING, Copy, Piece
+from corpora.search.columns import (
+    COLUMNS,
+    IN_MULTIWORD,
+    SPACED,
+    TOUCHING,
+    VOCABULARY_OF,
+    Copy,
+    Piece,
+)
 from corpora.search.replaying import replayed
 from corpora.search.vocabulary import Vocabulary
 from corpora.tally import MEASURES
 from taggers.arrays import Ints
 
 # Bounds the rows that are in memory at once.
-CHUNKS_A_READ = 50
+CHUNKS_A_READ = 25
 # The sum of so many bits of each revision fits in 64.
 _SUMMED_BITS = 2**36 - 1
 _CHUNK = ("pk", "revision", "document_id")
-_TEXTS = ("form", "multiword", "lemma")
 _PLACE = ("sentence__chunk_id", "sentence__position", "sentence_id", "position")
-_NUMBERS = (*_PLACE, "id", "tag_or_zero", "state", "space_after", "multiword_length", *MEASURES)
+_NUMBERS = (
+    *_PLACE,
+    "id",
+    "tag_or_zero",
+    "state",
+    "version",
+    "space_after",
+    "multiword_length",
+    *MEASURES,
+)
 _reading = ContextVar("reading", default=False)
 
 
@@ -55,8 +74,8 @@ def _rows(query: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
-def _deciders(chunk_ids: Sequence[int], token_ids: Ints) -> list[int]:
-    decisions = Decision.objects.filter(token__sentence__chunk_id__in=chunk_ids)
+def _deciders(token_ids: Ints) -> list[int]:
+    decisions = Decision.objects.filter(token__in=token_ids.tolist())
     # As a filter, STANDING would make SQLite walk all decisions that are no undo.
     rows = decisions.annotate(stands=STANDING).order_by("token_version")
     latest = {
@@ -76,25 +95,43 @@ def _bonds(space_after: Ints, multiword_length: Ints) -> Ints:
 
 
 class _Reader:
-    def __init__(self, forms: Vocabulary, lemmas: Vocabulary) -> None:
-        self.forms, self.lemmas = forms, lemmas
+    """Numbers words as it meets them. A vocabulary is slow to extend, so that is done once."""
+
+    def __init__(self) -> None:
+        self._met: dict[str, dict[str, int]] = {
+            name: defaultdict(count().__next__) for name in VOCABULARY_OF.values()
+        }
+        self._columns: list[dict[str, Ints]] = []
+
+    def vocabularies(self, copy: Copy) -> dict[str, Vocabulary]:
+        """The copy's, with the new words. All that was read gets its numbers in them."""
+        longer, numbers = {}, {}
+        for name, met in self._met.items():
+            longer[name], numbers[name] = getattr(copy, name).including(list(met))
+        for columns in self._columns:
+            for column, name in VOCABULARY_OF.items():
+                words = columns["bond"] > 0
+                columns[column][words] = numbers[name][columns[column][words]]
+        return longer
 
     def _tokens(self, chunk_ids: Sequence[int]) -> dict[str, Ints]:
         """Columns of words alone, sorted by chunk id and then as in the text."""
         tokens = Token.objects.filter(sentence__chunk_id__in=chunk_ids)
-        names = (*_TEXTS, *_NUMBERS)
+        names = (*VOCABULARY_OF, *_NUMBERS)
         rows = _rows(tokens.annotate(tag_or_zero=Coalesce("tag_id", 0)).values_list(*names))
-        table = np.array(rows, object).reshape(-1, len(names))
-        read = dict(zip(_NUMBERS, table[:, len(_TEXTS) :].astype(np.int64).T, strict=True))
-        self.forms, read["form"] = self.forms.including(table[:, 0].tolist())
-        self.forms, read["multiword"] = self.forms.including(table[:, 1].tolist())
-        self.lemmas, read["lemma"] = self.lemmas.including(table[:, 2].tolist())
+        read = {}
+        for place, name in enumerate(names):
+            values = map(itemgetter(place), rows)
+            if name in VOCABULARY_OF:
+                values = map(self._met[VOCABULARY_OF[name]].__getitem__, values)
+            read[name] = np.fromiter(values, np.int64, len(rows))
         order = np.lexsort([read[name] for name in reversed(_PLACE)])
         read = {name: column[order] for name, column in read.items()}
 
         checked = read["state"] != Token.State.MACHINE
         read["tag"], read["person"] = read["tag_or_zero"], np.zeros(len(rows), np.int64)
-        read["person"][checked] = _deciders(chunk_ids, read["id"][checked])
+        decided = read["version"] > 0
+        read["person"][checked & decided] = _deciders(read["id"][checked & decided])
         read["bond"] = _bonds(read["space_after"], read["multiword_length"])
         for measure in MEASURES:
             read[measure][checked] = 0
@@ -106,6 +143,7 @@ class _Reader:
         columns = {
             name: np.insert(read[name].astype(dtype), ends, 0) for name, dtype in COLUMNS.items()
         }
+        self._columns.append(columns)
         owners = read["sentence__chunk_id"]
         owners = np.insert(owners, ends, owners[ends - 1])
         for chunk_id, revision, document in chunks:
@@ -122,10 +160,10 @@ def _matches(copy: Copy, project_id: int) -> bool:
 
 
 def _read(copy: Copy, rows: Sequence[tuple[int, int, int]]) -> Copy:
-    reader, pieces = _Reader(copy.forms, copy.lemmas), dict[int, Piece]()
+    reader, pieces = _Reader(), dict[int, Piece]()
     for start in range(0, len(rows), CHUNKS_A_READ):
         pieces.update(reader.pieces(rows[start : start + CHUNKS_A_READ]))
-    words = {"forms": reader.forms, "lemmas": reader.lemmas}
+    words = reader.vocabularies(copy) if rows else {}
     return copy.with_pieces(pieces, reads=copy.reads + len(rows), **words)
 
 

@@ -13,12 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from corpora.search.columns import COLUMNS, Copy, Piece
+from corpora.search.columns import COLUMNS, VOCABULARY_OF, Copy, Piece
 from corpora.search.vocabulary import Vocabulary
 from taggers.arrays import Ints
 
 ALIGNMENT = 8
-VOCABULARY_OF = {"form": "forms", "multiword": "forms", "lemma": "lemmas"}
 
 # An array's type, length and parts. Parts are made one by one, so that memory stays flat.
 Planned = tuple[str, int, Iterable[Ints]]

@@ -78,6 +78,11 @@ class Results:
         values = [block[column].take(found.targets) for block, found in pairs]
         return np.concatenate([np.empty(0, int), *values])
 
+    def target_slots(self) -> Ints:
+        pairs = zip(self._copy.starts, self._matches, strict=False)
+        slots = (start + found.targets.astype(int) for start, found in pairs)
+        return np.concatenate([np.empty(0, int), *slots])
+
     def commonest_forms(self, count: int) -> list[tuple[str, int]]:
         """The forms of the targets, each with its number of hits."""
         hits = np.bincount(self.targets("form"))

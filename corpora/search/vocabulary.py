@@ -64,7 +64,8 @@ class Vocabulary:
         """This vocabulary or a longer one, and the numbers of `words` in it."""
         distinct, places = intern(words)
         lines = [word.replace("\n", " ").replace("\0", " ") for word in distinct]
-        find = self._look_up if len(lines) * FEW_WORDS < len(self) else self._numbers.get
+        few = len(lines) * FEW_WORDS < len(self) and "_numbers" not in vars(self)
+        find = self._look_up if few else self._numbers.get
         numbers = {line: find(line) for line in lines}
         new = sorted((line for line in numbers if numbers[line] is None), key=str.casefold)
         added = {word: number for number, word in enumerate(new, len(self))}

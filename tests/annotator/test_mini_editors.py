@@ -24,9 +24,8 @@ def test_a_campaign_asks_its_unchecked_words_whatever_their_doubt(campaign, toke
     campaign.practices.create(person=mini.user, finished=timezone.now())
     assert mini.forms(campaign.queue) == ["a1", "a3"]
     mini.send("flag", tokens["a3"], queue=campaign.queue)
-    assert mini.decide(tokens["a1"], ADJ, queue=campaign.queue).json()["sizes"] == {
-        campaign.queue: 0
-    }
+    mini.decide(tokens["a1"], ADJ, queue=campaign.queue)
+    assert mini.load(campaign.queue)["sizes"] == {campaign.queue: 0}
     assert (analysis(tokens["a1"])[0], alice.load()["sizes"]["flags"]) == (ADJ, 1)
 
 

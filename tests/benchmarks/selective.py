@@ -19,7 +19,10 @@ from tests.benchmarks.report import Report
 def carry_out(text, truth):
     """Shares of the unchecked tokens and of their wrong tags. Nothing is written."""
     right = np.array([truth.get(pk, (0,))[0] for pk in text["id"].tolist()])
-    wrong, plan = text.unchecked & (text.tags != right), propose(text, gather(text))
+    wrong, plan = (
+        text.unchecked & (text.tagset.today[text["tag"]] != right),
+        propose(text, gather(text)),
+    )
     left, by_minis, flagged = text.unchecked.copy(), 0, 0
     for proposal in plan:
         own = left & text.fitting(proposal.selection)
