@@ -48,7 +48,7 @@ def words(sentences):
 def opening(sentences, count):
     """The first sentences, with exactly this many words checked."""
     chosen = []
-    for forms, tags, lemmas, _ in sentences:
+    for forms, tags, lemmas, *_ in sentences:
         open_ones = [None] * (len(forms) - count)
         chosen.append(Sentence(forms, [*tags[:count], *open_ones], [*lemmas[:count], *open_ones]))
         if (count := count - len(forms)) <= 0:

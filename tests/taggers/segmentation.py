@@ -41,7 +41,7 @@ def split(tokeniser: Tokeniser, text: str) -> list[Sentence]:
 
 def _spans(sentences: Sequence[Sentence]) -> tuple[list[_Token], set[Span], str]:
     tokens, spans, pieces, end = [], set(), [], 0
-    for forms, _, _, writing in sentences:
+    for forms, _, _, writing, _ in sentences:
         multiwords = {each.start: each for each in writing.multiwords} if writing else {}
         first, word = end, 0
         while word < len(forms):

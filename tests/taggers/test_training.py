@@ -16,14 +16,23 @@ LANGUAGE = Language()
 GOLD, TEST = LANGUAGE.sentences(100), LANGUAGE.sentences(200, seed=1)
 
 
-def model_bytes(seed):
-    file = io.BytesIO()
-    train(GOLD, seed=seed).model.save(file)
+@pytest.fixture(scope="module")
+def reports():
+    return []
+
+
+@pytest.fixture(scope="module")
+def trained(reports):
+    return train(GOLD, progress=reports.append)
+
+
+def model_bytes(trained):
+    trained.model.save(file := io.BytesIO())
     return file.getvalue()
 
 
-def test_the_same_data_and_seed_give_the_same_model():
-    assert model_bytes(1) == model_bytes(1) != model_bytes(2)
+def test_the_same_data_and_seed_give_the_same_model(trained):
+    assert model_bytes(trained) == model_bytes(train(GOLD)) != model_bytes(train(GOLD, seed=2))
 
 
 @pytest.mark.parametrize(
@@ -42,14 +51,13 @@ def test_one_word_is_enough_but_earns_no_trust():
     assert tagged.tag_doubt[1] > 0.5
 
 
-def test_progress_rises_to_one():
-    reports = []
-    train(GOLD, progress=reports.append)
+def test_progress_rises_to_one(trained, reports):
     assert reports == sorted(reports)
     assert (reports[0], reports[-1]) == (0, 1)
     assert len(set(reports)) > 20
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_progress_can_cancel():
     def cancel(done):
         if done > 0.5:
@@ -59,23 +67,27 @@ def test_progress_can_cancel():
         train(GOLD, progress=cancel)
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_learns_from_sentences_with_one_checked_word():
     corrections = partly_checked(LANGUAGE.sentences(1500, seed=2))
     assert evaluate(train(GOLD[:3]).model, TEST).tags < 0.8
     assert evaluate(train(GOLD[:3] + corrections).model, TEST).tags > 0.97
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_learns_from_corrections_alone():
     trained = train(partly_checked(LANGUAGE.sentences(1500, seed=2)))
     assert evaluate(trained.model, TEST).tags > 0.97
     assert (trained.scores, trained.held_out) == (None, {})
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_unchecked_words_do_not_become_known():
     model = train([*GOLD, *[sentence("novel ba/P+Case=0")] * 50]).model
     assert model.tag([sentence("novel ba")]).known.tolist() == [False, True]
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_one_correction_becomes_a_candidate():
     model = train([*LANGUAGE.sentences(400), sentence("di ba/RARE+_/odd bo")]).model
     candidates = model.tag([Sentence.untagged(["ba", *TEST[0].forms[1:]])]).candidates()[0]
@@ -90,6 +102,7 @@ def test_partial_tags_teach_their_field_and_are_never_assigned():
     assert model.tag([sentence("frogs")]).best()[0] == ["V\tPres"]
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_learns_over_a_thousand_tags_in_bounded_memory():
     language = Language(cases=24, genders=14)
     sentences = language.sentences(700)
@@ -102,8 +115,7 @@ def test_learns_over_a_thousand_tags_in_bounded_memory():
     assert peak < 400e6
 
 
-def test_the_final_model_knows_the_held_out_sentences_too():
-    trained = train(GOLD)
+def test_the_final_model_knows_the_held_out_sentences_too(trained):
     assert trained.held_out
     assert trained.model.tag(untagged(GOLD)).known.all()
 
@@ -123,16 +135,18 @@ def test_corrections_are_not_scored():
     assert train(GOLD + corrections).held_out.keys() == set(map(sentence_key, GOLD))
 
 
-def test_repeated_sentences_are_held_out_together():
-    once, twice = train(GOLD).scores, train(GOLD + GOLD).scores
+def test_repeated_sentences_are_held_out_together(trained):
+    once, twice = trained.scores, train(GOLD + GOLD).scores
     assert twice.words == once.words
     assert twice.unknown_tags is not None
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_a_corpus_that_repeats_itself_still_teaches_unknown_words():
     assert evaluate(train(GOLD[:40] * 5).model, TEST).unknown_tags > 0.85
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_text_without_sentence_breaks_is_learned_as_well(noisy_language, noisy_text):
     sentences = noisy_language.sentences(300)
     unbroken = Sentence(*([x for s in sentences for x in s[column]] for column in range(3)))
