@@ -19,10 +19,9 @@ from tests.support import ROOT, TAGSIFT, environment
 
 GUIDE = (ROOT / "docs" / "deployment.md").read_text()
 SETTINGS = dict(re.findall(r"^([A-Z_]+)=(.*)$", GUIDE, re.MULTILINE))
-on_postgres = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
+on_postgres = pytest.mark.only_on("postgresql")
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="once is enough")
 def test_the_deployment_check_is_clean_with_the_guides_settings(tmp_path, monkeypatch):
     monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE")
     places = {"TAGSIFT_HOME": str(tmp_path), "DATABASE_URL": ""}

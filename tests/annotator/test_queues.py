@@ -1,5 +1,4 @@
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from annotator.opinions.waiting import decided_by
@@ -145,7 +144,7 @@ def test_a_sentences_less_doubtful_tokens_wait_for_their_turn(project, alice):
     assert alice.forms()[:3] == ["near", "first", "w0"]
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="about SQLite's planner")
+@pytest.mark.only_on("sqlite")
 def test_frequent_queries_use_the_index_that_is_meant_for_them(project, tokens):
     assert "state=? AND doubt>?" in Queues(project).tokens("review").explain()
     assert "rowid=?" in project.tokens.filter(pk__in=range(1, 51)).explain()

@@ -8,10 +8,9 @@ from corpora import database
 from corpora.models import Tag
 
 
+@pytest.mark.only_on("sqlite")
 @pytest.mark.django_db(transaction=True)
 def test_sqlite_syncs_each_commit_and_is_checkpointed_only_on_request(project, monkeypatch):
-    if connection.vendor != "sqlite":
-        pytest.skip("about SQLite")
     with connection.cursor() as cursor:
         pragmas = ["journal_mode", "synchronous", "wal_autocheckpoint"]
         assert [cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas] == ["wal", 2, 0]

@@ -18,7 +18,7 @@ from corpora.storage import database
 from corpora.storage.models import Piece
 
 pytestmark = pytest.mark.django_db
-in_database = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs PostgreSQL")
+in_database = pytest.mark.only_on("postgresql")
 PIECE = 1000
 DATA = random.Random(0).randbytes(3 * PIECE + 1)
 

@@ -9,6 +9,7 @@ from tests.faults.storm import Storm
 from tests.services import POSTGRES, REDIS, Postgres, Redis
 
 
+@pytest.mark.database
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks, and limits other processes")
 def test_the_loop_loses_and_doubles_nothing_under_every_fault(tmp_path):
     """On the stack that goes with the database of this test run."""
