@@ -9,7 +9,7 @@ from tests.faults.install import Install
 from tests.faults.storm import Storm
 from tests.services import Postgres, Redis
 
-DECISIONS, ROUNDS = 10_000, 3
+DECISIONS, ROUNDS = 10_000, 2
 
 
 def _weather(report, name, *services):

@@ -23,6 +23,8 @@ FILES = {
     "outage.txt": "The database goes away while this file is stored.",
     "disk.txt": min(SAMPLE.glob("text-*")).read_text(),
 }
+# With more rounds, that text is long enough to be shown while it is still being stored.
+LONG_COPIES = 14
 CORRECTORS = 3
 # Enough ticks for a job that fails each time to be given up, if that counted.
 OUTAGE_SECONDS = 4
@@ -39,7 +41,7 @@ class Outcome:
 
 class Storm:
     def __init__(self, install, decisions, rounds):
-        self.install, self.rounds, self.faults = install, rounds, Counter()
+        self.install, self.thorough, self.faults = install, rounds > 1, Counter()
         # Correctors go on during each of a round's six faults, the backup and the retraining.
         self.share = -(-decisions // (CORRECTORS * (6 * rounds + 2)))
         made = install.call("prepare", 1 + rounds, 1 + CORRECTORS)
@@ -58,7 +60,8 @@ class Storm:
         ]
 
     def upload(self, project, name):
-        self.admin.upload(project, name, FILES[name])
+        copies = LONG_COPIES if self.thorough and name == "long.txt" else 1
+        self.admin.upload(project, name, "\n\n".join([FILES[name]] * copies))
 
     def acknowledged(self):
         return [decision for corrector in self.correctors for decision in corrector.acknowledged]
@@ -88,16 +91,15 @@ class Storm:
         install.start(role)
 
     def kills(self, project):
-        thorough = self.rounds > 1
-        self.install.set_trap("import", step=2)
+        self.install.set_trap("import", step=4 if self.thorough else 3)  # Some words are stored.
         self.upload(project, "long.txt")
         self.kill_amid("import", web_too=True)
         self.settle(project)
         self.install.set_trap("train")
-        self.install.set_trap("tag", step=2)
+        self.install.set_trap("tag", step=3)
         self.upload(project, "gold.conllu")
-        self.kill_amid("train", web_too=thorough)
-        self.kill_amid("tag", web_too=thorough)
+        self.kill_amid("train", web_too=self.thorough)
+        self.kill_amid("tag", web_too=self.thorough)
         self.settle(project)
 
     def lost_messages(self, project):
@@ -110,13 +112,13 @@ class Storm:
     def database_restart(self, project):
         """SQLite has no server, so there the scheduler's processes die instead."""
         install = self.install
-        install.set_trap("import")
+        install.set_trap("import", step=2)
         self.upload(project, "outage.txt")
         with install.trapped("import"):
             self.decide()
             if install.postgres:
                 install.postgres.crash()
-            elif self.rounds > 1:
+            elif self.thorough:
                 install.kill("control")
                 install.kill("beat")
                 install.start("control", "beat")
@@ -128,7 +130,7 @@ class Storm:
 
     def full_disk(self, project):
         install = self.install
-        install.set_trap("import")
+        install.set_trap("import", step=2)
         self.upload(project, "disk.txt")
         with ExitStack() as meanwhile:
             with install.trapped("import"):

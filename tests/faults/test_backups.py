@@ -146,7 +146,9 @@ def test_writes_and_deletions_during_a_backup_leave_it_one_moment(
     assert "lost" not in run("backup", backup)
     empty_the_install()
     run("restore", backup)
-    assert project.versions.get().file.read() == b"newer"
+    # PostgreSQL's files are part of its snapshot.
+    model = b"model" if connection.vendor == "postgresql" else b"newer"
+    assert project.versions.get().file.read() == model
     assert (project.decisions.count(), project.tokens.get(form="a2").version) == (0, 0)
 
 
@@ -207,7 +209,7 @@ SPOILED = [
     (in_manifest(migrations=[["corpora", "9999_later"]]), "newer Tagsift"),
     (in_manifest(tables={"corpora_token": ["id"]}), "not one that Tagsift made"),
     # This one gets as far as the last check, of the foreign keys.
-    (in_member("tables/corpora_sentence", lambda data: b""), "foreign key"),
+    (in_member("tables/corpora_upload", lambda data: b""), "foreign key"),
 ]
 
 
