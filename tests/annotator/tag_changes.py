@@ -4,11 +4,16 @@ import numpy as np
 
 from annotator.jobs.models import Job
 from annotator.tagsets.history import history_of
-from corpora import candidates, ledger, pretagging
+from corpora import candidates, ledger, pretagging, versions
 from corpora.formats.base import TAG_COLUMNS
-from corpora.models import Tag
+from corpora.models import ModelVersion, Tag
 from corpora.reading import accepted_tags
-from tests.building import tagged, url, work
+from corpora.tagset import assignable
+from tests.building import (
+    tagged,
+    url,
+    work,
+)
 
 
 def columns(value, suffix=""):
@@ -91,3 +96,35 @@ def apply_all(project, predictions, version=None):
     for chunk in pretagging.taggable_chunks(project):
         with ledger.writing(project.pk):
             pretagging.apply(chunk, version or project.model, predictions)
+
+
+NAME, MASS, COUNT = "NOUN\tN\t", "NOUN\tNM\t", "NOUN\tNC\t"
+
+
+def waiting(project):
+    return set(project.jobs.filter(state=Job.State.QUEUED).values_list("kind", flat=True))
+
+
+def learned(project):
+    sentences = versions.gold_sentences(project) + versions.decided_sentences(project)
+    return {form: tag for s in sentences for form, tag in zip(s.forms, s.tags, strict=True) if tag}
+
+
+def flagged(project):
+    return sorted(project.flags.filter(open=True).values_list("token__form", flat=True))
+
+
+def in_use(project):
+    return {tag.value for tag in assignable(project)}
+
+
+def fresh(token):
+    token.refresh_from_db()
+    return token
+
+
+def newer_model(project, **values):
+    sizes = {"gold_words": 0, "decided_words": 0, "calibration_words": 0, "has_lemmas": True}
+    return ModelVersion.objects.create(
+        project=project, number=project.versions.count() + 1, **sizes, **values
+    )

@@ -10,7 +10,7 @@ from tests.training_once import each_model_is_trained_once, trained_models  # no
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not CHROMIUM:
         pytest.skip("no chromium-headless-shell or chromium on PATH")

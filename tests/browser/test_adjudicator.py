@@ -43,6 +43,7 @@ def test_an_adjudicator_settles_a_disagreement_and_a_flag(
     managing.get_by_role("link", name="Dashboard").click()
     expect(managing.locator("#next li").first).to_have_text("Adjudicate 1 disagreement and 1 flag")
 
+    project.leases.all().delete()  # And its last request may have been answered late.
     ruling = open_screen(judy)
     ruling.get_by_role("link", name="Adjudication 2").click()
     expect(ruling.locator("#item")).to_contain_text("disagree on the tag.")

@@ -87,7 +87,7 @@ def correct_by_keyboard(page):
 def test_upload_tag_correct_retrain_check_export(tmp_path, new_home, new_page):
     gold, page, corrector = tmp_path / "train.conllu", new_page(), new_page()
     sentences = (SHARED / "data/nl/train.conllu").read_text().split("\n\n")
-    gold.write_text("\n\n".join(sentences[:300]) + "\n\n")
+    gold.write_text("\n\n".join(sentences[:200]) + "\n\n")
     with Server(new_home(migrated=False)) as server:
         start_project(page, server)
         go(page, "Documents")
@@ -121,7 +121,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_home, new_page):
         press(page, "Retrain now")
         newest = page.locator("tr", has_text="In use").locator("td")
         expect(newest.first).to_have_text("2", timeout=JOB_MS)
-        expect(newest.nth(4)).to_have_text("3")  # The decisions that it learned from.
+        expect(newest.nth(5)).to_have_text("3")  # The decisions that it learned from.
         shoot(page, "models")
 
         go(page, "Quality", "Blacklist")

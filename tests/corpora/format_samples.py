@@ -126,3 +126,7 @@ def ud_errors(data, level=1):
     file = io.TextIOWrapper(io.BytesIO(data), "utf-8")
     state = _validator(level).validate_file_handle(file)
     return [str(incident) for incident in state.error_tracker if not state.passed()]
+
+
+def exported(editor):
+    return editor.source.write(editor.passages()).decode()
