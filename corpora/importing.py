@@ -108,7 +108,8 @@ class Importer:
         self.upload, self.kind = upload, Kind.of(upload)
         self.source = fitted_source(upload, file)
         set_settings(upload, self.source.settings)
-        if intake := Intake.objects.filter(upload=upload).first():
+        intake = Intake.objects.filter(upload=upload).first()
+        if intake and intake.sentences:  # The tokeniser is pinned with the first of them.
             self._tokeniser = _unpacked(bytes(intake.tokeniser))
         else:
             self._tokeniser = tokeniser_for(upload, self.source)

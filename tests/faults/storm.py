@@ -20,7 +20,7 @@ FILES = {
     "long.txt": "\n\n".join(_SENTENCES),
     "gold.conllu": _GOLD.read_text(),
     "lost.txt": "The message for this file is lost.",
-    "outage.txt": "The database goes away while this file is stored.",
+    "outage.txt": "The database doesn't answer, and the gold file says how to split that.",
     "disk.txt": min(SAMPLE.glob("text-*")).read_text(),
 }
 # With more rounds, that text is long enough to be shown while it is still being stored.
