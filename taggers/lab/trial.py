@@ -26,8 +26,7 @@ class Attempt(NamedTuple):
 
     tags: list[str]
     known: Bools  # [N] whether the form had a checked tag in training
-    training_seconds: float
-    tagging_seconds: float
+    tagging_seconds: float  # of processor time
 
 
 def school_for(recipe: Recipe, corpus: Corpus, learn_from: Sequence[Sentence]) -> School:
@@ -63,10 +62,9 @@ def attempt(
     progress: Progress = ignore,
 ) -> Attempt:
     """A combiner and self-training get held-out text from `learn_from`, as in `train`."""
-    started = time.perf_counter()
     unchecked = [s for sentences in mixed(corpus, recipe).values() for s in sentences]
     analyser = school_for(recipe, corpus, learn_from).analyser(unchecked, progress)
-    trained, text = time.perf_counter(), Text.of(test_on)
+    started, text = time.thread_time(), Text.of(test_on)
     best, known = tag_directly(analyser, text) or _analysed(analyser, text)
     tags = np.array(analyser.tagset.tags, object)[best].tolist()
-    return Attempt(tags, known, trained - started, time.perf_counter() - trained)
+    return Attempt(tags, known, time.thread_time() - started)
