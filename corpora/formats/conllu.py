@@ -171,8 +171,8 @@ class Conllu(decoding.TextFile):
                 yield from (
                     line for old in olds for line in old.lines if line.startswith("# global.")
                 )
-            elif len(olds) == len(new) == 1 and (sheet := olds[0].plainly(new[0])):
-                yield filled(sheet, new[0])
+            elif len(olds) == len(new) == 1 and (text := olds[0].filled(new[0])):
+                yield text
             else:
                 yield from _patched(olds, new, ids)
         yield from rest

@@ -17,6 +17,7 @@ from corpora.formats.sheets import (
     COLUMNS,
     FORM,
     ID,
+    filled_if_same,
 )
 
 Rows = list[list[str]]
@@ -99,14 +100,17 @@ class Unread(NamedTuple):
     first_line: int
     locator: int
 
-    def plainly(self, passage: Passage) -> Sheet | None:
+    def filled(self, passage: Passage) -> str | None:
         """If it is quick to see that it has just these words, as nearly every sentence does."""
-        lines, words = self.lines, [locator - self.first_line for locator in passage.locators]
-        if words[-1] != len(lines) - 2 or not lines[-1].isspace():
-            return None
-        starts = [f"{n}\t{form}\t" for n, form in zip(_WORD_IDS, passage.forms, strict=False)]
-        is_same = all(map(str.startswith, map(lines.__getitem__, words), starts))
-        return Sheet(passage.forms, lines, words) if is_same else None
+        lines, first_line, _ = self
+        words = [locator - first_line for locator in passage.locators]
+        is_same = (
+            words[-1] == len(lines) - 2
+            and lines[-1].isspace()
+            and lines[-2].startswith(f"{len(words)}\t")
+            and len(set(words)) == len(words)
+        )
+        return filled_if_same(Sheet(passage.forms, lines, words), passage) if is_same else None
 
 
 def unread(blocks: Blocks, rest: list[str]) -> Iterator[Unread]:

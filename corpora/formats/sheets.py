@@ -14,6 +14,8 @@ from taggers.tags import NOTHING, fields
 COLUMNS = 10
 ID, FORM, LEMMA, UPOS, HEAD, DEPREL, DEPS, MISC = 0, 1, 2, 3, 6, 7, 8, 9
 NO_SPACE = "SpaceAfter=No"
+# The starts of the items to take out of MISC, and what to add for each word.
+Remarks = tuple[tuple[str, ...], Iterable[str]]
 
 _NO_ANNOTATION = "\t".join([NOTHING] * (MISC - LEMMA))
 _REMARK_KEYS = ("State=", "Doubt=")
@@ -81,32 +83,43 @@ def _changed_tag_cells(change: tuple[Any, ...]) -> str:
 _changed_cells, _one_line = memo(_changed_tag_cells), memo(one_line)
 
 
+def _with_values(
+    sheet: Sheet, tags: Iterable[str | None], lemmas: Iterable[str | None]
+) -> tuple[list[str], list[str]]:
+    """The new lines, and the forms as they spell them."""
+    lines, forms = sheet.lines.copy(), []
+    for index, tag, lemma in zip(sheet.words, tags, lemmas, strict=True):
+        number, form, cell, rest = lines[index].split("\t", UPOS)
+        forms.append(form)
+        if lemma and lemma != cell and (cell == NOTHING or _one_line(cell) != _one_line(lemma)):
+            cell = _new_lemma(lemma)
+        elif not tag or rest.startswith(tag + "\t"):
+            continue
+        upos, xpos, feats, rest = rest.split("\t", HEAD - UPOS)
+        cells = _changed_cells((tag, upos, xpos, feats))
+        lines[index] = f"{number}\t{form}\t{cell}\t{cells}\t{rest}"
+    return lines, forms
+
+
+def _with_remarks(lines: list[str], words: list[int], remarks: Remarks | None) -> str:
+    keys, items = remarks or ((), ())
+    for index, item in zip(words, items, strict=True) if remarks else ():
+        row = lines[index].split("\t")
+        if item or any(key in row[MISC] for key in keys):
+            kept, ending = _without(row[MISC], keys)
+            row[MISC] = (f"{kept}|{item}" if kept and item else kept or item or NOTHING) + ending
+            lines[index] = "\t".join(row)
+    return "".join(lines)
+
+
 def annotated(
     sheet: Sheet,
     tags: Iterable[str | None],
     lemmas: Iterable[str | None],
-    remarks: tuple[tuple[str, ...], Iterable[str]] | None = None,
+    remarks: Remarks | None = None,
 ) -> str:
-    """The lines with every known value in its cell, unless the cell only spells it differently.
-
-    `remarks` are the starts of the items to take out of MISC, and what to add for each word.
-    """
-    lines = sheet.lines.copy()
-    for index, tag, lemma in zip(sheet.words, tags, lemmas, strict=True):
-        number, form, cell, upos, xpos, feats, rest = lines[index].split("\t", HEAD)
-        if lemma and lemma != cell and (cell == NOTHING or _one_line(cell) != _one_line(lemma)):
-            cell = _new_lemma(lemma)
-        lines[index] = (
-            f"{number}\t{form}\t{cell}\t{_changed_cells((tag, upos, xpos, feats))}\t{rest}"
-        )
-    keys, items = remarks or ((), ())
-    for index, item in zip(sheet.words, items, strict=True) if remarks else ():
-        cells = lines[index].split("\t")
-        if item or any(key in cells[MISC] for key in keys):
-            kept, ending = _without(cells[MISC], keys)
-            cells[MISC] = (f"{kept}|{item}" if kept and item else kept or item or NOTHING) + ending
-            lines[index] = "\t".join(cells)
-    return "".join(lines)
+    """The lines with every known value in its cell, unless the cell only spells it differently."""
+    return _with_remarks(_with_values(sheet, tags, lemmas)[0], sheet.words, remarks)
 
 
 @lru_cache(maxsize=10_000)
@@ -132,9 +145,18 @@ def _remark_items(remark: Remark) -> str:
     return "|".join(key + value for key, value in pairs if value)
 
 
+def _remarks(passage: Passage) -> Remarks | None:
+    return (_REMARK_KEYS, map(_remark_items, passage.remarks)) if passage.remarks else None
+
+
 def filled(sheet: Sheet, passage: Passage) -> str:
-    remarks = (_REMARK_KEYS, map(_remark_items, passage.remarks)) if passage.remarks else None
-    return annotated(sheet, passage.tags, passage.lemmas, remarks)
+    return annotated(sheet, passage.tags, passage.lemmas, _remarks(passage))
+
+
+def filled_if_same(sheet: Sheet, passage: Passage) -> str | None:
+    """None unless the lines have exactly the passage's forms."""
+    lines, forms = _with_values(sheet, passage.tags, passage.lemmas)
+    return _with_remarks(lines, sheet.words, _remarks(passage)) if forms == passage.forms else None
 
 
 def new_text(passages: Iterable[Passage], name: str) -> Iterator[str]:

@@ -136,6 +136,15 @@ def test_state_and_doubt_come_on_request(project, tokens, alice):
     assert b"Doubt" not in exported(project)
 
 
+def test_multiword_tokens_and_odd_lemmas_stay_with_their_words(project):
+    text = conllu("a b c de el").replace("4\tde", "4-5\td l" + "\t_" * 8 + "\n4\tde")
+    store(project, text)
+    project.tokens.filter(form="a").update(lemma="x\ty\nz")
+    (passage,) = read("a.xml", export(project, format="tei"))
+    assert passage.multiwords == [(3, 5, "d l")]
+    assert (passage.forms[:2], passage.lemmas[:2]) == (["a", "b"], ["x y z", None])
+
+
 def test_a_tag_that_is_being_merged_is_written_as_its_successor(project):
     store(project, conllu("run/run/NOUN/NN"), gold=True)
     replaced = {"status": Tag.Status.REPLACED, "successor": tag(project, VERB)}
