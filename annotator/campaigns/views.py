@@ -99,7 +99,7 @@ def new(request: HttpRequest, project_id: int, *, start: bool = False) -> HttpRe
             return _started(request, draft, form.cleaned_data["name"])
         tags = [text.tagset.short(pk) for pk in draft.tags]
         first = Token.objects.filter(pk__in=draft.doubtful_ids[:PREVIEWED]).order_by("-tag_doubt")
-        lines = practice.in_context(list(first), CONTEXT_WORDS)
+        lines = practice.in_context(list(first.select_related("tag")), CONTEXT_WORDS)
         context |= {"draft": draft, "tags": tags, "lines": lines}
     return render(request, "campaigns/new.html", context)
 

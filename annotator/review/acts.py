@@ -196,7 +196,7 @@ WHILE_BLIND = ("judge", "unjudge", "skip", "unskip")
 # Counting the queues costs more than deciding. Other pages do not show them, and after a decision
 # the review screen counts its own queue down, unless the word may have been in another.
 WITHOUT_SIZES = ("word", "search", "document")
-RECOUNTED = ("neighbour", Queue.FLAGS, Queue.FINDINGS)
+RECOUNTED = ("neighbour", Queue.FLAGS)
 
 
 @require_POST

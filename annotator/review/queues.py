@@ -3,7 +3,7 @@
 from django.db.models import Count, Q, QuerySet
 
 from annotator.checks.models import Finding
-from annotator.recent import recent
+from annotator.recent import MANY_WORDS, recent
 from annotator.review.models import Queue, has_open_flag
 from annotator.review.outlook import outlook
 from corpora import outside
@@ -12,6 +12,7 @@ from corpora.projects import visible_documents
 
 # Splitting a tag can flag 200,000 words, which are too many to count or sort for each screenful.
 MANY_FLAGS = 5000
+MANY_FINDINGS = 500
 
 
 class Queues:
@@ -72,11 +73,15 @@ class Queues:
             return self._count(self._flagged) | {"unscored": by_hand and unscored.count()}
 
         flagged = recent(self.project, "flagged", count_flagged, lambda n: n["all"] > MANY_FLAGS)
+        is_large, open_ones = self.outlook.tally.words > MANY_WORDS, self.tokens(Queue.FINDINGS)
+        findings = recent(
+            self.project, "findings", open_ones.count, lambda n: is_large and n > MANY_FINDINGS
+        )
         drawn = self._count(self._waiting_in(Queue.SPOT))
         elsewhere = flagged["doubtful"] + drawn["doubtful"]
         return {
             Queue.REVIEW.value: max(0, self.outlook.to_review - elsewhere),
-            Queue.FINDINGS.value: self.tokens(Queue.FINDINGS).count(),
+            Queue.FINDINGS.value: findings,
             Queue.FLAGS.value: flagged["all"],
             Queue.SPOT.value: drawn["all"],
             Queue.HAND.value: max(0, by_hand - flagged["unscored"]),

@@ -37,7 +37,7 @@ def _predictions(
     A word that was split or joined a moment ago keeps what was said of it.
     """
     tokens = Token.objects.filter(sentence__in={check.token.sentence_id for check in checks})
-    drafted = draft(model, tokens, accepted_tags(project.pk), history)
+    drafted = draft(model, [tokens], accepted_tags(project.pk), history)
     overruled = {pk: x for pk, x in Overruler(project).overrule(drafted).items() if pk not in kept}
     found = with_overruled(drafted.predictions, overruled)
     return [found.get(check.token_id) or _as_drawn(check) for check in checks]

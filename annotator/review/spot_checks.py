@@ -21,7 +21,8 @@ ROUND = 5
 MOST_RECENT = 2000
 # Counting off a bin of doubt takes a second for each million tokens, so larger ones are tried.
 COUNTED_OFF = 2000
-MOST_TRIES, TRIAL_ROUNDS = 5000, 20
+# Each finds a token four times in ten.
+TRIAL_ROUNDS = 50
 PREDICTED = ("tag_id", "lemma", *MEASURES)
 UPLOAD = "token__sentence__document__upload"
 
@@ -66,10 +67,11 @@ def _by_trial(project: Project, doubts: range, count: int, rng: np.random.Genera
 
     None where they lie so thinly that counting them off is quicker.
     """
-    ends = Token.everything.aggregate(first=Min("pk"), last=Max("pk"))
-    tries = (ends["last"] - ends["first"] + 1) // count
+    # In one query, SQLite would scan the table for them.
+    first, last = (Token.everything.aggregate(end=end("pk"))["end"] for end in (Min, Max))
+    tries = (last - first + 1) // count
     for _ in range(TRIAL_ROUNDS if tries < count else 0):
-        ids = rng.integers(ends["first"], ends["last"] + 1, min(2 * tries, MOST_TRIES)).tolist()
+        ids = rng.integers(first, last + 1, tries // 2 + 1).tolist()
         rows = Token.objects.filter(pk__in=ids).values_list("pk", "project", "state", "doubt")
         unchecked = project.pk, Token.State.MACHINE
         fitting = {row[0] for row in rows if row[1:3] == unchecked and row[3] in doubts}

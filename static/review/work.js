@@ -7,7 +7,7 @@ const REFILL_BELOW = 10;
 // These leave a word to be decided.
 const ASIDES = ["note", "edit"];
 // As in annotator/review/acts.py.
-const RECOUNTED = ["neighbour", "flags", "findings"];
+const RECOUNTED = ["neighbour", "flags"];
 
 export class Work extends Store {
   items = [];

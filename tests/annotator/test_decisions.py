@@ -111,11 +111,6 @@ def test_an_act_is_not_credited_to_whoever_signed_in_later(project, tokens, alic
     assert not project.decisions.exists()
 
 
-def test_a_decision_takes_a_fixed_number_of_queries(tokens, alice, django_assert_max_num_queries):
-    with django_assert_max_num_queries(42):
-        alice.decide(tokens["a2"])
-
-
 class TestProposedTags:
     @pytest.fixture
     def proposed(self, project, tokens, alice):

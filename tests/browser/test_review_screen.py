@@ -243,3 +243,11 @@ def test_markup_stays_text_and_arrows_follow_right_to_left_script(open_screen, p
     expect(word(page)).to_have_text("الولد")
     shoot(page, "review-narrow")
     assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_count_goes_down_between_loads(open_screen, project, alice):
+    add_tagged_text(project, [{f"w{i}": 0.5} for i in range(15)])
+    page = open_screen(alice)
+    expect(word(page)).to_have_text("w0")
+    press(page, "Enter", "Enter")
+    expect(page.locator("[data-size=review]")).to_have_text("13")
