@@ -32,13 +32,13 @@ def _when(share):
     return now - timedelta(days=DAYS - day - 1, hours=8 * (1 - part))
 
 
-def _decide(project, tokens, first, people):
+def _decide(project, tokens, first, people, decisions):
     made = [
         Decision(
             project=project,
             token=token,
             person=rng.choice(people),
-            created=_when(i / DECISIONS),
+            created=_when(i / decisions),
             how="confirmed",
             queue="review",
             client_id=uuid4(),
@@ -88,22 +88,30 @@ def _spot_check(decision):
     return SpotCheck(project=decision.project, token=decision.token, **drawn, **said)
 
 
-def _work(project, people):
+def add_work(project, people, decisions=DECISIONS):
     """Returns the ids of some tokens that are still unchecked."""
     ids = list(project.tokens.filter(state=0).values_list("pk", flat=True))
     ids, tag_ids = rng.sample(ids, len(ids)), list(project.tags.values_list("pk", flat=True))
-    for first in range(0, DECISIONS, step := 20_000):
+    for first in range(0, decisions, step := 20_000):
         with ledger.writing(project.pk):
-            tokens = Token.objects.filter(pk__in=ids[first : first + step])
-            made = _decide(project, list(tokens.select_related("sentence")), first, people)
+            tokens = Token.objects.filter(pk__in=ids[first : min(first + step, decisions)])
+            tokens = list(tokens.select_related("sentence"))
+            made = _decide(project, tokens, first, people, decisions)
             for decision in made[:: DECISIONS // OPINIONS]:
                 _second_opinion(decision, people, tag_ids)
-            SpotCheck.objects.bulk_create(map(_spot_check, made[1 :: DECISIONS // MOST_RECENT]))
+            SpotCheck.objects.bulk_create(
+                map(_spot_check, made[1 :: max(10, decisions // MOST_RECENT)])
+            )
         checkpoint()
-    return ids[DECISIONS:]
+    Finding.objects.bulk_create(
+        Finding(project=project, token_id=pk, check_id=rng.choice(CHECKS).id, state=state)
+        for pk in ids[decisions:][: FINDINGS * decisions // DECISIONS]
+        for state in rng.choices(Finding.State.values, [3, 1, 1])
+    )
+    return ids[decisions:]
 
 
-def _campaigns(project, people):
+def add_campaigns(project, people):
     nouns = [t.pk for t in project.tags.all() if t.value.startswith(("PROPN", "ADJ"))]
     for selection in ({"word": "that"}, {"word": "as"}, {"targets": nouns}):
         project.campaigns.create(name=selection.get("word", "Tags"), **selection).people.set(
@@ -113,7 +121,7 @@ def _campaigns(project, people):
         project.campaigns.create(name=query, query=query).people.set(people[3:6])
 
 
-def _session(user):
+def session(user):
     client = Client()
     client.force_login(user)
     return client.cookies[settings.SESSION_COOKIE_NAME].value
@@ -124,17 +132,12 @@ def fill():
     project = Project.objects.get()
     people = [User.objects.create(username=f"corrector{i}") for i in range(PEOPLE)]
     manager = User.objects.create(username="manager")
-    unchecked = _work(project, people)
-    Finding.objects.bulk_create(
-        Finding(project=project, token_id=pk, check_id=rng.choice(CHECKS).id, state=state)
-        for pk in unchecked[:FINDINGS]
-        for state in rng.choices(Finding.State.values, [3, 1, 1])
-    )
+    unchecked = add_work(project, people)
     Snapshot.objects.bulk_create(
         Snapshot(project=project, taken=_when(i / SNAPSHOTS), to_review=DECISIONS - 3 * i)
         for i in range(SNAPSHOTS)
     )
-    _campaigns(project, people)
+    add_campaigns(project, people)
     search.refresh(project)
     for each in [project, *(create_project(Project(name=f"q{i}")) for i in range(1, PROJECTS))]:
         each.memberships.create(user=manager, role="manager")
@@ -143,4 +146,4 @@ def fill():
         keep_up(each)
     checkpoint()
     left = Token.objects.filter(pk__in=unchecked[-100:]).values("id", "tag", "lemma")
-    return _session(manager), _session(people[0]), people[0].pk, list(left)
+    return session(manager), session(people[0]), people[0].pk, list(left)

@@ -1,5 +1,9 @@
 """Printing figures beside their targets."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 Bounds = float | tuple[float | None, float | None] | None
 
 
@@ -52,6 +56,15 @@ class Report:
             if bounds is not None:
                 least, most = bounds if isinstance(bounds, tuple) else (bounds, None)
                 self.check(label, value, spec, least=least, most=most, required=required)
+
+    @contextmanager
+    def guarding(self, label: str) -> Iterator[None]:
+        """A failure in the block counts as a missed figure, and the benchmark goes on."""
+        try:
+            yield
+        except Exception:
+            traceback.print_exc()
+            self.check(f"{label}: failures", 1, "d", most=0)
 
     def finish(self) -> int:
         """Print the summary, and give the exit status."""

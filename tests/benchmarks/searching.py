@@ -52,18 +52,18 @@ def _text():
             yield "\t".join(row) + "\n"
 
 
-def _call(home, module, name, *arguments):
-    own = environment(home) | {"DJANGO_SETTINGS_MODULE": "annotator.settings"}
+def _call(home, settings, module, name, *arguments):
+    own = environment(home) | {"DJANGO_SETTINGS_MODULE": "annotator.settings"} | settings
     environ.clear()
     environ.update(own)
     django.setup()
     return getattr(import_module(f"tests.benchmarks.{module}"), name)(*arguments)
 
 
-def step(home, name, *arguments, module="search_steps"):
+def step(home, name, *arguments, module="search_steps", settings=()):
     """Call a function of the module in a new process, as after a restart."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_call, home, module, name, *arguments).result()
+        return pool.submit(_call, home, dict(settings), module, name, *arguments).result()
 
 
 def build(home):
