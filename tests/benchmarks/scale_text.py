@@ -25,12 +25,18 @@ def _ending(form, lemma):
     return form[max(3, sum(shared)) :]
 
 
+def _words(rows):
+    """The parts of a contraction are written together."""
+    first_parts = {row[0].partition("-")[0] for row in rows if len(row) > 1 and "-" in row[0]}
+    return [[*r, "SpaceAfter=No"] if r[0] in first_parts else r for r in rows if r[0].isdigit()]
+
+
 @cache
 def _templates():
     """Each sentence's number of words, its text with gaps, and each gap's class and capital."""
     blocks = (SHARED / "data/en/train.conllu").read_text().strip().split("\n\n")
     sentences = [[line.split("\t") for line in block.splitlines()] for block in blocks]
-    sentences = [[row for row in rows if row[0].isdigit()] for rows in sentences]
+    sentences = list(map(_words, sentences))
     counts, templates = Counter(row[2] for rows in sentences for row in rows), []
     for rows in sentences:
         text, gaps = "", []
