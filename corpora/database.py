@@ -1,10 +1,14 @@
 """The few things that are done differently on SQLite and PostgreSQL."""
 
+import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Model
@@ -14,6 +18,8 @@ from filelock import FileLock
 CHECKPOINT_BYTES = 8_000_000
 BUSY_SECONDS = 30
 POLL_SECONDS = 0.001
+
+T = TypeVar("T")
 
 
 def insert_rows(
@@ -31,6 +37,10 @@ def insert_rows(
             cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)  # type: ignore[arg-type]
 
 
+def _as_text(value: object) -> str:
+    return f"\\x{value.hex()}" if isinstance(value, bytes) else str(value)
+
+
 def update_rows(
     model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[object]]
 ) -> None:
@@ -42,11 +52,17 @@ def update_rows(
         if connection.vendor == "postgresql":
             fields = {field.column: field for field in model._meta.concrete_fields}
             names = [*columns, "id"]
-            arrays = ", ".join(f"%s::{fields[name].cast_db_type(connection)}[]" for name in names)
+            new = {name: f"new.{name}::{fields[name].cast_db_type(connection)}" for name in names}
+            # As JSON, since psycopg spells out an array in Python, a value at a time.
+            lists = ", ".join(["json_array_elements_text(%s::json)"] * len(names))
+            as_json = partial(json.dumps, ensure_ascii=False, default=_as_text)
+            values = list(zip(*rows, strict=True))
             cursor.execute(
-                f"UPDATE {table} SET {', '.join(f'{name} = new.{name}' for name in columns)} "
-                f"FROM unnest({arrays}) AS new({', '.join(names)}) WHERE {table}.id = new.id",
-                [list(column) for column in zip(*rows, strict=True)],
+                f"UPDATE {table} SET {', '.join(f'{name} = {new[name]}' for name in columns)} "
+                f"FROM ROWS FROM ({lists}) AS new({', '.join(names)}) "
+                # Without the range it would read a table of middling size whole.
+                f"WHERE {table}.id = {new['id']} AND {table}.id BETWEEN %s AND %s",
+                [*map(as_json, values), min(values[-1]), max(values[-1])],
             )
         else:
             assignments = ", ".join(f"{name} = %s" for name in columns)
@@ -83,6 +99,24 @@ def bulk_transaction() -> Iterator[None]:
         with transaction.atomic():
             _execute("SET LOCAL synchronous_commit=off")
             yield
+
+
+def meanwhile(work: Callable[[], T]) -> Callable[[], T]:
+    """Have this done while the caller waits for PostgreSQL. Gives the way to ask for the result.
+
+    On SQLite, and inside a transaction, it is done only then.
+    """
+    if has_one_writer() or connection.in_atomic_block:
+        return cache(work)
+
+    def in_thread() -> T:
+        with closing(connection):
+            return work()
+
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(in_thread)
+    pool.shutdown(wait=False)
+    return future.result
 
 
 def check_references() -> None:

@@ -1,7 +1,7 @@
 """Putting a model's predictions on unchecked tokens. Predicting takes no lock; applying does."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -87,7 +87,7 @@ def _predictions(tagged: Tagged, tag_ids: Mapping[str, int], heirs: Heirs) -> li
 
 def _as_predictions(rows: Any) -> list[Prediction]:
     """Three times as quick as the constructor."""
-    return list(map(tuple.__new__, repeat(Prediction), rows))  # type: ignore[arg-type]
+    return list(map(tuple.__new__, repeat(Prediction), rows))
 
 
 def _draft(
@@ -105,13 +105,13 @@ def _draft(
 
 
 def draft(
-    model: Model, tokens: QuerySet[Token], accepted: Mapping[int, str], history: History
+    model: Model, parts: Iterable[QuerySet[Token]], accepted: Mapping[int, str], history: History
 ) -> Draft:
     """Predictions for whole sentences. Checked words inform their neighbours.
 
     They name only tags that are accepted today, whatever tags the model was trained on.
     """
-    if not (groups := list(by_sentence(tokens, *_COLUMNS))):
+    if not (groups := [rows for tokens in parts for rows in by_sentence(tokens, *_COLUMNS)]):
         return Draft(model, [], [], {}, {})
     return _draft(model, groups[0][0][-3], groups, accepted, history)
 
@@ -148,7 +148,7 @@ def predict(
     accepted: Mapping[int, str],
     history: History = NO_HISTORY,
 ) -> dict[int, Prediction]:
-    return draft(model, tokens, accepted, history).predictions
+    return draft(model, [tokens], accepted, history).predictions
 
 
 def replacement(old: Prediction, new: Prediction) -> Prediction:

@@ -120,6 +120,9 @@ class Store:
             offers = ([offer for offer in word if offer.tag not in gone] for word in offers)
         return map(outside_analysis, passage.tags, passage.lemmas, offers, repeat(self._tag_ids))
 
+    def _given(self, piece: Piece) -> list[Row]:
+        return list(chain.from_iterable(map(self._analyses, piece.passages)))
+
     def _tally(self, analyses: Sequence[Row]) -> Tally:
         if len(analyses[0]) == len(Prediction._fields):
             return Tally.of_unchecked([row[-len(MEASURES) :] for row in analyses])
@@ -156,10 +159,7 @@ class Store:
         insert_rows(Sentence, _SENTENCE_COLUMNS, rows)
         ids = sorted(Sentence.objects.filter(chunk__in=chunks).values_list("pk", flat=True))
         words = map(self._words, ids, chain.from_iterable(piece.passages for piece in some))
-        analyses = [
-            piece.predictions or list(chain.from_iterable(map(self._analyses, piece.passages)))
-            for piece in some
-        ]
+        analyses: list[Sequence[Row]] = [piece.predictions or self._given(piece) for piece in some]
         insert_rows(
             Token,
             (*_TOKEN_COLUMNS, *Prediction._fields[: len(analyses[0][0])]),

@@ -96,9 +96,9 @@ def untagged_words(project: Project) -> int:
 def untagged_sentences(project: Project) -> list[list[str]]:
     """The forms of the text outside the gold data, or an even sample of its chunks."""
     tally = ledger.totals(project.pk)
-    chunks = list(ready_chunks(project.pk).filter(document__upload__gold=False))
-    chunks = chunks[:: (tally.words - tally.gold) // MOST_WORDS + 1]
-    groups = (rows for chunk in chunks for rows in by_sentence(in_chunk(chunk.pk), "form"))
+    chunks = ready_chunks(project.pk).filter(document__upload__gold=False)
+    ids = list(chunks.values_list("pk", flat=True))[:: (tally.words - tally.gold) // MOST_WORDS + 1]
+    groups = (rows for pk in ids for rows in by_sentence(in_chunk(pk), "form"))
     return [[row[0] for row in rows] for rows in groups]
 
 
@@ -128,7 +128,7 @@ def new_version(
     version = ModelVersion(
         project=project,
         has_lemmas=trained.model.has_lemmas,
-        encoder=project.encoder,
+        encoder=project.encoder if trained.model.analyser.encoder else "",
         recipe=_noted(trained),
         helpers={helper.key: helper.name for helper in trained.model.helpers},
         gold_words=tagged_words(gold),
@@ -161,7 +161,7 @@ def drop_old_updates(project: Project) -> None:
 @lru_cache(maxsize=2)
 def _load(name: str) -> Model:
     with default_storage.open(name) as file:
-        return Model.load(io.BytesIO(file.read()))
+        return Model.load(io.BytesIO(file.read()), trusted=True)
 
 
 def load_model(version: ModelVersion) -> Model:

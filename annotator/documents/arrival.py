@@ -1,8 +1,10 @@
 """The jobs that import an upload, and that take away what a stopped import has left."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
+from typing import NamedTuple
 
 from annotator.checks.schedule import check_soon
 from annotator.documents.stakes import has_work
@@ -13,7 +15,7 @@ from annotator.rules.overruling import Overruled
 from annotator.tagsets.actions import flag_imported
 from annotator.training.tagging import Tagger
 from corpora import deleting, importing, ledger, previews
-from corpora.database import has_one_writer
+from corpora.database import has_one_writer, meanwhile
 from corpora.duplicates import Duplicate
 from corpora.formats import FormatError
 from corpora.importing import Importer
@@ -27,6 +29,9 @@ from taggers.model import ModelError
 # In `weight`. On SQLite a corrector's save waits for the step in progress.
 STEP = 4000
 CHUNKS_A_ROUND = 500
+# Seconds a word. Reading tokens back and rewriting them takes this long, much of it under the
+# project's lock, so other workers can help only with a model that takes longer.
+SLOW_MODEL = 50e-6
 
 
 def _others_would_tag(run: Run) -> bool:
@@ -37,6 +42,12 @@ def _others_would_tag(run: Run) -> bool:
     return jobs.filter(started__gte=run.job.started).exclude(worker=this_worker()).exists()
 
 
+class _Batch(NamedTuple):
+    pieces: list[Piece]
+    tagger: Tagger | None  # that made their predictions
+    overruled: dict[int, Overruled]
+
+
 class _Arrival:
     """Stores text with its predictions, unless tagging it afterwards is better."""
 
@@ -44,23 +55,37 @@ class _Arrival:
         run.job.refresh_from_db(fields=["started"])
         self.run, self.importer = run, importer
         self._tagger: Tagger | None = None
+        self._paces: list[float] = []  # Of the last two batches: the first loads the model.
 
     def _current_tagger(self, project: Project) -> Tagger | None:
         # An encoder is too slow to keep the file waiting for.
-        if not (version := project.model) or version.encoder or _others_would_tag(self.run):
+        if not (version := project.model) or version.encoder:
+            return None
+        if self._paces[1:] and min(self._paces) >= SLOW_MODEL and _others_would_tag(self.run):
             return None
         old = self._tagger
         if not old or (old.version, old.epoch) != (version, ledger.epoch(project.pk)):
             self._tagger = Tagger(project, version)
         return self._tagger if self._tagger and not self._tagger.witnesses else None
 
-    def _write(
-        self, pieces: list[Piece], tagger: Tagger | None, overruled: dict[int, Overruled]
-    ) -> None:
-        run, importer, first = self.run, self.importer, 1
+    def _prepared(self, pieces: list[Piece]) -> _Batch:
+        project = Project.objects.select_related("model").get(pk=self.run.project.pk)
+        if self.importer.kind == Kind.TEXT:
+            with suppress(ModelError, FileNotFoundError):  # The tagging job will report it.
+                if tagger := self._current_tagger(project):
+                    began, overruled = time.thread_time(), tagger.tag_new(pieces)
+                    pace = (time.thread_time() - began) / sum(map(weight, pieces))
+                    self._paces = [*self._paces[-1:], pace]
+                    return _Batch(pieces, tagger, overruled)
+        return _Batch(pieces, None, {})
+
+    def _write(self, batch: _Batch, following: Callable[[], object]) -> None:
+        run, importer, (pieces, tagger, overruled), first = self.run, self.importer, batch, 1
         for some in batches(pieces, weight, STEP) if has_one_writer() else [pieces]:
             with run.bulk_step():
                 stored = importer.store.insert(some, tagger.version if tagger else None)
+                if not has_one_writer():
+                    following()  # A thread that computes would make this one slow under the lock.
                 run.hold(importer.progress)
                 importer.account(stored)
                 if tagger and tagger.epoch != ledger.epoch(run.project.pk):
@@ -73,27 +98,30 @@ class _Arrival:
                     run.job.crashes = 0
                     run.mine.update(crashes=0)
 
-    def store(self, pieces: list[Piece]) -> bool:
-        """Says whether the first words now wait for a tagging job."""
+    def _offer(self, batch: _Batch) -> bool:
+        """To correctors and to tagging jobs. Says whether the first words wait for such a job."""
         run, importer = self.run, self.importer
-        project = Project.objects.select_related("model").get(pk=run.project.pk)
-        tagger, overruled = None, {}
-        if importer.kind == Kind.TEXT:
-            with suppress(ModelError, FileNotFoundError):  # The tagging job will report it.
-                if found := self._current_tagger(project):
-                    tagger, overruled = found, found.tag_new(pieces)
-        self._write(pieces, tagger, overruled)
         # Gold waits until it is whole, since a model would be trained on the part.
-        is_long = sum(map(weight, pieces)) >= importing.BATCH
-        is_first = is_long and not importer.is_shown and importer.kind != Kind.GOLD
-        if is_first:
+        is_long = sum(map(weight, batch.pieces)) >= importing.BATCH
+        if is_first := is_long and not importer.is_shown and importer.kind != Kind.GOLD:
             with run.step(importer.progress):
                 importer.show()
         # The first request also finds out whether other workers have time.
-        if project.model and (is_first or (importer.is_shown and not tagger)):
-            request_job(project.pk, Job.Kind.TAG)
-        ledger.analyse_if_grown(project.pk)
-        return is_first and not tagger
+        is_due = is_first or (importer.is_shown and not batch.tagger)
+        if is_due and Project.objects.filter(pk=run.project.pk).exclude(model=None).exists():
+            request_job(run.project.pk, Job.Kind.TAG)
+        return is_first and not batch.tagger
+
+    def storing(self) -> Iterator[bool]:
+        prepared = map(self._prepared, self.importer.batches())
+        batch = next(prepared, None)
+        while batch:
+            following = meanwhile(lambda: next(prepared, None))
+            self._write(batch, following)
+            is_urgent = self._offer(batch)
+            ledger.analyse_if_grown(self.run.project.pk)
+            yield is_urgent
+            batch = following()
 
 
 def _ask_for_what_follows(importer: Importer) -> None:
@@ -109,11 +137,11 @@ def _ask_for_what_follows(importer: Importer) -> None:
 
 def _import(run: Run, importer: Importer) -> Iterator[object]:
     for _ in importer.checking():
-        yield run.report(run.job.progress)
+        run.report(run.job.progress)
+        yield False
     with run.step(importer.progress):
         importer.begin()
-    arrival = _Arrival(run, importer)
-    yield from map(arrival.store, importer.batches())
+    yield from _Arrival(run, importer).storing()
     questioned = importer.gold_out_of_use()
     if not importer.is_shown and importer.tags_used().filter(status=Tag.Status.REPLACED).exists():
         _delete_rows(run, importer.upload)

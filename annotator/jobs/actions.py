@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from annotator.celery import app
+from annotator.celery import wake
 from annotator.jobs.models import ACTIVE, LEAVE_WORK, QUEUES, Job
 from corpora import ledger
 from corpora.models import Project, Upload
@@ -17,10 +17,6 @@ from corpora.projects import PARTLY_STORED
 
 # After this long, a job that can do so lets the others pass.
 TURN_SECONDS = 5
-
-
-def wake(queue: str) -> None:
-    app.send_task("work", [queue], queue=queue, retry=False)
 
 
 def wake_on_commit(kind: Job.Kind) -> None:
@@ -169,6 +165,8 @@ def unresolved_failures(project: Project) -> QuerySet[Job]:
     stopped = Q(state=Job.State.FAILED) | Q(state=Job.State.CANCELLED, kind__in=LEAVE_WORK)
     partial = project.uploads.filter(PARTLY_STORED)
     stopped |= Q(state=Job.State.CANCELLED, kind=Job.Kind.IMPORT, upload__in=partial)
-    jobs = own_jobs(project).filter(stopped, dismissed=False).exclude(retried)
-    jobs = jobs.filter(extra=False)
+    # A namesake does not make up for a file that is stored in part.
+    retried_too = ~Q(upload__in=partial) | Exists(later.filter(upload=OuterRef("upload")))
+    jobs = own_jobs(project).filter(stopped, dismissed=False, extra=False)
+    jobs = jobs.exclude(retried & retried_too)
     return jobs.select_related("upload").order_by("-pk")

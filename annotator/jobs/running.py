@@ -1,5 +1,6 @@
 """Running a job so that losing, doubling or killing it changes nothing in the result."""
 
+import atexit
 import errno
 import gc
 import logging
@@ -139,6 +140,7 @@ class Run:
 
 # By job id: the work that has given way in this process, with the attempt that did it last.
 _parked: dict[int, tuple[Run, Iterator[object]]] = {}
+atexit.register(_parked.clear)  # While the modules that such work uses are still there.
 
 
 def in_turns(work: Callable[[Run], Iterator[object]]) -> Callable[[Run], None]:

@@ -18,6 +18,7 @@ from annotator.review.rescoring import rescore_spot_checks
 from annotator.rules.overruling import Overruled, Overruler, with_overruled
 from annotator.tagsets.history import history_of, witnesses
 from corpora import ledger, outside, pretagging
+from corpora.database import has_one_writer
 from corpora.models import Chunk, ModelVersion, Project, Token
 from corpora.pretagging import Prediction, Rewrite
 from corpora.reading import READY, accepted_tags, in_chunk
@@ -29,8 +30,8 @@ from taggers.model import ModelError
 CHUNKS_A_BATCH = 30
 # An encoder may take seconds for each, during which a job can neither report nor give way.
 CHUNKS_AN_ENCODER_BATCH = 3
-# A corrector's save waits for the step in progress.
-CHUNKS_A_STEP = 2
+# A corrector's save waits for the step in progress. PostgreSQL takes as long for one chunk.
+CHUNKS_A_SQLITE_STEP = 2
 
 
 class Tagger:
@@ -66,8 +67,9 @@ class _Batch:
 
     def __init__(self, tagger: Tagger, chunks: list[Chunk]) -> None:
         self.tagger, self.version = tagger, tagger.version
-        tokens = Token.objects.filter(sentence__chunk__in=chunks)
-        draft = pretagging.draft(tagger.model, tokens, tagger.accepted, tagger.history)
+        # Asked for all at once, PostgreSQL reads the whole table if it has under a million rows.
+        parts = [in_chunk(chunk.pk) for chunk in chunks]
+        draft = pretagging.draft(tagger.model, parts, tagger.accepted, tagger.history)
         self.predictions = draft.predictions
         for witness in tagger.witnesses:
             _ask_about_splits(witness, chunks, self.predictions)
@@ -158,6 +160,7 @@ def tag_documents(run: Run) -> None:
     total = max(1, pretagging.taggable_chunks(project).count() + unscored.count())
     done = total - stale.count() - order[-1].count()
     size = CHUNKS_AN_ENCODER_BATCH if version.encoder else CHUNKS_A_BATCH
+    step = CHUNKS_A_SQLITE_STEP if has_one_writer() else 1
     deadline = time.monotonic() + actions.TURN_SECONDS
     for ids in _wanted(run, order, size):
         with run.bulk_step():
@@ -166,10 +169,10 @@ def tag_documents(run: Run) -> None:
             if total - done > 2 * size:
                 actions.invite_another(run.job)
         batch = _Batch(tagger, chunks)
-        for first in range(0, len(chunks), CHUNKS_A_STEP):
+        for first in range(0, len(chunks), step):
             with run.bulk_step():
                 run.hold(min(1, (done + first) / total))
-                batch.write(batch.rewrites[first : first + CHUNKS_A_STEP])
+                batch.write(batch.rewrites[first : first + step])
         done += len(chunks)
         ledger.analyse_if_grown(project.pk)
         if time.monotonic() > deadline:

@@ -77,6 +77,7 @@ def as_worker(monkeypatch, name):
         monkeypatch.setattr(module, "this_worker", lambda: name)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_start_is_reviewed_while_exports_wait_for_the_whole(project, alice):
     before, stored = exported(project), begun(project)
     assert (words(stored).count(), alice.forms()) == (10, ["fish", "fish"])
@@ -168,17 +169,18 @@ def test_cancelled_before_anyone_has_begun_it_is_absent(project):
 
 
 def test_cancelled_after_a_decision_it_keeps_that_and_can_be_finished(project, alice, manager):
-    before, stored = exported(project), begun(project)
+    stored = begun(project)
     alice.decide(fish := words(stored).filter(form="fish")[0], ruling.VERB)
     cancel_job(job := stored.jobs.get())
     work(Job.Kind.DISCARD, Job.Kind.DELETE)
+    store(project, conllu("namesake"), "long.conllu")
+    assert b"fish" not in exported(project)
     page = manager.get(url("documents", project)).text
     assert "long.conllu has stopped part of the way" in page
     assert "Dismiss" not in page
-    assert exported(project) == before
     manager.post(url("run-job-again", project, job.pk))
     work(IMPORT)
-    assert text_of(project)[-8:] == SENTENCES
+    assert text_of(project)[-9:-1] == SENTENCES
     assert analysis(fish)[2] == "DECIDED"
     assert not unresolved_failures(project).exists()
 
@@ -208,14 +210,18 @@ def test_what_the_preview_has_checked_is_not_checked_again(project, monkeypatch)
     assert text_of(project)[-8:] == SENTENCES
 
 
-def test_an_import_leaves_tagging_to_a_worker_that_has_time(project, monkeypatch):
+@pytest.mark.parametrize(("slow", "tagged"), [(0, [1, 1, 0, 1]), (1, [1, 1, 1, 1])])
+def test_a_slow_model_is_left_to_a_worker_that_has_time(project, monkeypatch, slow, tagged):
+    monkeypatch.setattr(arrival, "SLOW_MODEL", slow)
+    monkeypatch.setattr(arrival, "has_one_writer", lambda: True)  # Not a batch ahead.
     stored = begun(project)
     with monkeypatch.context() as patch:
         as_worker(patch, "another")
+        patch.setattr(running, "_parked", {})
         work(TAG)
     work(IMPORT)
-    # One batch was offered. As nobody came for it, the import tagged the rest itself.
-    assert [bool(w.doubt) for w in words(stored)][::10] == [True, False, True, True]
+    # As nobody came for the batch that was offered, the import tagged the next itself.
+    assert [bool(word.doubt) for word in words(stored)][::10] == tagged
     work(TAG)
     assert not ledger.totals(project.pk).untagged
 
@@ -283,7 +289,7 @@ def test_an_outage_is_waited_out_however_long_it_lasts(project, manager, monkeyp
     assert text_of(project)[-8:] == SENTENCES
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="about PostgreSQL's planner")
+@pytest.mark.only_on("postgresql")
 def test_statistics_are_renewed_as_a_project_grows(project, monkeypatch):
     monkeypatch.setattr(ledger, "FEW_WORDS", 0)
     store(project, TEXT)
