@@ -18,7 +18,9 @@ def recent(
 ) -> Figure:
     """What `count` gives. This process keeps it for a while if it `is_large`."""
     key = f"{project.pk}/{project.created.timestamp()}/{name}"
-    figure: Figure | None = cache.get(key)
-    if figure is None and is_large(figure := count()):
+    kept: Figure | None = cache.get(key)
+    if kept is not None:
+        return kept
+    if is_large(figure := count()):
         cache.set(key, figure, SECONDS)
     return figure

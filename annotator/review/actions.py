@@ -38,7 +38,7 @@ def _attached(project: Project, made: list[Decision]) -> set[type[Model]]:
     }
     tests = (f"EXISTS (SELECT 1 FROM {m._meta.db_table} WHERE {c})" for m, c in conditions.items())
     with connection.cursor() as cursor:
-        values = [*map(str, IN_USE), project.pk, Entry.Level.FORBIDDEN.value]
+        values: list[str | int] = [*map(str, IN_USE), project.pk, Entry.Level.FORBIDDEN.value]
         cursor.execute(f"SELECT {', '.join(tests)}", values)
         return set(compress(conditions, cursor.fetchone()))
 

@@ -119,7 +119,7 @@ class _Reader:
         tokens = Token.objects.filter(sentence__chunk_id__in=chunk_ids)
         names = (*VOCABULARY_OF, *_NUMBERS)
         rows = _rows(tokens.annotate(tag_or_zero=Coalesce("tag_id", 0)).values_list(*names))
-        read = {}
+        read: dict[str, Ints] = {}
         for place, name in enumerate(names):
             values = map(itemgetter(place), rows)
             if name in VOCABULARY_OF:
