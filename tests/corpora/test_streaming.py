@@ -78,9 +78,9 @@ def test_a_long_file_follows_or_refuses_an_edit_as_a_short_one_does(monkeypatch)
 @pytest.mark.parametrize("rows", [1, 2, 3, 5, 1000])
 def test_quotations_and_capitals_count_across_parts(monkeypatch, rows):
     shrink(monkeypatch, rows)
-    text = "a " * 20 + '" b - c . " D e . f g . . ) H'
+    text = "a - " * 12 + '" b - c . " D e . f g . . ) H'
     source = opened(text.replace(" - ", "\n\n").replace(" ", "\n"), format="tsv", sentences="both")
-    assert sentences(source.read())[1:] == ['c|.|"', "D|e|.|f|g|.|.|)", "H"]
+    assert sentences(source.read())[13:] == ['c|.|"', "D|e|.|f|g|.|.|)", "H"]
 
 
 @pytest.mark.parametrize(
