@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from annotator.management.commands import tag
 from corpora import formats
-from corpora.formats import decoding
+from corpora.formats import decoding, memory
 from taggers import tokeniser
 from taggers.training import train
 from tests.building import conllu
@@ -39,6 +39,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(tokeniser, "WINDOW", 4000)
     monkeypatch.setattr(tokeniser, "MARGIN", 200)
     monkeypatch.setattr(tag, "BATCH_LINES", 1000)
+    monkeypatch.setattr(memory, "_MOST_REMEMBERED", 500)
 
 
 def long_file(path, sentences):
