@@ -1,17 +1,16 @@
 """The questions that wait for a second person, and who could answer them."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import Count
 from django.db.models.query import EmptyQuerySet
 from django.urls import reverse
 
 from annotator.accounts.access import full_editors
 from annotator.accounts.models import Membership
 from annotator.opinions import waiting
-from annotator.review.models import Flag, Queue
-from corpora.models import Project, Token
+from annotator.review.models import Queue
+from annotator.review.queues import flagged_words
+from corpora.models import Project
 
 
 class Backlog(NamedTuple):
@@ -37,16 +36,9 @@ def takers(project: Project, queue: Queue) -> list[str]:
     return sorted(member.user.username for member in members if can(member))
 
 
-def flagged(project_ids: Collection[int]) -> dict[int, int]:
-    """Words by project. The flag of one that was split or joined stays open, in case of an undo."""
-    flags = Flag.objects.filter(project__in=project_ids, open=True)
-    live = flags.exclude(token__state=Token.State.RETIRED)
-    return dict(live.values_list("project").annotate(Count("token", distinct=True)))
-
-
 def backlogs(project: Project) -> list[Backlog]:
     labels = {Queue.SECOND: "Second opinions", Queue.DISPUTES: "Disagreements"}
-    flags = flagged([project.pk]).get(project.pk, 0)
+    flags = flagged_words([project.pk]).get(project.pk, 0)
     editors = sorted(full_editors(project).values_list("username", flat=True))
     return [
         *(

@@ -12,12 +12,13 @@ from annotator.accounts.access import Role, visible_projects
 from annotator.accounts.models import User
 from annotator.audits.models import Audit
 from annotator.campaigns.models import Campaign
-from annotator.dashboard.backlog import address, flagged
+from annotator.dashboard.backlog import address
 from annotator.dashboard.models import Summary
 from annotator.dashboard.summaries import FEW, summaries
 from annotator.opinions import waiting
 from annotator.opinions.models import Question
 from annotator.review.models import Queue
+from annotator.review.queues import flagged_words
 from annotator.tables import Column, Table
 from corpora.models import Project
 
@@ -68,7 +69,7 @@ def _questions(user: User, roles: Mapping[int, str]) -> dict[int, dict[str, int]
             for project_id, count in theirs.values_list("project").annotate(Count("pk")):
                 sizes[project_id][queue] = count
         if role in waiting.ADJUDICATING:
-            for pk, count in flagged(ids).items():
+            for pk, count in flagged_words(ids).items():
                 sizes[pk][Queue.DISPUTES] = sizes[pk].get(Queue.DISPUTES, 0) + count
     return sizes
 

@@ -1,18 +1,28 @@
 """What waits in each of a project's queues."""
 
-from django.db.models import Count, Q, QuerySet
+from collections.abc import Collection
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.checks.models import Finding
 from annotator.recent import MANY_WORDS, recent
-from annotator.review.models import Queue, has_open_flag
+from annotator.review.models import Flag, Queue, has_open_flag
 from annotator.review.outlook import outlook
 from corpora import outside
-from corpora.models import Project, Token, Upload
+from corpora.models import EditedToken, Project, Token, Upload
 from corpora.projects import visible_documents
 
 # Splitting a tag can flag 200,000 words, which are too many to count or sort for each screenful.
 MANY_FLAGS = 5000
 MANY_FINDINGS = 500
+
+
+def flagged_words(project_ids: Collection[int]) -> dict[int, int]:
+    """By project. The flag of one that was split or joined stays open, in case of an undo."""
+    # Through the few edits, so as not to read every flagged token.
+    retired = EditedToken.objects.filter(token=OuterRef("token"), token__state=Token.State.RETIRED)
+    flags = Flag.objects.filter(~Exists(retired), project__in=project_ids, open=True)
+    return dict(flags.values_list("project").annotate(Count("token", distinct=True)))
 
 
 class Queues:
@@ -69,8 +79,14 @@ class Queues:
         by_hand = self._awaiting_hands()
 
         def count_flagged() -> dict[str, int]:
-            unscored = Token.objects.filter(self._flagged, self._unscored())
-            return self._count(self._flagged) | {"unscored": by_hand and unscored.count()}
+            # Flags come in such numbers only on checked words, which are in no other count.
+            newest = self.project.flags.filter(open=True).order_by("-pk")[:MANY_FLAGS]
+            among = Q(pk__in=newest.values("token"))
+            unscored = Token.objects.filter(among, self._unscored())
+            return self._count(among) | {
+                "all": flagged_words([self.project.pk]).get(self.project.pk, 0),
+                "unscored": by_hand and unscored.count(),
+            }
 
         flagged = recent(self.project, "flagged", count_flagged, lambda n: n["all"] > MANY_FLAGS)
         is_large, open_ones = self.outlook.tally.words > MANY_WORDS, self.tokens(Queue.FINDINGS)

@@ -129,8 +129,10 @@ def latest(project: Project) -> QuerySet[SpotCheck]:
 
 def answered(project: Project, **conditions: object) -> QuerySet[SpotCheck]:
     """An answer that a flag calls into question, as after its tag was split, is left out."""
-    checks = latest(project).exclude(answer=None).filter(~has_open_flag("token"))
-    return checks.filter(**conditions)[:MOST_RECENT]
+    # Bounded first, or with many flags PostgreSQL would read the token of every one ever drawn.
+    newest = project.spot_checks.exclude(answer=None).filter(**conditions).order_by("-pk")
+    checks = latest(project).filter(pk__in=newest[: 2 * MOST_RECENT].values("pk"))
+    return checks.filter(~has_open_flag("token"))[:MOST_RECENT]
 
 
 def sample(project: Project, *, outside: bool | None = None) -> Sample:

@@ -127,6 +127,7 @@ class Run:
 
     def pages(self):
         self.stack.step("add_campaigns", 1)
+        self.correctors[0].load()  # The earlier work has decided some of its items.
         self._settle("waiting for the jobs and the search copy, s")
         self.note("distinct forms", self.stack.step("distinct_forms"))
         addresses, loads = self.stack.step("addresses", 1), math.ceil(LOADS * min(self.size, 1))
