@@ -4,7 +4,7 @@ import errno
 import io
 from collections.abc import Iterator
 from contextlib import closing, nullcontext, suppress
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from django.core.files import File
@@ -72,6 +72,20 @@ class _Reader(io.RawIOBase):
         return len(part)
 
 
+class _StoredFile(File):  # type: ignore[type-arg]
+    """Once closed, Django's own would look for its name on the local disk."""
+
+    def __init__(self, name: str, size: int) -> None:
+        super().__init__(io.BufferedReader(_Reader(name, size)), name)
+        self.size = size
+
+    def open(self, *arguments: Any, **options: Any) -> Self:
+        if self.closed:
+            self.file = io.BufferedReader(_Reader(str(self.name), self.size))
+        self.seek(0)
+        return self
+
+
 def _pieces(content: "File[Any]") -> Iterator[bytes]:
     """At least one, and all full but the last, however the stream hands its bytes over."""
     held = bytearray()
@@ -89,10 +103,7 @@ class DatabaseStorage(Storage):
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         if mode != "rb":
             raise ValueError(f"A stored file can only be read as bytes, not with mode {mode!r}")
-        reader = _Reader(name, self.size(name))
-        file = File(io.BufferedReader(reader), name)
-        file.size = reader.size
-        return file
+        return _StoredFile(name, self.size(name))
 
     def _save(self, name: str, content: "File[Any]") -> str:
         insert = "INSERT INTO storage_piece (name, number, data) VALUES (%s, %s, %s)"

@@ -57,6 +57,13 @@ def test_a_file_comes_back_as_it_was_saved(size):
             use(name)
 
 
+def test_a_closed_file_opens_again_as_a_models_field_expects():
+    file = storage.open(save())
+    for _ in range(2):
+        with file.open("rb"):
+            assert file.read() == DATA
+
+
 def test_it_can_be_read_from_anywhere():
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("a", DATA)
