@@ -1,9 +1,12 @@
+from contextlib import closing
+
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import CHROMIUM, launch
 from tests.building import url
+from tests.support import wait_for
 from tests.training_once import each_model_is_trained_once, trained_models  # noqa: F401
 
 # Other tests may be training on every core meanwhile.
@@ -16,6 +19,36 @@ def browser():
         pytest.skip("no chromium-headless-shell or chromium on PATH")
     with sync_playwright() as playwright:
         yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def application(live_server):
+    return live_server.thread.httpd.get_app()
+
+
+@pytest.fixture(autouse=True)
+def requests_end_with_the_test(request):
+    """A page's last request may arrive while the tables are emptied, and deadlock with that."""
+    if "live_server" not in request.fixturenames:
+        yield
+        return
+    application, running, over = request.getfixturevalue("application"), [], False
+
+    def answer(environ, start_response):
+        running.append(None)
+        try:
+            if over:
+                start_response("503 Service Unavailable", [])
+                return []
+            with closing(application(environ, start_response)) as response:
+                return list(response)
+        finally:
+            running.pop()
+
+    request.getfixturevalue("live_server").thread.httpd.set_app(answer)
+    yield
+    over = True
+    wait_for(lambda: not running)
 
 
 @pytest.fixture
