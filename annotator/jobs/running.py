@@ -239,6 +239,7 @@ def _put_back(run: Run, **values: object) -> None:
         except (OperationalError, InterfaceError):
             if connection.in_atomic_block:
                 raise
+            _parked.pop(run.job.pk, None)  # A crash may have undone its last bulk steps.
             connection.close()
             time.sleep(OUTAGE_SECONDS / 5)
 

@@ -1,10 +1,12 @@
 """Files of several batches: reviewed as they arrive, resumed, shared out, and taken back."""
 
 import errno
+from contextlib import contextmanager
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import OperationalError, connection
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from annotator import tasks
@@ -287,6 +289,41 @@ def test_an_outage_is_waited_out_however_long_it_lasts(project, manager, monkeyp
     stored.jobs.update(held_until=timezone.now())
     work(IMPORT)
     assert text_of(project)[-8:] == SENTENCES
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_batch_that_a_database_crash_takes_back_is_stored_again(project, monkeypatch):
+    @contextmanager
+    def never_on_disk():
+        with transaction.atomic():
+            yield
+            transaction.set_rollback(True)
+
+    def down_as_the_turn_ends(run):
+        if running._parked:
+            patch.undo()
+            raise OperationalError
+        return mine(run)
+
+    begun(project)
+    mine = running.Run.mine.fget
+    monkeypatch.setattr(running, "OUTAGE_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "bulk_transaction", never_on_disk)
+        patch.setattr(running.Run, "mine", property(down_as_the_turn_ends))
+        turn()
+    work(IMPORT)
+    assert text_of(project)[-8:] == SENTENCES
+    assert_tallies_match_a_recount(project)
+
+
+def test_the_export_command_names_the_file_that_it_leaves_out(project, capsysbinary, monkeypatch):
+    monkeypatch.setattr("annotator.management.commands.export.prepare_database", lambda: None)
+    begun(project)
+    call_command("export", project.name)
+    assert b"Left out: long.conllu" in capsysbinary.readouterr().err
+    with pytest.raises(CommandError, match=r"long\.conllu is not imported whole"):
+        call_command("export", project.name, "--file", "long.conllu")
 
 
 @pytest.mark.only_on("postgresql")

@@ -10,6 +10,9 @@ from annotator.management.database import prepare_database, project_called
 from corpora.exporting import Export, ready_uploads
 from corpora.formats import WRITABLE
 from corpora.formats.base import clean
+from corpora.projects import PARTLY_STORED
+
+NOT_WHOLE = "is not imported whole yet"
 
 
 class Command(TagsiftCommand):
@@ -35,10 +38,16 @@ class Command(TagsiftCommand):
         prepare_database()
         project = project_called(options["project"])
         uploads = ready_uploads(project, without_gold=options["without_gold"])
+        partial = set(project.uploads.filter(PARTLY_STORED).values_list("name", flat=True))
         if wanted := set(map(clean, options["files"] or ())):
-            if lacking := wanted - {upload.name for upload in uploads}:
+            lacking = wanted - {upload.name for upload in uploads}
+            if lacking & partial:
+                raise CommandError(f"{min(lacking & partial)} {NOT_WHOLE}")
+            if lacking:
                 raise CommandError(f"{project.name} has no file called {min(lacking)!r}")
             uploads = [upload for upload in uploads if upload.name in wanted]
+        for name in sorted(partial & wanted if wanted else partial):
+            self.stderr.write(f"Left out: {name} {NOT_WHOLE}.", style_func=str)
         export = Export(uploads, project.name, options["format"], options["doubt"], options["zip"])
         if export.filename.endswith((".zip", ".xlsx")) and sys.stdout.isatty():
             raise CommandError(f"this export is not text; add > {shlex.quote(export.filename)}")
