@@ -46,7 +46,9 @@ def _query(chunks: int, remarks: bool) -> str:
     With a row for each token, handing the rows over would take most of an export's time.
     """
     joined = _JOINED[connection.vendor].format
-    lists = " || '\t' || ".join(map(joined, _COLUMNS + _REMARK_COLUMNS * remarks))
+    # Older versions of SQLite join one empty text to NULL.
+    columns = (f"coalesce({joined(c)}, '')" for c in _COLUMNS + _REMARK_COLUMNS * remarks)
+    lists = " || '\t' || ".join(columns)
     spans = f"coalesce('\t' || {joined(_SPAN)} FILTER (WHERE multiword_length > 0), '')"
     return f"""
         SELECT document_id, starts_paragraph, (

@@ -11,7 +11,7 @@ from django.db import connection
 
 from annotator.documents.actions import delete_documents, set_metadata
 from annotator.jobs.models import Job
-from corpora import editing, exporting, formats, ledger
+from corpora import editing, exporting, formats, ledger, snapshots
 from corpora.exporting import Export, ready_uploads
 from corpora.formats.base import Feature
 from corpora.formats.joining import BROKEN_OFF
@@ -143,6 +143,20 @@ def test_multiword_tokens_and_odd_lemmas_stay_with_their_words(project):
     (passage,) = read("a.xml", export(project, format="tei"))
     assert passage.multiwords == [(3, 5, "d l")]
     assert (passage.forms[:2], passage.lemmas[:2]) == (["a", "b"], ["x y z", None])
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_sentence_of_one_word_is_exported_by_an_old_sqlite(project, monkeypatch):
+    class OldConcat(list):
+        step = list.append
+
+        def finalize(self):
+            return "\t".join(map(str, self)) or None
+
+    connection.connection.create_aggregate("old_concat", 1, OldConcat)
+    monkeypatch.setitem(snapshots._JOINED, "sqlite", "old_concat({})")
+    store(project, "Preface", "a.txt")
+    assert [passage.forms for passage in read("x.conllu", exported(project))] == [["Preface"]]
 
 
 def test_a_tag_that_is_being_merged_is_written_as_its_successor(project):
