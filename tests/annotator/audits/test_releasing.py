@@ -1,8 +1,10 @@
 """The report on a judged sample, and the release."""
 
 import hashlib
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.test import Client
@@ -40,6 +42,17 @@ def test_there_is_no_figure_before_all_is_settled(project, audit, alice, manager
     assert manager.get(url("download-release", project, audit.number)).status_code == 404
     with pytest.raises(Refused):
         actions.release(audit, "early")
+
+
+def test_an_audit_frozen_before_its_copy_had_a_field_is_released(project, audit, manager):
+    with audit.frozen_copy.open("rb") as file:
+        default_storage.save("audits/old.frozen", file)
+    project.audits.update(frozen_copy="", archive="audits/old")
+    import_module("annotator.audits.migrations.0003_frozen_copy").name_frozen_copies(apps, None)
+    audit.refresh_from_db()
+    assert not audit.archive
+    assert statement_of(released(judged(audit, manager.user)))
+    assert not default_storage.exists("audits/old.frozen")
 
 
 def test_the_report_has_rates_own_work_and_hot_spots(project, tokens, alice, manager, truth):
