@@ -70,10 +70,10 @@ def _as_the_model_knows(
 
 
 def _predictions(tagged: Tagged, tag_ids: Mapping[str, int], heirs: Heirs) -> list[Prediction]:
-    bounds, chances = bounds_of(tagged._counts), tagged._probabilities
-    tags = list(map(tag_ids.__getitem__, tagged._tags.tolist()))
-    lemmas = [lemma or "" for lemma in tagged._lemmas.tolist()]
-    packed = candidates.pack_all(tagged._counts, tags, lemmas, np.rint(100 * chances).astype(int))
+    bounds, chances = bounds_of(tagged.counts), tagged.probabilities
+    tags = list(map(tag_ids.__getitem__, tagged.tags.tolist()))
+    lemmas = [lemma or "" for lemma in tagged.lemmas.tolist()]
+    packed = candidates.pack_all(tagged.counts, tags, lemmas, np.rint(100 * chances).astype(int))
     best = (map(column.__getitem__, bounds[:-1].tolist()) for column in (tags, lemmas))
     found = _as_predictions(zip(*best, packed, *stored_measures(tagged).T.tolist(), strict=True))
     if heirs:

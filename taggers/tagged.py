@@ -40,31 +40,31 @@ class Tagged:
     rival: Floats  # [N] that the second-best tag is right
     known: Bools  # [N] whether the form had a checked tag in training
     # The R candidates of all words, by word and best first.
-    _counts: Ints  # [N]
-    _tags: Objects  # [R]
-    _lemmas: Objects  # [R]
-    _probabilities: Floats  # [R]
+    counts: Ints  # [N]
+    tags: Objects  # [R]
+    lemmas: Objects  # [R]
+    probabilities: Floats  # [R]
 
     def __len__(self) -> int:
         return len(self.doubt)
 
     def best(self) -> tuple[list[str], list[str | None]]:
         """The tag and the lemma of each word."""
-        firsts = bounds_of(self._counts)[:-1]
-        return self._tags[firsts].tolist(), self._lemmas[firsts].tolist()
+        firsts = bounds_of(self.counts)[:-1]
+        return self.tags[firsts].tolist(), self.lemmas[firsts].tolist()
 
     def candidates(self) -> list[list[Candidate]]:
         """Each word's analyses, best first, with the probability that tag and lemma are right."""
-        columns = self._tags.tolist(), self._lemmas.tolist(), self._probabilities.tolist()
+        columns = self.tags.tolist(), self.lemmas.tolist(), self.probabilities.tolist()
         # Twice as quick as calling Candidate, whose constructor is written in Python.
         made = map(tuple.__new__, repeat(Candidate), zip(*columns, strict=True))
         with _collector_paused():
             flat = cast("list[Candidate]", list(made))
-            return [flat[start:end] for start, end in pairwise(bounds_of(self._counts).tolist())]
+            return [flat[start:end] for start, end in pairwise(bounds_of(self.counts).tolist())]
 
     def at(self, words: Ints) -> "Tagged":
         """These words, in this order."""
-        bounds, columns = bounds_of(self._counts), [getattr(self, x.name) for x in fields(self)]
+        bounds, columns = bounds_of(self.counts), [getattr(self, x.name) for x in fields(self)]
         rows = expand(bounds[words], bounds[words + 1])[1]
         return Tagged(*(x[words] for x in columns[:-3]), *(x[rows] for x in columns[-3:]))
 
