@@ -3,6 +3,8 @@
 An upload never changes and token ids are permanent, so each file is read once.
 """
 
+import sys
+from array import array
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +17,8 @@ from corpora.formats.conllu import FORMAT, Conllu
 from corpora.models import Project, Token, Upload
 from taggers.arrays import Ints, bounds_of, intern
 
+_NO_TOKEN = np.iinfo(np.int64).max
+
 
 class Outline(NamedTuple):
     """The S sentences and N words of a file, as it came."""
@@ -26,26 +30,29 @@ class Outline(NamedTuple):
     names: list[str]
 
 
-def _token_ids(upload: Upload, lines: list[int]) -> Ints:
+def _token_ids(upload: Upload, lines: Ints) -> Ints:
     tokens = Token.everything.filter(sentence__document__upload=upload)
+    rows = np.fromiter(tokens.values_list("locator", "pk").iterator(), (np.int64, 2))
     # Words that were split or joined share their line with later tokens.
-    first = dict(sorted(tokens.values_list("locator", "pk"), reverse=True))
-    return np.array([first.get(line, -1) for line in lines], np.int64)
+    first = np.full(1 + lines.max(initial=0), _NO_TOKEN)
+    np.minimum.at(first, rows[:, 0], rows[:, 1])
+    return np.where(first == _NO_TOKEN, -1, first)[lines]
 
 
 def _read(upload: Upload) -> bytes:
-    sent_ids, lengths, lines, relations = [], [], [], []
+    sent_ids, lengths, lines = [], [], array("q")
+    relations: list[str] = []
     with importing.stored_file(upload) as file:
         for parsed in Conllu(upload.name, file, upload.settings).parsed():
             sent_ids.append(parsed.sent_id)
             lengths.append(len(parsed.relations))
-            lines += [parsed.first_line + index for index in parsed.sheet.words]
-            relations += parsed.relations
+            lines.extend(parsed.first_line + index for index in parsed.sheet.words)
+            relations.extend(map(sys.intern, parsed.relations))
     names, numbers = intern(relations)
     return packing.pack(
         sent_ids=sent_ids,
         lengths=np.array(lengths, np.uint16),
-        steps=np.diff(_token_ids(upload, lines), prepend=0),
+        steps=np.diff(_token_ids(upload, np.array(lines)), prepend=0),
         relations=numbers.astype(np.min_scalar_type(len(names))),
         names=names,
     )
