@@ -1,5 +1,7 @@
 """Signing in, and the admins' list of accounts."""
 
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login as start_session
@@ -18,6 +20,8 @@ from annotator.accounts.passwords import Login
 from annotator.accounts.throttling import Throttled, remember_browser
 from annotator.demo.project import demo_project
 from annotator.forms import posted
+
+THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
 def _awaits(purpose: StartCode.Purpose) -> bool:
@@ -69,6 +73,9 @@ def show_link(request: HttpRequest, user: User) -> None:
     link = request.build_absolute_uri(settings.PUBLIC_URL + path)
     text = f"Send {user.username} this link to choose a password. It works once, within a week:"
     messages.success(request, f"{text}\n{link}", extra_tags="link")
+    if urlsplit(link).hostname in THIS_COMPUTER:
+        advice = "For colleagues elsewhere, see “Letting others in” in docs/admins.md."
+        messages.warning(request, f"That link works only on this computer. {advice}")
 
 
 def accounts(request: HttpRequest) -> HttpResponse:

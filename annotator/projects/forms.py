@@ -11,7 +11,8 @@ class NewProjectForm(forms.ModelForm[Project]):
         choices=[(name, name) for name in TAG_COLUMNS],
         widget=forms.CheckboxSelectMultiple,
         label="Columns that make up a tag",
-        help_text="Tagsift uses the ticked ones that your gold data fills.",
+        help_text="If in doubt, leave all ticked: only those that your tags fill are used. UPOS is "
+        "the universal part of speech, XPOS a tagset of your own, and FEATS the features.",
     )
 
     class Meta:

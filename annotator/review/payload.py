@@ -8,7 +8,7 @@ from annotator.checks.blacklist import Forbidden
 from annotator.checks.models import Entry, Finding
 from annotator.review.desk import Item
 from annotator.review.models import Flag
-from annotator.review.outlook import Outlook
+from annotator.review.outlook import ENOUGH_SPOT_CHECKS, Outlook
 from annotator.rules.notes import notes as rule_notes
 from corpora import candidates, precedents
 from corpora.editing import CHANGED
@@ -145,8 +145,11 @@ def sentences_json(project: Project, ids: Iterable[int], asked: Collection[int] 
     }
 
 
-def threshold_json(outlook: Outlook) -> Json:
-    return {"threshold": {"measure": outlook.measure, "value": outlook.threshold}}
+def threshold_json(project: Project, outlook: Outlook) -> Json:
+    threshold: Json = {"measure": outlook.measure, "value": outlook.threshold}
+    if project.rule == Project.Rule.TARGET and not outlook.estimated:
+        threshold["awaits"] = {"checks": ENOUGH_SPOT_CHECKS, "done": outlook.spot_checks}
+    return {"threshold": threshold}
 
 
 def items_json(project: Project, items: list[Item]) -> Json:

@@ -20,6 +20,7 @@ from annotator.review.models import Queue
 from annotator.review.payload import items_json, tag_json, threshold_json
 from annotator.review.questions import masked
 from annotator.review.seats import Seat
+from annotator.training.schedule import FIRST_WORDS
 from corpora import ledger, tagset
 from corpora.models import Sentence, Token
 from corpora.reading import by_sentence
@@ -59,7 +60,7 @@ def screen(request: HttpRequest, project_id: int) -> HttpResponse:
     sizes = Desk(seat).sizes()
     by_hand = "queue" not in request.GET and sizes[Queue.HAND] and not sizes[Queue.REVIEW]
     shown = Queue.HAND.value if by_hand else seat.queue
-    context = {"project": seat.project, "seat": seat, "queue": shown}
+    context = {"project": seat.project, "seat": seat, "queue": shown, "first_words": FIRST_WORDS}
     return render(request, "review/screen.html", context | {"queues": _listed(seat, sizes, shown)})
 
 
@@ -75,7 +76,7 @@ def items(request: HttpRequest, project_id: int) -> JsonResponse:
         raise Http404 from refusal
     desk = Desk(seat)
     handed = desk.hand_out(form.cleaned_data["tab"])
-    state = threshold_json(desk.outlook) | {"sizes": desk.sizes()}
+    state = threshold_json(project, desk.outlook) | {"sizes": desk.sizes()}
     if seat.tags is not None:
         state["allowed"] = [tag_json(tag) for tag in seat.tags]
     return JsonResponse(masked(seat, handed, items_json(project, handed)) | state)

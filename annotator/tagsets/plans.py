@@ -135,8 +135,8 @@ def load(project: Project, rows: Sequence[Row]) -> Plan:
         plan.remarks.append(f"Retired or rejected, and still out of use: {_listed(unused)}.")
     if not (plan.added or plan.described or plan.accepted):
         raise Refused(" ".join(["The tagset has all of this already.", *plan.remarks]))
-    counts = f"{len(plan.added) + len(plan.accepted):,} added, {len(plan.described):,} described"
-    plan.summary = f"Loaded tags: {counts}"
+    counts = {"added": len(plan.added) + len(plan.accepted), "updated": len(plan.described)}
+    plan.summary = "Loaded tags: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n)
     return plan
 
 

@@ -8,4 +8,4 @@ from corpora.models import Project
 
 
 def desk_json(project: Project, sentence_ids: Iterable[int]) -> Json:
-    return sentences_json(project, sentence_ids) | threshold_json(outlook(project))
+    return sentences_json(project, sentence_ids) | threshold_json(project, outlook(project))

@@ -10,10 +10,11 @@ export function standing(store, word) {
   if (word.checked) return word.tag ? "Checked." : "Its tag is unknown.";
   if (inCampaign && word.tag) return "The marked analysis is the tagger’s. Check it, however sure the tagger was.";
   if (!word.doubt) return "No tagger has scored this word, so the suggestions have no percentages.";
-  const { measure, value } = store.threshold;
+  const { measure, value, awaits } = store.threshold;
   const figure = `${measure === "rival" ? "A second tag has" : "Doubt"} ${percent(word[measure])}`;
   if (!store.isDoubtful(word)) return `Unchecked. ${figure}, within the threshold.`;
   const where = measure !== "lemma_doubt" && word.lemma_doubt > word.tag_doubt ? ", mostly about the lemma" : "";
+  if (awaits) return `${figure}${where}. Every word is asked until ${awaits.checks} spot checks have tested the doubts: ${awaits.done} so far.`;
   if (!value) return `${figure}${where}. At present every word is asked.`;
   return `${figure}${where}: above the threshold of ${percent(value)}.`;
 }

@@ -53,6 +53,13 @@ def test_an_invitation_sets_the_password_once(project, manager, client):
     assert Client().post("/login/", {"username": "zoë", "password": PASSWORD}).url == "/"
 
 
+@pytest.mark.parametrize(("host", "warned"), [("127.0.0.1:8000", True), ("example.org", False)])
+def test_a_link_that_only_this_computer_can_open_says_so(project, manager, settings, host, warned):
+    settings.PUBLIC_URL = f"http://{host}"
+    page = manager.post(url("people", project), {"username": "x", "role": "corrector"}, follow=True)
+    assert ("only on this computer" in page.text) == warned
+
+
 @pytest.mark.parametrize(
     "why", ["has a password", "is in another project", "is an admin", "was invited by another"]
 )

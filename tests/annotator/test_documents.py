@@ -106,7 +106,7 @@ def test_the_lists_take_no_more_queries_for_more_documents(project, documents, m
 def test_without_a_model_the_page_says_how_to_start(project, documents, manager):
     page = manager.get(url("documents", project)).text
     assert url("start", project) in page
-    assert "3 words have no score" in page
+    assert "Tag the first words by hand" in page
     assert f"{url('review', project)}?queue=hand" in page
 
 

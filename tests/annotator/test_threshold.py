@@ -1,6 +1,7 @@
 import pytest
 
 from annotator.review.outlook import outlook
+from annotator.review.payload import threshold_json
 from tests.building import add_tagged_text, conllu, store, url
 
 SETTINGS = {
@@ -46,6 +47,10 @@ def test_with_too_little_data_everything_is_shown_and_the_page_says_so(project, 
     project.model.save()
     assert (outlook(project).to_review, outlook(project).accuracy_now) == (1000, None)
     assert "too little gold data" in manager.get(url("threshold", project)).text
+    sent = threshold_json(project, outlook(project))["threshold"]
+    assert sent["awaits"] == {"checks": 100, "done": 0}
+    project.rule = "fixed"
+    assert "awaits" not in threshold_json(project, outlook(project))["threshold"]
 
 
 def test_a_setting_is_previewed_before_it_is_applied(project, tokens, manager, alice):
