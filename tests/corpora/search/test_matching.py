@@ -115,7 +115,7 @@ def test_random_queries_find_what_trying_every_way_finds(project, monkeypatch, s
 
 def test_a_chunk_can_be_longer_than_a_usual_block():
     bonds = np.tile([SPACED] * 9 + [0], 7000)
-    block = Block([Piece(0, 0, {"bond": bonds}, 0, len(bonds))])
+    block = Block({0: Piece(0, 0, {"bond": bonds}, 0, len(bonds))})
     last_two = Series([Word(ANYTHING), Word(ANYTHING, is_target=True), Edge("end")])
     found = matching.find(last_two, block, {ANYTHING: Block.words}, Block.words)
     assert [column[-1] for column in found] == [69_997, 69_999, 69_998]
