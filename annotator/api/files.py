@@ -11,6 +11,7 @@ from annotator.accounts.access import project_for_corrector, project_for_manager
 from annotator.api.schemas import DocumentOut, Pages, Uploaded
 from annotator.documents import exports, metadata
 from annotator.documents.actions import upload_all
+from annotator.documents.partial import check_whole
 from corpora.projects import visible_documents
 
 router = Router(tags=["Files"])
@@ -60,12 +61,18 @@ def export(
     format: str | None = None,
     doubt: bool = False,
     without_gold: bool = False,
+    without_partial: bool = False,
 ) -> HttpResponseBase:
     """For managers. One `upload` or all, in their own format or another.
 
     `doubt` adds each word's state and doubt. Files that cannot be joined come as a zip.
+    A file that is imported only in part stops the export, unless `without_partial` leaves it out.
     """
     project = project_for_manager(request, project_id)
+    if upload is not None:
+        check_whole(project, "Let its import finish.", pk=upload)
+    elif not without_partial:
+        check_whole(project, "Let its import finish, or leave it out with without_partial=true.")
     return exports.download(
         exports.chosen(project, upload, format, remarks=doubt, without_gold=without_gold)
     )

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotator.audits import figures, planning, status
 from annotator.audits.models import Audit
+from annotator.documents.partial import check_whole
 from annotator.jobs.actions import end_job, request_job
 from annotator.jobs.models import Job
 from corpora import ledger
@@ -19,7 +20,8 @@ Stage = Audit.Stage
 JOBS = (Job.Kind.FREEZE, Job.Kind.RELEASE)
 
 
-def check_size(size: int) -> None:
+def check_plan(project: Project, size: int) -> None:
+    check_whole(project, "A release would lack it. Let its import finish, or delete it.")
     if not size:
         raise Refused("There are no words to release. Upload text, or release the gold data.")
     if size > planning.MOST_WORDS:
@@ -39,7 +41,7 @@ def start(
 ) -> Audit:
     """The size is fixed here, before any word is drawn or judged."""
     size = planning.expectation(project, with_gold=with_gold).size(margin)
-    check_size(size)
+    check_plan(project, size)
     with ledger.writing(project.pk):
         if status.running(project):
             raise Refused("An audit is under way already. Release or abandon it first.")

@@ -37,7 +37,7 @@ def _plan(project: Project, form: StartForm) -> dict[str, Any]:
     wishes: dict[str, Any] = form.cleaned_data if form.is_bound else {"margin": DEFAULT_MARGIN}
     expected = planning.expectation(project, with_gold=wishes.get("with_gold", False))
     try:
-        actions.check_size(size := expected.size(wishes["margin"]))
+        actions.check_plan(project, size := expected.size(wishes["margin"]))
     except Refused as refusal:
         return {"refusal": refusal}
     time = planning.working_time(project, size, expected.rate)

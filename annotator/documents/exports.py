@@ -15,8 +15,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.accounts.access import project_for_manager
 from annotator.documents.forms import listed_ids
+from annotator.documents.partial import check_whole, partial_uploads
 from annotator.downloads import attachment
 from corpora import exporting, importing, ledger
+from corpora.editing import Refused
 from corpora.exporting import Export
 from corpora.formats import WRITABLE, FormatError
 from corpora.models import Project
@@ -64,8 +66,10 @@ def download(export: Export) -> StreamingHttpResponse:
 def export(request: HttpRequest, project_id: int, upload_id: int | None = None) -> HttpResponseBase:
     project = project_for_manager(request, project_id)
     try:
+        if upload_id is None and "without-partial" not in request.GET:
+            check_whole(project, "Let its import finish, or export the other files.")
         return download(_asked_for(request.GET, project, upload_id))
-    except FormatError as error:
+    except (FormatError, Refused) as error:
         messages.error(request, f"Nothing was exported. {error}")
         return redirect("export-options", project.pk)
 
@@ -80,4 +84,5 @@ def options(request: HttpRequest, project_id: int) -> HttpResponse:
         return render(request, "documents/outcome.html", context | {"losses": wanted.losses()})
     formats = [(format.name, format.label) for format in WRITABLE.values()]
     context |= {"formats": formats, "tally": ledger.totals(project.pk)}
+    context["partial"] = [] if upload_id else partial_uploads(project)
     return render(request, "documents/export.html", context)

@@ -10,6 +10,7 @@ from annotator.accounts.models import Membership, User
 from annotator.audits.status import check_retagging
 from annotator.campaigns import following as campaigns
 from annotator.checks.schedule import check_now
+from annotator.documents.partial import check_whole
 from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import ACTIVE, Job
 from annotator.review.actions import flag_rejected, raise_flags
@@ -33,6 +34,9 @@ def last_change(project: Project) -> int:
 
 def check_timing(plan: Plan) -> None:
     project = plan.project
+    # Even a new tag can change which of the project's a file's tag is taken for.
+    advice = "The rest of its tags must be read as the first were. Finish its import, or delete it."
+    check_whole(project, advice, keeps_tags=True)
     if not plan.touched:
         return
     if plan.merged or plan.questioned:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotator import tasks
 from annotator.documents import arrival, waiting
-from annotator.documents.actions import delete_documents
+from annotator.documents.actions import delete_documents, upload_file
 from annotator.jobs import actions, running
 from annotator.jobs.actions import active_jobs, cancel_job, release_jobs, unresolved_failures
 from annotator.jobs.models import Job
@@ -27,6 +27,8 @@ from corpora.prediction import Prediction
 from corpora.projects import create_project
 from taggers.tokeniser import Tokeniser
 from tests.annotator import ruling
+from tests.annotator.tag_changes import preview, refusal
+from tests.annotator.test_api import Program
 from tests.building import (
     analysis,
     assert_tallies_match_a_recount,
@@ -317,13 +319,38 @@ def test_a_batch_that_a_database_crash_takes_back_is_stored_again(project, monke
     assert_tallies_match_a_recount(project)
 
 
-def test_the_export_command_names_the_file_that_it_leaves_out(project, capsysbinary, monkeypatch):
+def test_no_export_or_audit_leaves_a_partial_file_out_unasked(project, manager, monkeypatch):
     monkeypatch.setattr("annotator.management.commands.export.prepare_database", lambda: None)
-    begun(project)
-    call_command("export", project.name)
-    assert b"Left out: long.conllu" in capsysbinary.readouterr().err
-    with pytest.raises(CommandError, match=r"long\.conllu is not imported whole"):
-        call_command("export", project.name, "--file", "long.conllu")
+    stored, cause = begun(project), "long.conllu is not imported whole"
+    for options in ([], ["--file", "long.conllu"]):
+        with pytest.raises(CommandError, match=cause):
+            call_command("export", project.name, *options)
+    call_command("export", project.name, "--without-partial")
+    api = Program(project, manager.user)
+    for query in ({}, {"upload": stored.pk, "without_partial": True}):
+        assert cause in api.get("/export", **query).json()["detail"]
+    assert api.get("/export", without_partial=True).getvalue() == exported(project)
+    page = manager.get(url("export", project), follow=True).text
+    assert f"Nothing was exported. {cause}" in page
+    assert 'name="without-partial"' in page
+    assert manager.get(url("export", project), {"without-partial": ""}).streaming
+    assert cause in manager.post(url("releases", project), {"margin": 5}).text
+    assert not project.audits.exists()
+
+
+def test_the_tagset_waits_for_the_rest_of_another_taggers_output(project, alice, manager):
+    content = ContentFile(conllu(*["to/to/ADP/IN fish/fish/VERB/VB a b c"] * 8).encode())
+    stored = upload_file(project, "long.conllu", content, gold=False, keeps_tags=True)
+    while not words(stored).exists():
+        assert turn()
+    alice.decide(words(stored)[0], ruling.VERB)
+    cancel_job(job := stored.jobs.get())
+    work(Job.Kind.DISCARD)
+    retiring = preview(manager, project, "retire", ruling.VERB)
+    assert "long.conllu is not imported whole" in refusal(retiring)
+    manager.post(url("run-job-again", project, job.pk))
+    work(IMPORT)
+    assert not refusal(preview(manager, project, "retire", ruling.VERB))
 
 
 @pytest.mark.only_on("postgresql")

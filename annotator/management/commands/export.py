@@ -5,14 +5,13 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from annotator.documents.partial import check_whole
 from annotator.management.base import TagsiftCommand, write_bytes
 from annotator.management.database import prepare_database, project_called
+from corpora.editing import Refused
 from corpora.exporting import Export, ready_uploads
 from corpora.formats import WRITABLE
 from corpora.formats.base import clean
-from corpora.projects import PARTLY_STORED
-
-NOT_WHOLE = "is not imported whole yet"
 
 
 class Command(TagsiftCommand):
@@ -21,6 +20,11 @@ class Command(TagsiftCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("--without-gold", action="store_true", help="leave out the gold files")
+        parser.add_argument(
+            "--without-partial",
+            action="store_true",
+            help="leave out files that are imported only in part, which otherwise stop the export",
+        )
         parser.add_argument(
             "--format", choices=WRITABLE, help="convert to this (default: the format it came in)"
         )
@@ -38,16 +42,16 @@ class Command(TagsiftCommand):
         prepare_database()
         project = project_called(options["project"])
         uploads = ready_uploads(project, without_gold=options["without_gold"])
-        partial = set(project.uploads.filter(PARTLY_STORED).values_list("name", flat=True))
-        if wanted := set(map(clean, options["files"] or ())):
-            lacking = wanted - {upload.name for upload in uploads}
-            if lacking & partial:
-                raise CommandError(f"{min(lacking & partial)} {NOT_WHOLE}")
-            if lacking:
-                raise CommandError(f"{project.name} has no file called {min(lacking)!r}")
-            uploads = [upload for upload in uploads if upload.name in wanted]
-        for name in sorted(partial & wanted if wanted else partial):
-            self.stderr.write(f"Left out: {name} {NOT_WHOLE}.", style_func=str)
+        wanted = set(map(clean, options["files"] or ()))
+        if not options["without_partial"]:
+            advice = "Let its import finish, or leave it out with --without-partial."
+            try:
+                check_whole(project, advice, **({"name__in": wanted} if wanted else {}))
+            except Refused as refusal:
+                raise CommandError(refusal) from None
+        if lacking := wanted - {upload.name for upload in uploads}:
+            raise CommandError(f"{project.name} has no file called {min(lacking)!r}")
+        uploads = [upload for upload in uploads if not wanted or upload.name in wanted]
         export = Export(uploads, project.name, options["format"], options["doubt"], options["zip"])
         if export.filename.endswith((".zip", ".xlsx")) and sys.stdout.isatty():
             raise CommandError(f"this export is not text; add > {shlex.quote(export.filename)}")
