@@ -13,12 +13,11 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from annotator import bodies
 from annotator.serving import LOOPBACK
-from corpora.formats import MAX_STREAMED_MB
 
 # Each thread keeps a database connection.
 THREADS = 8
-MAX_REQUEST_BYTES = (MAX_STREAMED_MB + 10) * 2**20  # The largest file, and its form.
 # A browser keeps up to six open. Systems commonly allow a process 1,024 open files.
 MAX_CONNECTIONS = 700
 DRAIN_SECONDS = 5
@@ -57,11 +56,12 @@ def answering(listener: socket.socket) -> Iterator[None]:
         application,
         sockets=[listener],
         threads=THREADS,
-        max_request_body_size=MAX_REQUEST_BYTES,
+        max_request_body_size=bodies.MAX_BYTES,
         connection_limit=MAX_CONNECTIONS,
         asyncore_use_poll=True,
         **_proxy(),
     )
+    server.channel_class = bodies.Channel
     threading.Thread(target=server.run, daemon=True).start()
     try:
         yield

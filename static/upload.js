@@ -46,7 +46,10 @@ form.addEventListener("submit", async (event) => {
   for (const file of left) unsent.items.add(file);
   input.files = unsent.files;
   const refused = answer.status === 400 && answer.getResponseHeader("Content-Type").startsWith("text/plain");
-  error.textContent = refused ? answer.responseText : `The upload stopped at ${left[0].name}. Press Upload to send the ${left.length} left.`;
+  // The server hangs up on a large upload whose login has expired, which looks like any outage.
+  const page = refused ? null : await fetch(location.href, { method: "HEAD", headers: { Accept: "application/json" } }).catch(() => null);
+  const advice = page?.status === 401 ? "You are signed out. Load the page again, and send" : "Press Upload to send";
+  error.textContent = refused ? answer.responseText : `The upload stopped at ${left[0].name}. ${advice} the ${left.length} left.`;
   bar.hidden = true;
   button.disabled = false;
 });

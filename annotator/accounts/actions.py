@@ -8,7 +8,7 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.contrib.sessions.models import Session
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -46,10 +46,14 @@ def issue_api_token(user: User, name: str) -> str:
     return secret
 
 
+def valid_api_tokens(secret: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
+
+
 def owner_of_api_token(request: HttpRequest, secret: str) -> User | None:
     """Raises `Throttled`."""
     throttling.check(limits := throttling.for_address(request, "tokens"))
-    tokens = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
+    tokens = valid_api_tokens(secret)
     token = tokens.select_related("user").first()
     if token is None:
         throttling.count(limits, secret)

@@ -13,7 +13,8 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotator import celery, home, public, web
+from annotator import bodies, celery, home, public, web
+from annotator.accounts.actions import issue_api_token
 from annotator.management import database
 from tests.support import ROOT, TAGSIFT, environment
 
@@ -75,6 +76,30 @@ def test_only_the_proxy_is_believed_and_only_about_its_own_visitor(
         visit.request("GET", "/", headers=headers)
         assert visit.getresponse().read().decode() == seen
         visit.close()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_a_known_persons_upload_may_be_large(manager, monkeypatch):
+    def answer(headers, size=bodies.MAX_BYTES, kind="multipart/form-data; boundary=x"):
+        """Before any of the body is sent."""
+        headers = headers | {"Content-Length": size, "Content-Type": kind}
+        headers |= {"Host": "localhost", "Expect": "100-continue"}
+        lines = ["POST / HTTP/1.1", *(f"{key}: {value}" for key, value in headers.items()), "\r\n"]
+        with socket.create_connection(listener.getsockname()) as visit:
+            visit.sendall("\r\n".join(lines).encode())
+            return int(visit.recv(1000).split()[1])
+
+    monkeypatch.setattr(web.sys, "setswitchinterval", Mock())
+    cookie = {"Cookie": f"a=b; tagsift_session={manager.session.session_key}"}
+    token = {"Authorization": f"Bearer {issue_api_token(manager.user, 'tests')}"}
+    strangers = [{}, {"Cookie": "tagsift_session=" + "a" * 32}, {"Authorization": "Bearer a"}]
+    with web.answering(listener := socket.create_server(("127.0.0.1", 0))):
+        assert [answer(x) for x in (cookie, token, *strangers)] == [100, 100, 413, 413, 413]
+        assert answer({}, bodies.MAX_BYTES - 1) == 100
+        assert answer(cookie, kind="application/json") == 413
+        assert answer(token, bodies.MAX_UPLOAD_BYTES) == 413
+        type(manager.user).objects.update(is_active=False)
+        assert [answer(cookie), answer(token)] == [413, 413]
 
 
 def test_a_broker_that_fails_is_not_asked_again_at_once(monkeypatch):
