@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from annotator.audits import tasks as audits
 from annotator.backups import schedule as backups
+from annotator.backups import strays
 from annotator.celery import app
 from annotator.checks.tasks import check_if_due, run_checks
 from annotator.crossing import tasks as crossing
@@ -77,3 +78,4 @@ def tick() -> None:
             logger.exception("The schedules of project %s failed", project.pk)
     backups.tend()
     search.tend()
+    strays.tend()
