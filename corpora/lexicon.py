@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from django.db.models import Q, QuerySet
 
-from corpora import ledger
+from corpora import ledger, tagset
 from corpora.database import checkpoint, let_others_write
 from corpora.formats.base import TAG_COLUMNS, clean, filled_columns
 from corpora.models import LexiconEntry, Project, Tag
 from corpora.reading import accepted_tags
-from corpora.tagset import search as search_tags
 from taggers.tags import fields
 from taggers.word_list import WordList
 
@@ -39,7 +38,7 @@ def search(project: Project, word: str = "", tag: str = "") -> QuerySet[LexiconE
             spellings |= Q(form__istartswith=spelling) | Q(lemma=spelling)
         found = found.filter(spellings)
     if tag.strip():
-        found = found.filter(tag__in=search_tags(project.tags.all(), tag))
+        found = found.filter(tag__in=tagset.search(project.tags.all(), tag))
     return found.order_by(*COLUMNS)
 
 

@@ -46,6 +46,12 @@ class Succession:
     def heirs(self, tag_ids: Iterable[int]) -> Heirs:
         return {pk: heirs for pk in tag_ids if (heirs := self._heirs_of(pk)) != [pk]}
 
+    def names_today(self, accepted: Mapping[int, str]) -> dict[str, str]:
+        """For each name that a tag had, the `accepted` one that it stands for, if only one."""
+        heirs = {name: self._heirs_of(pk) for name, pk in self.ids.items()}
+        single = {name: ids[0] for name, ids in heirs.items() if len(ids) == 1}
+        return {name: accepted[pk] for name, pk in single.items() if pk in accepted}
+
 
 def _added_up(options: Sequence[Option], heirs: Heirs) -> list[Option]:
     """Merged tags share their probability. How a split tag's is shared out, nobody knows."""

@@ -1,6 +1,6 @@
 """A small project whose model is the memory-based member."""
 
-from corpora import ledger, versions
+from corpora import ledger, training_data, versions
 from corpora.models import ModelVersion
 from taggers.recipe import Recipe
 from taggers.training import train
@@ -19,7 +19,7 @@ GOLD = [
 
 def remember(project):
     """Train on what is checked now, and use that model without tagging anything."""
-    gold, decided = versions.gold_sentences(project), versions.decided_sentences(project)
+    gold, decided = training_data.gold_sentences(project), training_data.decided_sentences(project)
     trained = train(gold + decided, recipe=Recipe(("memory",)))
     version = versions.new_version(project, trained, gold, decided)
     version.verdict = ModelVersion.Verdict.UNVERIFIED

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 
 from annotator.jobs.actions import request_job, start_over
 from annotator.jobs.models import Job
-from annotator.starting.models import drop
 from annotator.training.actions import learnable_words
 from annotator.training.schedule import FIRST_WORDS
 from corpora import ledger
@@ -15,6 +14,7 @@ from corpora.formats import FormatError, check_size
 from corpora.formats.base import one_line
 from corpora.models import Chunk, Helper, HelperFile, Project
 from corpora.pretagging import taggable_chunks
+from corpora.stored_files import drop
 from taggers.helping.translator import MOST_HELPERS
 
 LONGEST_NAME = 100

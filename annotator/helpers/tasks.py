@@ -2,25 +2,23 @@
 
 import io
 from collections.abc import Callable
-from functools import partial
 from uuid import uuid4
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import Sum
 
 from annotator.helpers.actions import discard, put_to_work, text_size
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run, Unfinished
-from annotator.training.genres import forms_in
 from corpora import versions
 from corpora.formats import FormatError, open_bytes, unpack
 from corpora.formats.outputs import read_output
 from corpora.helpers import loaded
 from corpora.models import Helper, HelperFile, Project, unique_path
-from corpora.reading import ready_chunks
+from corpora.stored_files import delete_on_commit
 from corpora.tagset import label
+from corpora.training_data import chunk_ids, forms_in
 from taggers import model_file
 from taggers.helping.helpers import as_helper, covered, with_tags
 from taggers.model import ModelError
@@ -71,7 +69,7 @@ def _prepare(run: Run, row: HelperFile, progress: float) -> None:
                 discard(project, row.helper.files.exclude(pk=row.pk))
                 project.helpers.filter(pk=row.helper_id).update(key=uuid4())
             else:
-                transaction.on_commit(partial(default_storage.delete, str(row.file)), robust=True)
+                delete_on_commit(str(row.file))
             put_to_work(project, row.helper)
     finally:
         if not files.filter(file=name).exists():
@@ -79,8 +77,8 @@ def _prepare(run: Run, row: HelperFile, progress: float) -> None:
 
 
 def _sample(project: Project, *, gold: bool) -> list[Sentence]:
-    chunks = list(ready_chunks(project.pk).filter(document__upload__gold=gold))
-    return forms_in(chunk.pk for chunk in chunks[:: len(chunks) // _CHUNKS_MEASURED + 1])
+    chunks = chunk_ids(project, gold=gold)
+    return forms_in(chunks[:: len(chunks) // _CHUNKS_MEASURED + 1])
 
 
 def _share(row: Helper, sentences: list[Sentence], *, gold: bool) -> float | None:

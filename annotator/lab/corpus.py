@@ -19,9 +19,10 @@ from corpora.projects import visible_documents
 from corpora.reading import CHECKED_COLUMNS, READY, accepted_tags, as_checked, by_sentence
 from corpora.tally import Tally
 from taggers.arrays import Ints
-from taggers.helping.helpers import Helper, with_tags
+from taggers.helping.helpers import with_tags
 from taggers.holding_out import checked_words
 from taggers.lab.corpus import Census, Corpus, Document, genres_of, sentences_of, words_in
+from taggers.model import Helper
 from taggers.progress import Progress
 from taggers.sentence import Sentence
 

@@ -21,9 +21,7 @@ def _judge(version: ModelVersion, sentences: Sequence[Sentence]) -> Stored:
     except FileNotFoundError:
         raise ModelError(f"The file of version {version.number} is gone.") from None
     succession = Succession(version.project_id, history_of(version))
-    accepted, heirs = accepted_tags(version.project_id), succession.heirs(succession.ids.values())
-    now = {name: heirs.get(pk, [pk]) for name, pk in succession.ids.items()}
-    today = {name: accepted[ids[0]] for name, ids in now.items() if len(ids) == 1}
+    today = succession.names_today(accepted_tags(version.project_id))
     return judged(model, helpers.for_tagging(version.project_id, model, sentences), today)
 
 

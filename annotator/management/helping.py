@@ -11,10 +11,10 @@ from django.core.management import CommandError
 from corpora.formats import open_files
 from corpora.formats.outputs import read_output
 from taggers import model_file
-from taggers.helping.helpers import Helper, as_helper, covered, for_tagging
+from taggers.helping.helpers import as_helper, covered, for_tagging
 from taggers.helping.output import Output
 from taggers.helping.training import Learn, train_with
-from taggers.model import Model, ModelError
+from taggers.model import Helper, Model, ModelError
 from taggers.progress import Progress
 from taggers.sentence import Sentence
 from taggers.training import Trained

@@ -20,10 +20,10 @@ from corpora.tally import EDGES, MEASURES, Tally
 from corpora.versions import calibration_words, recipe_of, tagged_words
 from taggers.arrays import Bools, Floats, Ints, bounds_of
 from taggers.evaluation import tag_is_right
-from taggers.helping.helpers import Helper, for_tagging
+from taggers.helping.helpers import for_tagging
 from taggers.helping.output import Output
 from taggers.helping.training import Tell, train_with
-from taggers.model import Model
+from taggers.model import Helper, Model
 from taggers.progress import Progress, ignore, within
 from taggers.self_training import as_it_comes
 from taggers.sentence import Sentence

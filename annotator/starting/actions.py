@@ -8,12 +8,13 @@ from annotator.accounts.models import Membership, User
 from annotator.jobs.actions import active_jobs, request_job
 from annotator.jobs.models import Job
 from annotator.starting.borrowing import objection
-from annotator.starting.models import LexiconFile, drop
+from annotator.starting.models import LexiconFile
 from annotator.starting.treebanks import repository_name
 from corpora import ledger, lexicon
 from corpora.formats import FormatError, check_size
 from corpora.formats.base import clean
 from corpora.models import Project
+from corpora.stored_files import drop
 
 
 def _refuse_while_active(project: Project, kind: Job.Kind) -> None:

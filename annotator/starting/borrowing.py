@@ -9,14 +9,14 @@ from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run
 from annotator.starting.entries import adding_entries
-from annotator.starting.models import drop
 from annotator.tagsets.history import history_of
 from annotator.training.actions import learnable_words, put_in_use
-from corpora import lexicon, versions
+from corpora import lexicon, training_data, versions
 from corpora.formats.base import TAG_COLUMNS, FormatError, filled_columns
 from corpora.importing import gold_tokeniser
 from corpora.models import ModelVersion, Project, Tag
 from corpora.reading import accepted_tags
+from corpora.stored_files import drop
 from corpora.succession import Succession
 from corpora.tagset import Names, columns_in_use
 from taggers.model import Model
@@ -34,10 +34,7 @@ def borrowed_sentences(project: Project) -> list[Sentence]:
     with loan.file.open("rb") as file:
         rows = json.loads(gzip.decompress(file.read()))
     taken = project.versions.filter(verdict=ModelVersion.Verdict.BORROWED).latest("pk")
-    succession, accepted = Succession(project.pk, history_of(taken)), accepted_tags(project.pk)
-    heirs = succession.heirs(succession.ids.values())
-    now = {name: heirs.get(pk, [pk]) for name, pk in succession.ids.items()}
-    names = {name: accepted.get(ids[0]) for name, ids in now.items() if len(ids) == 1}
+    names = Succession(project.pk, history_of(taken)).names_today(accepted_tags(project.pk))
     return [Sentence(forms, list(map(names.get, tags)), lemmas) for forms, tags, lemmas in rows]
 
 
@@ -90,7 +87,7 @@ def borrow(run: Run) -> None:
         raise FormatError(f"{loan.source_name} no longer has a model.")
     if cause := objection(project, source):
         raise FormatError(cause)
-    own = versions.gold_sentences(source) + versions.decided_sentences(source)
+    own = training_data.gold_sentences(source) + training_data.decided_sentences(source)
     sentences = borrowed_sentences(source) + own
     run.report(0.3)
     content = gzip.compress(json.dumps([sentence[:3] for sentence in sentences]).encode(), 3)

@@ -9,10 +9,11 @@ from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run
 from annotator.starting.entries import adding_entries
-from annotator.starting.models import LexiconFile, drop
+from annotator.starting.models import LexiconFile
 from corpora.formats.base import Settings
 from corpora.formats.lexicon import Entries, Lexicon
 from corpora.models import Project, Tag
+from corpora.stored_files import drop
 from corpora.tag_tables import column_of
 from corpora.tagset import IN_USE, Names, add_tags, columns_in_use
 

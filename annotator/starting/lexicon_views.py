@@ -16,13 +16,14 @@ from annotator.forms import typed, whole_number
 from annotator.jobs.actions import active_jobs, unresolved_failures
 from annotator.jobs.models import Job
 from annotator.starting import actions, lexicon_files
-from annotator.starting.models import LexiconFile, drop
+from annotator.starting.models import LexiconFile
 from corpora import lexicon
 from corpora.formats import MAX_FILE_MB, FormatError
 from corpora.formats.base import Choice
 from corpora.formats.lexicon import Lexicon
 from corpora.formats.tables import csv_pieces
 from corpora.models import Project
+from corpora.stored_files import drop
 from corpora.tagset import label
 
 ENTRIES_A_PAGE = 50

@@ -1,9 +1,6 @@
-from functools import partial
+from django.db import models
 
-from django.core.files.storage import default_storage
-from django.db import models, transaction
-
-from corpora.models import HelperFile, ModelVersion, Project, Upload, unique_path
+from corpora.models import ModelVersion, Project, Upload, unique_path
 
 
 class Treebank(models.Model):
@@ -47,10 +44,3 @@ class Comparison(models.Model):
     outside_accuracy = models.FloatField()
     model_accuracy = models.FloatField()
     model_wins = models.BooleanField()
-
-
-def drop(rows: models.QuerySet[Loan | LexiconFile | HelperFile]) -> None:
-    """Delete the rows, and their files once that has committed."""
-    for name in filter(None, rows.values_list("file", flat=True)):
-        transaction.on_commit(partial(default_storage.delete, name), robust=True)
-    rows.delete()

@@ -1,7 +1,6 @@
 """The text that a project self-trains on, by genre."""
 
 from collections import Counter
-from collections.abc import Iterable
 from operator import itemgetter
 
 from django.db.models import QuerySet
@@ -9,7 +8,8 @@ from django.db.models import QuerySet
 from annotator.lab.files import genre_in
 from corpora.models import Document, Project
 from corpora.projects import visible_documents
-from corpora.reading import by_sentence, in_chunk, ready_chunks
+from corpora.reading import ready_chunks
+from corpora.training_data import forms_in
 from taggers.recipe import Recipe
 from taggers.self_training import draw
 from taggers.sentence import Sentence
@@ -22,11 +22,6 @@ def _documents(project: Project) -> QuerySet[Document]:
 def genres(project: Project) -> Counter[str]:
     """The number of documents of each genre outside the gold data, where "" is none."""
     return Counter(map(genre_in, _documents(project).values_list("metadata", flat=True)))
-
-
-def forms_in(chunk_ids: Iterable[int]) -> list[Sentence]:
-    groups = (rows for pk in chunk_ids for rows in by_sentence(in_chunk(pk), "form"))
-    return [Sentence.untagged([row[0] for row in rows]) for rows in groups]
 
 
 def unchecked_sentences(project: Project, recipe: Recipe) -> list[Sentence]:

@@ -26,13 +26,12 @@ from annotator.training.actions import (
 from annotator.training.genres import unchecked_sentences
 from annotator.training.promotion import PROMOTED, Verdict, judge
 from annotator.training.schedule import FIRST_WORDS
-from corpora import lexicon, versions
+from corpora import lexicon, training_data, versions
 from corpora.helpers import helpers_of, lost_since
 from corpora.models import ModelVersion, Project
 from taggers import updating
-from taggers.helping.helpers import Helper
 from taggers.helping.training import Tell, train_with
-from taggers.model import Model, ModelError
+from taggers.model import Helper, Model, ModelError
 from taggers.progress import Progress
 from taggers.sentence import Sentence
 from taggers.training import Trained
@@ -88,9 +87,9 @@ def _train(run: Run, sentences: list[Sentence]) -> tuple[Trained, bool]:
         return updating.retrain(
             old,
             sentences,
-            reviewed=versions.answers_in(project, Queue.REVIEW),
-            untagged=lambda: versions.untagged_sentences(project),
-            untagged_words=versions.untagged_words(project),
+            reviewed=training_data.answers_in(project, Queue.REVIEW),
+            untagged=lambda: training_data.untagged_sentences(project),
+            untagged_words=training_data.untagged_words(project),
             encoder=encoder or None,
             unchecked=lambda: tell(unchecked_sentences(project, recipe)),
             word_list=lexicon.word_list(project),
@@ -105,7 +104,7 @@ def _train(run: Run, sentences: list[Sentence]) -> tuple[Trained, bool]:
 def retrain(run: Run) -> None:
     project = run.project
     run.job.refresh_from_db(fields=["quick"])  # A full training may have been asked for since.
-    gold, decided = versions.gold_sentences(project), versions.decided_sentences(project)
+    gold, decided = training_data.gold_sentences(project), training_data.decided_sentences(project)
     trained, updated = _train(run, borrowed_sentences(project) + gold + decided)
     version = versions.new_version(project, trained, gold, decided)
     if updated and project.model:

@@ -9,8 +9,7 @@ from taggers.arrays import Bools, batches, bounds_of
 from taggers.course import Checked
 from taggers.hashing import Index
 from taggers.helping.output import Output
-from taggers.model import DEEPEST_HELPER, Model, ModelError
-from taggers.model import Helper as Helper
+from taggers.model import DEEPEST_HELPER, Helper, Model, ModelError
 from taggers.progress import Progress, ignore
 from taggers.sentence import Sentence
 

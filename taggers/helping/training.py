@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from taggers.helping.helpers import Helper, covered, with_tags
+from taggers.helping.helpers import covered, with_tags
 from taggers.helping.translator import MOST_HELPERS
 from taggers.holding_out import checked_words
-from taggers.model import Model, ModelError
+from taggers.model import Helper, Model, ModelError
 from taggers.progress import Progress, ignore, within
 from taggers.sentence import Sentence
 from taggers.training import Trained

@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator.jobs.models import Job
 from annotator.tagsets.history import history_of
-from corpora import candidates, ledger, pretagging, versions
+from corpora import candidates, ledger, pretagging, training_data
 from corpora.formats.base import TAG_COLUMNS
 from corpora.models import ModelVersion, Tag
 from corpora.reading import accepted_tags
@@ -106,7 +106,7 @@ def waiting(project):
 
 
 def learned(project):
-    sentences = versions.gold_sentences(project) + versions.decided_sentences(project)
+    sentences = training_data.gold_sentences(project) + training_data.decided_sentences(project)
     return {form: tag for s in sentences for form, tag in zip(s.forms, s.tags, strict=True) if tag}
 
 

@@ -12,7 +12,7 @@ from annotator.review import spot_checks
 from annotator.review.outlook import outlook
 from annotator.training import takeover
 from annotator.training.actions import hand_to_model
-from corpora import candidates, versions
+from corpora import candidates, training_data, versions
 from corpora.models import Decision, Token
 from corpora.outside import second_opinion
 from corpora.prediction import Prediction
@@ -90,8 +90,8 @@ def test_words_picked_out_of_their_sentences_do_not_vouch_for_a_models_doubts():
 
 def test_answers_picked_by_their_scores_do_not_calibrate_the_model(project, scored, alice):
     alice.decide(project.tokens.first())
-    assert versions.answers_in(project, "review") == []
-    assert len(versions.decided_sentences(project)) == 1
+    assert training_data.answers_in(project, "review") == []
+    assert len(training_data.decided_sentences(project)) == 1
 
 
 @pytest.mark.parametrize(

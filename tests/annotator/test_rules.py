@@ -9,7 +9,7 @@ from annotator.rules.overruling import Overruler
 from annotator.rules.rewriting import swaps
 from annotator.rules.scoring import Evidence
 from annotator.training import tagging
-from corpora import versions
+from corpora import training_data
 from corpora.models import Upload
 from corpora.search import values
 from corpora.tally import MEASURES
@@ -78,7 +78,7 @@ def test_switching_on_rewrites_and_switching_off_restores_exactly(project, manag
     assert analysis(text["home"])[0] == SING  # The “to” before it ends another sentence.
     assert offers(text["walk"].candidates) == [(VERB, None), (SING, 98)]
     assert [row for row in stored(project) if row[0]] == [row for row in before if row[0]]
-    assert versions.decided_sentences(project) == []
+    assert training_data.decided_sentences(project) == []
     assert_tallies_match_a_recount(project)
     words = [word for sentence in bob.load()["sentences"] for word in sentence["words"]]
     note = "A rule chose this tag over the model’s NOUN NN Number=Sing. An infinitive."

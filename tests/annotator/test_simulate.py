@@ -12,7 +12,7 @@ from annotator.review.queues import Queues
 from annotator.review.simulation import Simulation
 from corpora.formats import read_gold
 from corpora.models import Project
-from corpora.versions import decided_sentences, gold_sentences
+from corpora.training_data import decided_sentences, gold_sentences
 from tests.building import conllu, store, work
 from tests.support import SAMPLE
 from tests.tiny_encoder import make_encoder, needs_encoder

@@ -4,7 +4,7 @@ import pytest
 from annotator.review import spot_checks
 from annotator.review.outlook import outlook
 from corpora.models import Token
-from corpora.versions import decided_sentences
+from corpora.training_data import decided_sentences
 from tests.building import NOUN, VERB, add_tagged_text
 
 

@@ -13,10 +13,10 @@ from annotator.review.outlook import outlook
 from annotator.review.queues import Queues
 from annotator.tasks import tick
 from annotator.training.promotion import judge
-from corpora import versions
+from corpora import training_data, versions
 from corpora.models import Tag, Token
 from corpora.pretagging import stale_chunks
-from corpora.versions import decided_sentences
+from corpora.training_data import decided_sentences
 from taggers import updating
 from taggers.sentence import Sentence
 from taggers.training import train
@@ -223,7 +223,9 @@ def test_only_standing_answers_from_the_review_queue_calibrate(project, tokens, 
     alice.decide(tokens["a3"], VERB)
     alice.decide(tokens["a3"], queue="findings")
     alice.undo(tokens["b1"], alice.decide(tokens["b1"]))
-    tags = [tag for sentence in versions.answers_in(project, "review") for tag in sentence.tags]
+    tags = [
+        tag for sentence in training_data.answers_in(project, "review") for tag in sentence.tags
+    ]
     assert (tags[:3], any(tags[3:])) == ([None, VERB, None], False)
 
 

@@ -6,9 +6,10 @@ under 20,000 words, so all of it stands in for them, and its test file has only 
 
 from corpora.formats import open_files
 from corpora.formats.outputs import read_output
-from taggers.helping.helpers import Helper, with_tags
+from taggers.helping.helpers import with_tags
 from taggers.lab import curves, outputs
 from taggers.lab.corpus import sentences_of
+from taggers.model import Helper
 from taggers.progress import ignore
 from taggers.training import train
 from tests.benchmarks.lab_data import documents, treebank

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from taggers import model_file
-from taggers.helping.helpers import Helper, as_helper, covered, for_tagging, with_tags
+from taggers.helping.helpers import as_helper, covered, for_tagging, with_tags
 from taggers.helping.output import Output
 from taggers.helping.training import train_with
 from taggers.lab import curves, evaluation, outputs
 from taggers.lab.corpus import Corpus, Document
 from taggers.lab.trial import attempt
-from taggers.model import Model, ModelError
+from taggers.model import Helper, Model, ModelError
 from taggers.recipe import Recipe
 from taggers.sentence import Sentence
 from taggers.updating import retrain

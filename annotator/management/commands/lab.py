@@ -19,7 +19,7 @@ from annotator.management.reading import add_reading_options, reading_settings
 from annotator.progress_bar import progress_bar
 from corpora.formats.base import TAG_COLUMNS, clean
 from corpora.reading import accepted_tags
-from taggers.helping.helpers import Helper, for_tagging
+from taggers.helping.helpers import for_tagging
 from taggers.helping.output import Output
 from taggers.lab.comparison import Judge, judged
 from taggers.lab.corpus import Corpus
@@ -27,7 +27,7 @@ from taggers.lab.experiment import Experiment, Setting, described
 from taggers.lab.experiments import EXPERIMENTS
 from taggers.lab.levels import Levels
 from taggers.lab.scoring import levels_of
-from taggers.model import Model
+from taggers.model import Helper, Model
 from taggers.progress import Progress
 
 ROWS = 20
