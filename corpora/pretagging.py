@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from corpora import candidates, helpers, ledger
 from corpora.database import update_rows
 from corpora.models import Chunk, ModelVersion, Project, Tag, Token, new_revision
-from corpora.prediction import Prediction as Prediction
+from corpora.prediction import Prediction
 from corpora.reading import (
     CHECKED_COLUMNS,
     READY,

@@ -17,6 +17,7 @@ from annotator.jobs.models import Job
 from annotator.tasks import run_next
 from corpora import candidates, exporting, ledger, pretagging
 from corpora.models import ModelVersion, Project, Tag, Token, Upload
+from corpora.prediction import Prediction
 from corpora.reading import by_sentence, in_chunk
 from corpora.tally import CERTAIN, COLUMNS, Tally
 from taggers.tagged import Tagged
@@ -83,7 +84,7 @@ def prediction(project, form, doubt, value=NOUN, lemma_doubt=0.0):
     )
     lemma_units = round(lemma_doubt * CERTAIN)
     tag_units = units - lemma_units
-    return pretagging.Prediction(first, form, packed, units, tag_units, lemma_units, tag_units // 2)
+    return Prediction(first, form, packed, units, tag_units, lemma_units, tag_units // 2)
 
 
 def tagged(offers, *doubts):

@@ -13,7 +13,8 @@ from annotator.tagsets.history import history_of
 from corpora import ledger, outside
 from corpora.database import update_rows
 from corpora.models import ModelVersion, Project, Token
-from corpora.pretagging import NO_HISTORY, Prediction, draft
+from corpora.prediction import Prediction
+from corpora.pretagging import NO_HISTORY, draft
 from corpora.reading import accepted_tags
 from corpora.succession import History
 from corpora.versions import load_model

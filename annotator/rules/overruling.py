@@ -17,7 +17,8 @@ from corpora import ledger
 from corpora.candidates import unpack
 from corpora.database import insert_rows
 from corpora.models import Chunk, ModelVersion, Project, Token
-from corpora.pretagging import Draft, Prediction
+from corpora.prediction import Prediction
+from corpora.pretagging import Draft
 from corpora.reading import accepted_tags, in_chunk
 from corpora.search import QueryError
 from taggers.arrays import Bools, Ints

@@ -20,7 +20,8 @@ from annotator.tagsets.history import history_of, witnesses
 from corpora import ledger, outside, pretagging
 from corpora.database import has_one_writer
 from corpora.models import Chunk, ModelVersion, Project, Token
-from corpora.pretagging import Prediction, Rewrite
+from corpora.prediction import Prediction
+from corpora.pretagging import Rewrite
 from corpora.reading import READY, accepted_tags, in_chunk
 from corpora.storing import Piece
 from corpora.versions import load_model
