@@ -13,8 +13,8 @@ from corpora.formats.base import Feature
 from corpora.formats.memory import Again
 from corpora.models import Upload
 from corpora.snapshots import Snapshot, snapshot
-from corpora.tagset import masked
 from taggers import tags
+from taggers.tags import masked
 
 Values = list[str | None]
 

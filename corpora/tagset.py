@@ -12,6 +12,7 @@ from corpora.formats.base import TAG_COLUMNS, clean, filled_columns
 from corpora.glossary import describe
 from corpora.models import Project, Tag
 from taggers import tags
+from taggers.tags import masked
 
 IN_USE = (Tag.Status.ACCEPTED, Tag.Status.PROPOSED)
 
@@ -35,14 +36,9 @@ def shape(value: str) -> Shape:
     return tuple(map(_field_shape, tags.fields(value)))
 
 
-def masked(value: str, like: str) -> str:
-    """The tag with only the fields that `like` knows."""
-    pairs = zip(tags.fields(value), tags.fields(like), strict=True)
-    return tags.SEPARATOR.join(field if known else "" for field, known in pairs)
-
-
 def label(value: str) -> str:
-    return Tag(value=value).label
+    """Unlike `tags.label`, empty for a tag that holds nothing."""
+    return " ".join(tags.shown_fields(value))
 
 
 def from_columns(columns: Mapping[str, str]) -> str:

@@ -1,7 +1,7 @@
 """Array types, and operations on ragged arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
@@ -12,15 +12,15 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
-_Batched = TypeVar("_Batched")
 Objects = NDArray[np.object_]
+_Item = TypeVar("_Item")
 
-_Item = TypeVar("_Item", bound=Hashable)
+_Key = TypeVar("_Key", bound=Hashable)
 
 
-def intern(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
+def intern(items: Iterable[_Key]) -> tuple[list[_Key], Ints]:
     """The distinct items in order of appearance, and each item's place among them."""
-    places: defaultdict[_Item, int] = defaultdict(count().__next__)
+    places: defaultdict[_Key, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(places.__getitem__, items), np.int64)
     return list(places), ids
 
@@ -83,11 +83,16 @@ def unique(values: Ints) -> tuple[Ints, Ints]:
     return values[is_first], places
 
 
+def evenly(items: Sequence[_Item], count: int) -> list[_Item]:
+    """So many of them, spread from the first on."""
+    return [items[i * len(items) // count] for i in range(count)]
+
+
 def batches(
-    items: Iterable[_Batched], size: Callable[[_Batched], int], full: int
-) -> Iterator[list[_Batched]]:
+    items: Iterable[_Item], size: Callable[[_Item], int], full: int
+) -> Iterator[list[_Item]]:
     """Each ends once its sizes add up to `full`. There is at least one, even of nothing."""
-    batch: list[_Batched] = []
+    batch: list[_Item] = []
     held = 0
     for item in items:
         if held >= full:

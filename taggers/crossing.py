@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from taggers.analyser import train_analyser
+from taggers.arrays import evenly
 from taggers.calibration import Calibration
 from taggers.course import Checked
 from taggers.holding_out import LEAST_WORDS, checked_words, sentence_key
@@ -39,7 +40,7 @@ def deal(sentences: Sequence[Sentence], folds: int = FOLDS) -> list[int]:
 def sample(sentences: list[Sentence], most: int) -> list[Sentence]:
     """Evenly spread sentences with about so many checked words, or all if there are fewer."""
     count = len(sentences) * most // max(sum(map(checked_words, sentences)), most, 1)
-    return [sentences[i * len(sentences) // count] for i in range(count)]
+    return evenly(sentences, count)
 
 
 def cross_validate(

@@ -3,10 +3,11 @@
 Model files depend on these values: a change here needs a new format version.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from taggers.arrays import Bools, Floats, Hashes, Ints, bounds_of, expand
 from taggers.hashing import combine
@@ -71,24 +72,23 @@ class Forms(NamedTuple):
         return np.stack([bounds[:-1], bounds[1:]], axis=1)
 
 
-def describe(
+def _features(
     spelling: Spelling,
     lexicon: Lexicon,
+    found: Matches,
     habits: Ints,
     tagset: Tagset,
-    listed: Listed | None,
-) -> Forms:
-    """`habits` [V, K] is what untagged text shows of the forms: see `Usage`."""
-    found, exact, folded = lexicon.match(spelling), lexicon.exact, lexicon.folded
+    shapes: Hashes,
+) -> list[Sequence[Ints | Bools]]:
+    """For each feature, the columns [V] that make it."""
     suffixes = spelling.pieces.suffixes(_SUFFIX_LENGTHS).T
     prefixes = spelling.pieces.prefixes(_PREFIX_LENGTHS).T
-    shapes, kin, keys = spelling.shapes(), found.kin, tagset.keys
+    folded, kin, keys = lexicon.folded, found.kin, tagset.keys
     known, capital = found.folded >= 0, spelling.capitalised
-    identity = spelling.folded * known
     frequency = np.digitize(folded.total[found.folded], (1, *_FREQUENCY_STEPS))
-    features: list[Sequence[Ints | Bools]] = [
+    return [
         [np.zeros(len(known), bool)],
-        [identity],
+        [spelling.folded * known],
         [spelling.exact * (found.exact >= 0), capital],
         *([suffix] for suffix in suffixes),
         *([prefix] for prefix in prefixes),
@@ -106,39 +106,56 @@ def describe(
         [keys[kin.label], kin.own_ending, known],
         [tagset.class_keys[kin.label], kin.own_ending, kin.ending, known],
         [keys[kin.label], known, kin.stem_length > 4],
-        [tagset.class_keys[kin.label], known, capital, np.digitize(kin.stem_length, (4, 5, 6, 8))],
+        [
+            tagset.class_keys[kin.label],
+            known,
+            capital,
+            np.digitize(kin.stem_length, _PART_LENGTH_STEPS),
+        ],
         *([habit, frequency > 2, capital] for habit in habits.T),
     ]
-    hints = _hints(lexicon, found, len(tagset.tags))
-    classes = np.zeros((2, len(known)), np.uint64)
+
+
+def describe(
+    spelling: Spelling, lexicon: Lexicon, habits: Ints, tagset: Tagset, listed: Listed | None
+) -> Forms:
+    """`habits` [V, K] is what untagged text shows of the forms: see `Usage`."""
+    found, exact, folded = lexicon.match(spelling), lexicon.exact, lexicon.folded
+    known, shapes = found.folded >= 0, spelling.shapes()
+    last_letter, last_two = spelling.pieces.suffixes(_SUFFIX_LENGTHS[:2]).T
+    features = _features(spelling, lexicon, found, habits, tagset, shapes)
+    hints, classes = _hints(lexicon, found, len(tagset.tags)), np.zeros((2, len(known)), np.uint64)
     if listed:
         classes, more = _from_word_list(listed, folded.total[found.folded], tagset)
-        features += [[classes[0], known], [classes[1], known, capital], [classes[1], suffixes[0]]]
+        features += [[classes[0], known], [classes[1], known, spelling.capitalised]]
+        features.append([classes[1], last_letter])
         hints = np.concatenate([hints, more])
     hints = hints[np.argsort(hints[:, 0], kind="stable")]
-    commonest = np.where(
-        found.exact >= 0, exact.commonest[found.exact], folded.commonest[found.folded]
-    )
+
+    def as_written(by_exact: Ints, by_folded: Ints) -> NDArray[Any]:
+        return np.where(found.exact >= 0, by_exact[found.exact], by_folded[found.folded])
+
     return Forms(
-        np.stack([combine(salt, *columns) for salt, columns in enumerate(features)], axis=1),
-        identity,
-        suffixes[1],
-        shapes,
-        np.where(
-            found.exact >= 0,
-            lexicon.exact_ambiguity[found.exact],
-            lexicon.folded_ambiguity[found.folded],
-        ),
-        classes[0],
-        habits[:, :2] if habits.size else np.zeros((len(known), 2), np.int64),
-        np.zeros((len(known), 0), np.uint64),
-        commonest,
-        exact.total[found.exact],
-        folded.total[found.folded],
-        lexicon.decided.total[found.decided],
-        np.bincount(hints[:, 0], minlength=len(known)),
-        hints[:, 1:].astype(np.uint32),
+        features=hashed(features),
+        identity=spelling.folded * known,
+        suffix=last_two,
+        shape=shapes,
+        ambitag=as_written(lexicon.exact_ambiguity, lexicon.folded_ambiguity),
+        listed=classes[0],
+        clusters=habits[:, :2] if habits.size else np.zeros((len(known), 2), np.int64),
+        helped=np.zeros((len(known), 0), np.uint64),
+        commonest=as_written(exact.commonest, folded.commonest),
+        frequency=exact.total[found.exact],
+        folded_frequency=folded.total[found.folded],
+        decided=lexicon.decided.total[found.decided],
+        hint_counts=np.bincount(hints[:, 0], minlength=len(known)),
+        hints=hints[:, 1:].astype(np.uint32),
     )
+
+
+def hashed(features: Iterable[Sequence[Ints | Bools]], first_salt: int = 0) -> Hashes:
+    """[., F] a hash of each feature's columns. Each feature has a salt of its own."""
+    return np.stack([combine(salt, *x) for salt, x in enumerate(features, first_salt)], axis=1)
 
 
 def _from_word_list(listed: Listed, frequency: Floats, tagset: Tagset) -> tuple[Hashes, Ints]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -18,7 +18,7 @@ from taggers.hashing import key_steps, stored_keys
 from taggers.helping.output import Output
 from taggers.helping.translator import MOST_HELPERS
 from taggers.model_file import Contents, ModelError, Stored, damaged, prefixed
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, length, lengths_of, per_sentence
 from taggers.tagged import Tagged
 from taggers.tagset import UNKNOWN
 from taggers.text import Spelling, Text
@@ -86,7 +86,7 @@ class Model:
         # With an outside helper, what tags the sentences that it did not: a model without those.
         self.unaided: Model | None = None
 
-    def reading(self, helpers: Sequence[Helper], unaided: "Model | None" = None) -> "Model":
+    def with_helpers(self, helpers: Sequence[Helper], unaided: "Model | None" = None) -> "Model":
         """The same model, which was trained on the tags of these helpers."""
         model = copy(self)
         model.helpers = [x._replace(source=None) if x.is_outside else x for x in helpers]
@@ -104,16 +104,14 @@ class Model:
         The result for such a word itself means nothing. Tags that the model lacks are ignored,
         and so are lemmas. `Sentence.helped` brings the outside helpers' tags.
         """
-        return Tagged.joined([self._tag(batch) for batch in _batches(sentences)])
+        return Tagged.joined([self._tag(batch) for batch in batched(sentences)])
 
     def best_allowed(self, sentences: Sequence[Sentence], blocking: Blocking) -> list[str]:
         """Each word's best tag, if those that are blocked for its form are out of the running.
 
         There are no doubts: among fewer rivals a tag would only look surer than it is.
         """
-        return [
-            tag for batch in _batches(sentences) for tag in self._tag(batch, blocking).best()[0]
-        ]
+        return [tag for batch in batched(sentences) for tag in self._tag(batch, blocking).best()[0]]
 
     def lemmas(self, forms: list[str], tags: list[str]) -> list[str]:
         """The likeliest lemma of each form if it has that one of `self.tags`, or else ""."""
@@ -133,11 +131,8 @@ class Model:
         for number, sentence in enumerate(sentences):
             groups[self._lacks_help(sentence)].append(number)
         helped, others = ([sentences[number] for number in group] for group in groups)
-        both = (
-            self._analyse(self._told(helped), blocking),
-            self.unaided._tag(others, blocking),
-        )
-        bounds = bounds_of([len(sentence.forms) for sentence in helped + others])
+        both = (self._analyse(self._told(helped), blocking), self.unaided._tag(others, blocking))
+        bounds = bounds_of(lengths_of(helped + others))
         order = np.argsort(groups[0] + groups[1])
         return Tagged.joined(both).at(expand(bounds[order], bounds[order + 1])[1])
 
@@ -153,12 +148,11 @@ class Model:
         """With the tags of the helper models after those of the outside helpers."""
         if not self.helpers:
             return sentences
-        spans = list(pairwise(accumulate((len(s.forms) for s in sentences), initial=0)))
-        said: list[list[Sequence[str]]] = []
+        said: list[Sequence[Sequence[str]]] = []
         for number, (_, _, source) in enumerate(self.helpers):
             if isinstance(source, Model):
                 tags = source.tag([Sentence.untagged(s.forms) for s in sentences]).best()[0]
-                said.append([tags[start:end] for start, end in spans])
+                said.append(per_sentence(tags, sentences))
             else:
                 said.append([sentence.helped_by(number) for sentence in sentences])
         return [s._replace(helped=rows) for s, *rows in zip(sentences, *said, strict=True)]
@@ -183,7 +177,7 @@ class Model:
             if isinstance(source, Model):
                 contents |= prefixed(f"helpers.{number}.", source._contents())
         if self.unaided:  # It shares the helper models.
-            contents |= prefixed("unaided.", self.unaided.reading(())._contents())
+            contents |= prefixed("unaided.", self.unaided.with_helpers(())._contents())
         return contents
 
     @classmethod
@@ -210,8 +204,10 @@ class Model:
         helpers = list(map(Helper, names, keys, sources))
         inside = [helper for helper in helpers if not helper.is_outside]
         if len(inside) == len(helpers):
-            return model.reading(helpers)
-        return model.reading(helpers, cls._alone(stored.under("unaided.")).reading(inside))
+            return model.with_helpers(helpers)
+        return model.with_helpers(
+            helpers, cls._alone(stored.under("unaided.")).with_helpers(inside)
+        )
 
     @classmethod
     def _alone(cls, stored: Stored) -> "Model":
@@ -219,5 +215,5 @@ class Model:
         return cls(analyser, calibration, Tokeniser.restore(stored), Schooling.restore(stored))
 
 
-def _batches(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-    return batches(sentences, lambda sentence: len(sentence.forms), _BATCH_WORDS)
+def batched(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    return batches(sentences, length, _BATCH_WORDS)

@@ -42,11 +42,8 @@ class Trial(NamedTuple):
         counted: Bools | bool = True,
     ) -> "Trial":
         """On these sentences. The analyser sees the tags that are not `hidden`."""
-        (text, places), labels, tagset = (
-            checked.text.part(sentences),
-            checked.labels,
-            checked.tagset,
-        )
+        text, places = checked.text.part(sentences)
+        labels, tagset = checked.labels, checked.tagset
         shown = np.array([*tagset.labels, None], object)[np.where(hidden, UNKNOWN, labels)[places]]
         poll = analyser.poll(text.compact(), shown.tolist())
         # A partial tag would hide errors.

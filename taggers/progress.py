@@ -11,5 +11,10 @@ def within(progress: Progress, start: float, end: float) -> Progress:
     return lambda done: progress(min(start + (end - start) * done, end))
 
 
+def steps(progress: Progress, count: int) -> list[Progress]:
+    """For so many equal steps."""
+    return [within(progress, n / count, (n + 1) / count) for n in range(count)]
+
+
 def ignore(done: float) -> None:
     """Progress that nobody watches."""

@@ -17,8 +17,8 @@ from taggers.outcomes import Trial
 from taggers.parallel import side_by_side
 from taggers.progress import Progress, within
 from taggers.recipe import Recipe
-from taggers.self_training import Lesson, length, train_pupil
-from taggers.sentence import Sentence
+from taggers.self_training import Lesson, train_pupil
+from taggers.sentence import Sentence, word_count
 from taggers.usage import Usage
 
 # To save memory, a larger corpus has its trial after the real training and on a sample of it.
@@ -78,7 +78,7 @@ class School(NamedTuple):
         if not self.recipe.self_training:
             return Finished(analyser, held_out, None)
         unchecked = self._without_checked(unchecked)
-        words, counted = sum(map(length, unchecked)), sum(int((x.due > 0).sum()) for x in trials)
+        words, counted = word_count(unchecked), sum(int((x.due > 0).sum()) for x in trials)
         if not words or not counted:
             return Finished(analyser, held_out, Lesson(words, None, kept=False))
         share = len(trials) / (len(trials) + 1)
@@ -97,10 +97,8 @@ class School(NamedTuple):
 
     def analyser(self, unchecked: Sequence[Sentence], progress: Progress) -> Analyser:
         """Both steps, with only the trials that the recipe needs, since nothing is calibrated."""
-        thorough, (first, second) = (
-            self.recipe.combination in COMBINERS,
-            phases(self.recipe, progress),
-        )
+        first, second = phases(self.recipe, progress)
+        thorough = self.recipe.combination in COMBINERS
         needed = thorough or self.recipe.self_training
         folds = choose_folds(self.sentences, thorough=thorough) if needed else []
         analyser, *trials = self.train(folds, first)

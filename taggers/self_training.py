@@ -5,18 +5,15 @@ nor the calibration. `combining.advice` says how much it counts.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
 from taggers.analyser import Analyser, train_analyser
-from taggers.arrays import batches
-from taggers.combining import combined
+from taggers.arrays import batches, evenly
+from taggers.combining import best_tags, combined
 from taggers.course import Checked
 from taggers.progress import Progress, within
 from taggers.recipe import Recipe
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, length, per_sentence
 from taggers.text import Text
 
 _Piece = TypeVar("_Piece")
@@ -39,10 +36,6 @@ class Lesson(NamedTuple):
         return f"Self-training was {'kept:' if self.kept else 'not kept: no clear gain,'} {gain}."
 
 
-def length(sentence: Sentence) -> int:
-    return len(sentence.forms)
-
-
 def draw(
     by_genre: Mapping[str, Sequence[_Piece]], words: Callable[[_Piece], float], recipe: Recipe
 ) -> dict[str, list[_Piece]]:
@@ -57,7 +50,7 @@ def draw(
     for genre in sorted(shares.keys() & sizes.keys()):
         pieces, quota = by_genre[genre], amount * shares[genre] / sum(shares.values())
         count = min(max(round(len(pieces) * quota / sizes[genre]), 1), len(pieces))
-        drawn[genre] = [pieces[i * len(pieces) // count] for i in range(count)]
+        drawn[genre] = evenly(pieces, count)
     return drawn
 
 
@@ -73,9 +66,8 @@ def machine_tagged(
     tagged: list[Sentence] = []
     for batch in batches(sentences, length, _BATCH_WORDS):
         poll = teacher.poll(Text.of(batch))
-        best = poll.tags(combined(poll, teacher.combiner))
-        tags = iter(np.array(teacher.tagset.tags, object)[best].tolist())
-        tagged += [s.unchecked()._replace(tags=list(islice(tags, length(s)))) for s in batch]
+        tags = per_sentence(best_tags(poll, combined(poll, teacher.combiner)), batch)
+        tagged += [s.unchecked()._replace(tags=own) for s, own in zip(batch, tags, strict=True)]
         progress(len(tagged) / max(len(sentences), 1))
     return tagged
 

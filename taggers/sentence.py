@@ -1,7 +1,10 @@
 """The input of training, tagging and evaluation."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeVar
+
+_Value = TypeVar("_Value")
 
 
 class Multiword(NamedTuple):
@@ -58,3 +61,23 @@ class Sentence(NamedTuple):
     def unchecked(self) -> "Sentence":
         """As a tagger meets it: with the helpers' tags, and nothing that people have said."""
         return self.untagged(self.forms)._replace(helped=self.helped)
+
+    def without_lemmas(self) -> "Sentence":
+        return self._replace(lemmas=[None] * len(self.forms))
+
+
+def length(sentence: Sentence) -> int:
+    return len(sentence.forms)
+
+
+def lengths_of(sentences: Iterable[Sentence]) -> list[int]:
+    return [len(sentence.forms) for sentence in sentences]
+
+
+def word_count(sentences: Iterable[Sentence]) -> int:
+    return sum(lengths_of(sentences))
+
+
+def per_sentence(values: list[_Value], sentences: Iterable[Sentence]) -> list[list[_Value]]:
+    """One value a word, cut into a list for each sentence."""
+    return [values[a:b] for a, b in pairwise(accumulate(lengths_of(sentences), initial=0))]

@@ -30,9 +30,13 @@ def parts(tag: str) -> list[str]:
     return [part for field in fields(tag) for part in field_parts(field)]
 
 
+def shown_fields(tag: str) -> list[str]:
+    return [field for field in fields(tag) if field not in ("", NOTHING)]
+
+
 def label(tag: str) -> str:
     """As people read it."""
-    return " ".join(field for field in fields(tag) if field not in ("", NOTHING)) or tag.strip()
+    return " ".join(shown_fields(tag)) or tag.strip()
 
 
 def is_positional(tags: Collection[str]) -> bool:
@@ -45,16 +49,17 @@ def extends(tag: str, partial: str) -> bool:
     return len(full) == len(known) and all(k in ("", f) for f, k in zip(full, known, strict=True))
 
 
+def masked(tag: str, like: str) -> str:
+    """The tag with only the fields that `like` knows. One of another width stays as it is."""
+    own, known = fields(tag), fields(like)
+    if len(own) != len(known):
+        return tag
+    return SEPARATOR.join(field if k else "" for field, k in zip(own, known, strict=True))
+
+
 def complete(tags: Iterable[str]) -> list[str]:
     """The distinct tags that no other one extends, sorted: those that a tagger may assign."""
     distinct = set(tags)
-    masks = {tuple(bool(field) for field in fields(tag)) for tag in distinct}
-    extended = set()
-    for tag in distinct:
-        values = fields(tag)
-        for mask in masks:
-            if len(mask) == len(values):
-                masked = SEPARATOR.join(v if m else "" for v, m in zip(values, mask, strict=True))
-                if masked != tag:
-                    extended.add(masked)
+    masks = {SEPARATOR.join("x" * bool(field) for field in fields(tag)) for tag in distinct}
+    extended = {part for tag in distinct for mask in masks if (part := masked(tag, mask)) != tag}
     return sorted(distinct - extended)

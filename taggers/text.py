@@ -10,7 +10,7 @@ import numpy as np
 
 from taggers.arrays import Hashes, Ints, bounds_of, expand, intern, ranks_in_runs, run_bounds
 from taggers.hashing import Pieces, combine, translate
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of
 from taggers.tags import parts
 
 _SHAPE_OF_CATEGORY = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "x", "Lm": "x", "Nd": "9"}
@@ -64,7 +64,7 @@ class Text(NamedTuple):
             if not len(sentence.forms) == len(sentence.tags) == len(sentence.lemmas):
                 raise ValueError("A sentence needs one tag and one lemma, or None, for each form.")
         forms, words = intern(chain.from_iterable([sentence.forms for sentence in sentences]))
-        bounds = bounds_of([len(s.forms) for s in sentences])
+        bounds = bounds_of(lengths_of(sentences))
         return cls(Spelling(forms), words, bounds, *_helped(sentences))
 
     def part(self, sentences: Ints) -> tuple["Text", Ints]:
@@ -87,11 +87,9 @@ class Text(NamedTuple):
         rows = self.words[firsts]
         return self._replace(spelling=self.spelling.of(rows), words=words), rows
 
-    def helper_keys(self, helpers: int | None = None) -> Hashes:
-        """[N, K] hashes of the tags of so many helpers, or of all. 0 stands for no tag."""
+    def helper_keys(self) -> Hashes:
+        """[N, K] hashes of the helpers' tags. 0 stands for no tag."""
         said = np.zeros((len(self.words), 0), np.int64) if self.helped is None else self.helped
-        if helpers is not None:
-            said = np.hstack([said, np.zeros((len(said), helpers), np.int64)])[:, :helpers]
         return helper_tag_keys(self.helper_tags)[said]
 
     def sentences(self) -> list[list[str]]:

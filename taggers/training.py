@@ -7,6 +7,7 @@ import numpy as np
 
 from taggers.arrays import bounds_of
 from taggers.calibration import Calibration
+from taggers.combining import COMBINERS
 from taggers.course import Checked
 from taggers.encoder import EncoderChoice
 from taggers.evaluation import Scores, compare_tags, score
@@ -16,7 +17,7 @@ from taggers.progress import Progress, ignore, within
 from taggers.recipe import DEFAULT, Recipe
 from taggers.school import Fold, School, phases
 from taggers.self_training import Lesson, as_it_comes
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of
 from taggers.tagged import Tagged
 from taggers.tokeniser import Tokeniser
 from taggers.usage import Usage
@@ -59,7 +60,7 @@ def train(
     checked, usage = Checked.of(sentences, word_list), Usage.learn(sentences, untagged, seed)
     unchecked = as_it_comes(untagged, recipe) if unchecked is None else unchecked
     school = School(sentences, checked, usage, choice, recipe, seed)
-    folds = choose_folds(sentences, thorough=recipe.combination != "mean")
+    folds = choose_folds(sentences, thorough=recipe.combination in COMBINERS)
     first, second = phases(recipe, progress)
     analyser, *trials, tokeniser = school.train(folds, first, lambda _: Tokeniser.learn(sentences))
     analyser, probabilities, lesson = school.finish(analyser, trials, unchecked, second)
@@ -82,7 +83,7 @@ def _score_trials(
     sentences = [s if key in lengths else Sentence.untagged(s.forms) for key, s in by_key.items()]
     tagged = Tagged.joined(trials)
     wrong = compare_tags(tagged.best()[0], sentences)[1].any(axis=1)
-    starts = bounds_of([len(sentence.forms) for sentence in sentences])[:-1]
+    starts = bounds_of(lengths_of(sentences))[:-1]
     errors = dict(zip(by_key, np.add.reduceat(wrong, starts, dtype=np.int64).tolist(), strict=True))
     return score(tagged, sentences), {key: (words, errors[key]) for key, words in lengths.items()}
 

@@ -22,7 +22,7 @@ from corpora.training_data import chunk_ids, forms_in
 from taggers import model_file
 from taggers.helping.helpers import as_helper, covered, with_tags
 from taggers.model import ModelError
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, word_count
 
 # A worker keeps a helper's output in memory, at about 100 bytes a word.
 MOST_WORDS = 5_000_000
@@ -86,7 +86,7 @@ def _share(row: Helper, sentences: list[Sentence], *, gold: bool) -> float | Non
         return None
     if row.is_model and not gold:
         return 1
-    return covered(with_tags([helper], sentences), 0) / sum(len(s.forms) for s in sentences)
+    return covered(with_tags([helper], sentences), 0) / word_count(sentences)
 
 
 def _measure(run: Run) -> None:

@@ -24,7 +24,7 @@ from taggers.holding_out import checked_words
 from taggers.lab.corpus import Census, Corpus, Document, genres_of, sentences_of, words_in
 from taggers.model import Helper
 from taggers.progress import Progress
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, word_count
 
 # With these, one training of the default model stays within a few minutes and a gigabyte.
 MOST_CHECKED, MOST_UNTAGGED = 250_000, 300_000
@@ -140,7 +140,7 @@ def _checked(project: Project, rows: Rows, sampler: _Sampler) -> list[Document]:
     documents += [document._replace(picked=True) for document in _gathered(picked, empty)]
     loan, room = borrowed_sentences(project), MOST_CHECKED - words_in(documents)
     if loan and room > 0:
-        loan = loan[:: sum(len(sentence.forms) for sentence in loan) // room + 1]
+        loan = loan[:: word_count(loan) // room + 1]
         documents.append(Document(BORROWED, "", loan, picked=True))
     return documents
 

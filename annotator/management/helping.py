@@ -16,7 +16,7 @@ from taggers.helping.output import Output
 from taggers.helping.training import Learn, train_with
 from taggers.model import Helper, Model, ModelError
 from taggers.progress import Progress
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, word_count
 from taggers.training import Trained
 
 
@@ -115,7 +115,7 @@ class Outputs:
         if not self._outputs:
             return sentences
         told = for_tagging(self._model, self._outputs, sentences)
-        self._words += sum(len(sentence.forms) for sentence in told)
+        self._words += word_count(told)
         self._covered = [count + covered(told, k) for k, count in enumerate(self._covered)]
         return told
 

@@ -73,7 +73,7 @@ def _copy_of_model(project: Project, source: Project, original: ModelVersion) ->
     model = versions.load_model(original)
     model = model.unaided or model  # The source's outside helpers have not seen this text.
     copy = Model(model.analyser, model.calibration, gold_tokeniser(source), model.schooling)
-    copy = copy.reading(model.helpers)
+    copy = copy.with_helpers(model.helpers)
     version = versions.new_version(project, Trained(copy, None, {}), [], [])
     version.verdict, version.encoder = ModelVersion.Verdict.BORROWED, original.encoder
     return version

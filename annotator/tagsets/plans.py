@@ -11,8 +11,9 @@ from corpora.editing import Refused
 from corpora.formats.base import filled_columns
 from corpora.models import Project, Tag
 from corpora.tag_tables import Row
-from corpora.tagset import Names, columns_in_use, label, masked, shape
+from corpora.tagset import Names, columns_in_use, label, shape
 from taggers import tags
+from taggers.tags import masked
 
 Kind = TagChange.Kind
 NAMED_IN_A_MESSAGE = 7

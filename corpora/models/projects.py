@@ -106,7 +106,7 @@ class Tag(models.Model):
 
     @cached_property
     def shown_fields(self) -> list[str]:
-        return [field for field in tags.fields(self.value) if field not in ("", tags.NOTHING)]
+        return tags.shown_fields(self.value)
 
     @property
     def label(self) -> str:

@@ -11,7 +11,7 @@ from taggers.brill.learning import Answers, Goal, learn
 from taggers.brill.rules import EDGE, NOTHING, Condition, Moves, Rule, Scene, templates
 from taggers.crossing import FOLDS, deal
 from taggers.progress import Progress, ignore
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of, word_count
 from taggers.tags import label, parts
 from taggers.tagset import UNKNOWN, Tagset, is_known, word_class
 
@@ -107,7 +107,7 @@ def _scene(said: Sequence[Sentence], tagset: Tagset) -> tuple[Scene, dict[str, l
         columns[name] = np.where(numbers, numbers, NOTHING)[1:]
     numbering: dict[str | None, int] = {tag: n for n, tag in enumerate(tagset.tags)}
     tags = np.array([numbering.get(tag, NOTHING) for s in said for tag in s.tags], np.int64)
-    return Scene(moves, bounds_of([len(s.forms) for s in said]), tags, columns), names
+    return Scene(moves, bounds_of(lengths_of(said)), tags, columns), names
 
 
 def _record(gains: Ints) -> tuple[int, int]:
@@ -143,7 +143,7 @@ def find_corrections(
 
     They are learned once without each fold of the text, on which they are then tried.
     """
-    stride = sum(len(s.forms) for s in checked) // _MOST_WORDS + 1
+    stride = word_count(checked) // _MOST_WORDS + 1
     checked, said = checked[::stride], said[::stride]
     gold = [tag if is_known(tag) else None for s in checked for tag in s.tags]
     if not any(gold):
@@ -152,7 +152,7 @@ def find_corrections(
     scene, names = _scene(said, tagset)
     labels = np.where(scene.tags[: len(gold)] >= 0, tagset.numbers(gold), UNKNOWN)
     answers = Answers(labels, tagset.allowed_by(tagset.labels))
-    folds = np.repeat(deal(checked), [len(s.forms) for s in checked])
+    folds = np.repeat(deal(checked), lengths_of(checked))
     left_out: dict[Rule, list[int]] = {}
     for fold in range(FOLDS):
         progress(fold / FOLDS)

@@ -8,6 +8,7 @@ import numpy as np
 from taggers.arrays import Bools, Floats, Hashes, Ints
 from taggers.crf.context import context_features
 from taggers.crf.pruning import admit
+from taggers.forms import hashed
 from taggers.hashing import combine
 from taggers.member import Course, Options, Reading
 
@@ -64,8 +65,7 @@ def surroundings(reading: Reading, places: Ints) -> Hashes:
         [at(-1, classes), at(0, forms.ambitag)],
         [at(1, classes), at(0, forms.ambitag)],
     ]
-    own = [combine(salt, *columns) for salt, columns in enumerate(features, 300)]
-    return np.column_stack([context_features(reading, places), *own])
+    return np.hstack([context_features(reading, places), hashed(features, 300)])
 
 
 def softmax(scores: Floats, among: Bools) -> Floats:

@@ -12,7 +12,7 @@ from taggers.crf import kernels
 from taggers.crf.descent import Schedule, Task, descend, new_table
 from taggers.crf.tagger import learn, sightings
 from taggers.crf.weights import Table
-from taggers.hashing import combine
+from taggers.forms import hashed
 from taggers.member import Course, Options, Reading
 from taggers.model_file import Contents, Stored
 from taggers.progress import Progress, within
@@ -135,4 +135,4 @@ def _history(reading: Reading, places: Ints, tags: Ints) -> Hashes:
         [classes[0], classes[1]],
         [keys[1], word],
     ]
-    return np.stack([combine(salt, *columns) for salt, columns in enumerate(features, 400)], axis=1)
+    return hashed(features, 400)

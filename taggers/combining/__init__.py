@@ -41,6 +41,10 @@ def combined(poll: Poll, combiner: Combiner | None) -> Floats:
     return ballot.spread(combiner.combine(ballot), poll)
 
 
+def best_tags(poll: Poll, probabilities: Floats) -> list[str]:
+    return list(np.array(poll.reading.tagset.tags, object)[poll.tags(probabilities)])
+
+
 class Evidence:
     """Polls of held-out words, with the keys [N] of their right tags, or 0 where unknown."""
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from taggers.arrays import Bools, Hashes, Ints
-from taggers.hashing import combine
+from taggers.forms import hashed
 from taggers.member import Reading
 
 
@@ -53,7 +53,7 @@ def context_features(reading: Reading, places: Ints) -> Hashes:
     for said in (around(column, 2) for column in forms.helped.T):
         features += [[said[offset]] for offset in (-2, -1, 1, 2)]
         features += [[said[-1], said[0]], [said[0], said[1]], [said[0], kind[-1], kind[1]]]
-    return np.stack([combine(salt, *columns) for salt, columns in enumerate(features, 100)], axis=1)
+    return hashed(features, 100)
 
 
 def _same_class_neighbours(classes: Ints, sentences: Ints) -> tuple[Ints, Ints]:

@@ -1,19 +1,17 @@
 """Giving sentences their helper taggers' tags."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from taggers.arrays import Bools, batches, bounds_of
+from taggers.arrays import Bools
 from taggers.course import Checked
 from taggers.hashing import Index
 from taggers.helping.output import Output
-from taggers.model import DEEPEST_HELPER, Helper, Model, ModelError
+from taggers.model import DEEPEST_HELPER, Helper, Model, ModelError, batched
 from taggers.progress import Progress, ignore
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of, per_sentence
 
-_BATCH_WORDS = 32_768
 # A model that learned this share of a sentence's words is taken to have learned them all: it is
 # known by the words that it gives back right.
 _LEARNED_SHARE = 0.4
@@ -37,7 +35,7 @@ def with_tags(
     if not helpers:
         return list(sentences)
     helped: list[Sentence] = []
-    for batch in batches(sentences, lambda sentence: len(sentence.forms), _BATCH_WORDS):
+    for batch in batched(sentences):
         progress(len(helped) / max(len(sentences), 1))
         rows = zip(*(_tags(helper.source, batch) for helper in helpers), strict=True)
         helped += [s._replace(helped=tags) for s, tags in zip(batch, rows, strict=True)]
@@ -64,24 +62,21 @@ def _tags(source: Model | Output | None, sentences: list[Sentence]) -> list[list
     if isinstance(source, Output):
         return source.tags_for([sentence.forms for sentence in sentences])
     tags, learned = _ask(source, sentences)
-    bounds = bounds_of([len(sentence.forms) for sentence in sentences]).tolist()
-    said = np.where(learned, "", np.array(tags, object)).tolist()
-    return [said[start:end] for start, end in pairwise(bounds)]
+    return per_sentence(np.where(learned, "", np.array(tags, object)).tolist(), sentences)
 
 
 def _ask(model: Model, sentences: list[Sentence]) -> tuple[list[str], Bools]:
     """Each word's tag, and [N] whether the model or one of its helpers was trained on that word."""
     plain = [Sentence.untagged(sentence.forms) for sentence in sentences]
     tags, lemmas = model.tag(plain).best()
-    lengths, learned = [len(s.forms) for s in plain], np.zeros(len(tags), bool)
+    lengths, learned = lengths_of(plain), np.zeros(len(tags), bool)
     if not tags:
         return tags, learned
-    spans, schooling = list(pairwise(bounds_of(lengths))), Index(model.schooling.fingerprints)
-    for own in (lemmas, [None] * len(tags))[: 1 + model.has_lemmas]:
-        said = [
-            Sentence(s.forms, tags[a:b], own[a:b]) for s, (a, b) in zip(plain, spans, strict=True)
-        ]
-        learned |= schooling.find(Checked.of(said).fingerprints()) >= 0
+    schooling = Index(model.schooling.fingerprints)
+    columns = [s.forms for s in plain], per_sentence(tags, plain), per_sentence(lemmas, plain)
+    said = list(map(Sentence, *columns))
+    for own in (said, [s.without_lemmas() for s in said])[: 1 + model.has_lemmas]:
+        learned |= schooling.find(Checked.of(own).fingerprints()) >= 0
     numbers = np.repeat(np.arange(len(lengths)), lengths)
     learned |= np.bincount(numbers, learned)[numbers] >= _LEARNED_SHARE * np.array(lengths)[numbers]
     for helper in model.helpers:

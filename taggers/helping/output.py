@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from taggers.arrays import Ints, batches, bounds_of, intern
 from taggers.model_file import Contents, Stored, damaged
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of
 
 _ESCAPES = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _ESCAPES |= {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": "'", "&apos;": "'", "--": "-"}
@@ -66,7 +66,7 @@ class Output:
     def of(cls, sentences: Sequence[Sentence]) -> "Output":
         words = [_letters(form) for sentence in sentences for form in sentence.forms]
         names, tags = intern(tag or "" for sentence in sentences for tag in sentence.tags)
-        sizes = np.array([len(sentence.forms) for sentence in sentences], np.int64)
+        sizes = np.array(lengths_of(sentences), np.int64)
         return cls(b"".join(words), np.fromiter(map(len, words), np.int64), sizes, tags, names)
 
     @classmethod

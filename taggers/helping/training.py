@@ -48,12 +48,12 @@ def train_with(
             told = [s._replace(helped=[s.helped[k] for k in numbers]) for s in sentences]
         same = old and [x.key for x in old.helpers] == [x.key for x in own]
         trained, updated = learn(old if same else None, told, partial(with_tags, own), progress)
-        return trained._replace(model=trained.model.reading(own)), updated
+        return trained._replace(model=trained.model.with_helpers(own)), updated
 
     inside = [number for number in useful if not helpers[number].is_outside]
     if inside == useful:
         return fit(useful, old, progress)
     trained, updated = fit(useful, old, within(progress, 0, 0.5))
     unaided = fit(inside, old.unaided if old and updated else None, within(progress, 0.5, 1))[0]
-    model = trained.model.reading(trained.model.helpers, unaided.model)
+    model = trained.model.with_helpers(trained.model.helpers, unaided.model)
     return trained._replace(model=model), updated

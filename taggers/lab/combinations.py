@@ -12,8 +12,9 @@ from taggers.lab.experiment import Experiment, Setting, members_setting, recipe_
 from taggers.lab.report import Cell, Kind, Plot, Report, Table
 from taggers.lab.scoring import LEVEL_COLUMNS, SIGNIFICANT, levels_of, mcnemar, right_by_level
 from taggers.lab.splitting import fixed_split
-from taggers.progress import Progress, within
+from taggers.progress import Progress, steps, within
 from taggers.recipe import COMBINATIONS, Recipe
+from taggers.sentence import word_count
 
 # A member has to add this much accuracy to be worth its time.
 _PRICE = 3e-4
@@ -70,10 +71,11 @@ def _entrants(
     """The combinations to test, with their names."""
     everyone = tuple(recipe.members[0] for recipe in singles)
     start, names = max(singles, key=contest.crossed), {}
-    for number, (way, described) in enumerate(COMBINATIONS.items()):
-        step = within(progress, number / len(COMBINATIONS), (number + 1) / len(COMBINATIONS))
+    for way, step in zip(COMBINATIONS, steps(progress, len(COMBINATIONS)), strict=True):
         found = _search(contest, start, everyone, way, step)
-        names[replace(in_use, members=everyone, combination=way)] = f"All: {described.title}"
+        names[replace(in_use, members=everyone, combination=way)] = (
+            f"All: {COMBINATIONS[way].title}"
+        )
         names.setdefault(found, found.title)
     names = {recipe: name for recipe, name in names.items() if recipe not in singles}
     return names if in_use in singles else names | {in_use: in_use.title}
@@ -141,7 +143,7 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
 
     best = max([in_use, *names], key=partial(_worth, contest))
     summary, better = _summary(names[best], best, in_use, right)
-    learned = sum(len(sentence.forms) for sentence in learn_from)
+    learned = word_count(learn_from)
     method = (
         f"Trained on {learned:,} words, without an encoder or self-training. Combinations were "
         f"chosen on {contest.held_out_words:,} of those, in folds, and never on the test words. "

@@ -15,11 +15,12 @@ from taggers.lab.corpus import Corpus, SpotCheck, Stored, sentences_of
 from taggers.lab.experiment import Experiment, Setting, setting
 from taggers.lab.levels import Levels
 from taggers.lab.report import Cell, Kind, Report, Table
-from taggers.lab.scoring import LEVELS, duel, levels_of, right_by_level, shared, verdict
+from taggers.lab.scoring import LEVELS, duel, levels_of, right_by_level, verdict
 from taggers.lab.splitting import testable
 from taggers.model import Model, ModelError
 from taggers.progress import Progress
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of
+from taggers.tags import masked
 from taggers.tagset import is_known
 
 Judge = Callable[[Sequence[Sentence]], Stored]
@@ -37,10 +38,10 @@ class Settings:
 def _has_learned(model: Model, sentences: Sequence[Sentence]) -> Bools:
     """[S] also if it learned the sentence without its lemmas, or with fewer columns of its tags."""
     seen, index = np.zeros(len(sentences), bool), Index(model.schooling.fingerprints)
-    masked = {tag: tag and shared(tag, model.tags[0]) for s in sentences for tag in set(s.tags)}
-    narrow = [s._replace(tags=[masked[tag] for tag in s.tags]) for s in sentences]
-    for variant in (sentences, narrow) if any(masked) else ():
-        for spelt in (variant, [s._replace(lemmas=[None] * len(s.forms)) for s in variant]):
+    cut = {tag: tag and masked(tag, model.tags[0]) for s in sentences for tag in set(s.tags)}
+    narrow = [s._replace(tags=[cut[tag] for tag in s.tags]) for s in sentences]
+    for variant in (sentences, narrow) if any(cut) else ():
+        for spelt in (variant, [s.without_lemmas() for s in variant]):
             checked = Checked.of(spelt)
             seen[checked.text.sentence_numbers()[index.find(checked.fingerprints()) >= 0]] = True
     return seen
@@ -58,7 +59,7 @@ def _right(said: Said, gold: Sequence[Sentence], levels: Levels) -> tuple[list[B
     Otherwise a model of word classes alone would beat one that also tries for the features.
     """
     pairs, places = intern(zip(*said, strict=True))
-    common = [(shared(first, second), shared(second, first)) for first, second in pairs]
+    common = [(masked(first, second), masked(second, first)) for first, second in pairs]
     if common and not any(is_known(first) for first, _ in common):
         raise ModelError("The two models have no tag column in common.")
     sides = ([common[place][side] for place in places.tolist()] for side in (0, 1))
@@ -72,7 +73,7 @@ def _on_new_text(judges: list[Judge], corpus: Corpus) -> tuple[Said, list[Senten
         gold = sentences_of(testable(corpus.test or corpus.checked))
     said = [judge(gold) for judge in judges]
     seen = np.array(said[0].seen, bool) | np.array(said[1].seen, bool)
-    new = np.repeat(~seen, [len(sentence.forms) for sentence in gold])
+    new = np.repeat(~seen, lengths_of(gold))
     tags = [list(compress(stored.tags, new)) for stored in said]
     return tags, list(compress(gold, ~seen)), int(seen.sum())
 

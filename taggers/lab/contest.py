@@ -11,10 +11,10 @@ import numpy as np
 from taggers.analyser import Analyser, Chooser
 from taggers.arrays import Floats
 from taggers.combination import Poll, mean
-from taggers.combining import Evidence, combined
+from taggers.combining import Evidence, best_tags, combined
 from taggers.holding_out import choose_folds
 from taggers.lab.corpus import Corpus
-from taggers.lab.trial import best_tags, school_for
+from taggers.lab.trial import school_for
 from taggers.member import Kind
 from taggers.model_file import ModelError
 from taggers.progress import Progress, within

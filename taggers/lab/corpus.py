@@ -7,7 +7,7 @@ from typing import NamedTuple
 from taggers.arrays import Ints
 from taggers.helping.helpers import covered
 from taggers.recipe import DEFAULT, Recipe
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, word_count
 from taggers.word_list import WordList
 
 NO_GENRE = "No genre"
@@ -66,17 +66,23 @@ class Corpus(NamedTuple):
     census: Callable[[bool], Census] | None = None
 
 
+def changed(
+    documents: Iterable[Document], change: Callable[[Sentence], Sentence]
+) -> list[Document]:
+    return [d._replace(sentences=list(map(change, d.sentences))) for d in documents]
+
+
 def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
     return [sentence for document in documents for sentence in document.sentences]
 
 
 def words_in(documents: Iterable[Document]) -> int:
-    return sum(len(sentence.forms) for sentence in sentences_of(documents))
+    return word_count(sentences_of(documents))
 
 
 def gaps_in_help(corpus: Corpus, gold: Sequence[Sentence]) -> str:
     """To follow a summary: which helpers have not tagged these test sentences."""
-    words = sum(len(sentence.forms) for sentence in gold)
+    words = word_count(gold)
     shares = {name: covered(gold, number) / words for number, name in enumerate(corpus.helpers)}
     return "".join(
         f" {name} has a tag for only {share:.0%} of the tested words."

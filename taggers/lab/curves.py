@@ -15,11 +15,11 @@ from taggers.lab.experiment import Experiment, Setting, members_setting, recipe_
 from taggers.lab.report import Cell, Kind, Plot, Report, Table
 from taggers.lab.scoring import LEVEL_COLUMNS, accuracies, levels_of
 from taggers.lab.splitting import fixed_split
-from taggers.lab.trial import attempt
+from taggers.lab.trial import attempt_with
 from taggers.model_file import ModelError
 from taggers.progress import Progress, within
 from taggers.recipe import Recipe
-from taggers.sentence import Sentence
+from taggers.sentence import Sentence, lengths_of
 
 ALONE = "No helper"
 _WAYS = {"serial": "Read by the members", "meta": "Read by the meta-tagger"}
@@ -87,19 +87,6 @@ def _samples(sentences: list[Sentence], settings: Settings) -> dict[int, list[Se
     return samples
 
 
-def _tags(
-    curve: _Curve, corpus: Corpus, sample: list[Sentence], gold: list[Sentence], progress: Progress
-) -> list[str]:
-    def told(sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [s._replace(helped=[s.helped_by(k) for k in curve.helpers]) for s in sentences]
-
-    untagged = [
-        document._replace(sentences=told(document.sentences)) for document in corpus.untagged
-    ]
-    corpus = corpus._replace(untagged=untagged)
-    return attempt(curve.recipe, corpus, told(sample), told(gold), progress).tags
-
-
 def worth(alone: Sequence[tuple[float, float]], accuracy: float) -> int | None:
     """The checked words at which the curve first reaches this accuracy. None if it is off it."""
     sizes, reached = np.array(alone).T
@@ -134,12 +121,13 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
     split, levels = fixed_split(corpus), levels_of(corpus)
     gold, samples = sentences_of(split.test_on), _samples(split.learn_from, settings)
     curves = _curves(corpus, settings, gold)
-    lengths, total, done = [len(s.forms) for s in gold], sum(samples) * len(curves), 0
+    lengths, total, done = lengths_of(gold), sum(samples) * len(curves), 0
     scores: dict[str, dict[int, list[float | None]]] = {curve.name: {} for curve in curves}
     for size, sample in samples.items():
         for curve in curves:
             share, done = within(progress, done / total, (done + size) / total), done + size
-            tags = np.array(_tags(curve, corpus, sample, gold, share), object)
+            tried = attempt_with(curve.helpers, curve.recipe, corpus, sample, gold, share)
+            tags = np.array(tried.tags, object)
             if not curve.helpers:
                 unaided = tags
             # As in a real model, sentences that the helpers never saw are tagged without them.

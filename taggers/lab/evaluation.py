@@ -33,7 +33,7 @@ from taggers.lab.scoring import LEVEL_COLUMNS, accuracy, duel, levels_of, paired
 from taggers.lab.splitting import Split
 from taggers.lab.trial import attempt
 from taggers.model_file import ModelError
-from taggers.progress import Progress, within
+from taggers.progress import Progress, steps
 from taggers.recipe import Recipe
 
 # A shorter document's accuracy is mostly luck.
@@ -116,10 +116,9 @@ def _score(
     recipe: Recipe, corpus: Corpus, splits: list[Split], levels: Levels, progress: Progress
 ) -> Scored:
     tags, known, right = [], [], []
-    for turn, split in enumerate(splits):
+    for split, step in zip(splits, steps(progress, len(splits)), strict=True):
         gold = sentences_of(split.test_on)
-        share = within(progress, turn / len(splits), (turn + 1) / len(splits))
-        tried = attempt(recipe, corpus, split.learn_from, gold, share)
+        tried = attempt(recipe, corpus, split.learn_from, gold, step)
         tags += tried.tags
         known.append(tried.known)
         right.append(right_by_level(tried.tags, gold, levels))
@@ -178,16 +177,8 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
         if recipes[0] == recipes[1]:
             raise ModelError(f"Both taggers are {recipes[0].title}. Choose another second one.")
     (splits, how), levels = _splits(corpus, settings), levels_of(corpus)
-    scored, *rivals = (
-        _score(
-            recipe,
-            corpus,
-            splits,
-            levels,
-            within(progress, n / len(recipes), (n + 1) / len(recipes)),
-        )
-        for n, recipe in enumerate(recipes)
-    )
+    turns = zip(recipes, steps(progress, len(recipes)), strict=True)
+    scored, *rivals = (_score(recipe, corpus, splits, levels, step) for recipe, step in turns)
     tested = [document for split in splits for document in split.test_on]
     full, light, coarse = scored.right.mean(axis=1)
     helped = f" with the help of {' and '.join(corpus.helpers)}" if corpus.helpers else ""

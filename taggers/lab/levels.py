@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from taggers.model_file import ModelError
-from taggers.tags import NOTHING, SEPARATOR, field_parts, fields, is_positional, label
+from taggers.tags import NOTHING, SEPARATOR, field_parts, fields, is_positional, label, shown_fields
 
 COLUMNS = ("UPOS", "XPOS", "FEATS")
 ONLY = "only"
@@ -65,7 +65,7 @@ class Levels:
         self._light: dict[str, str] = {}
 
     def part_of_speech(self, tag: str) -> str:
-        field = next((f for f in fields(tag) if f not in ("", NOTHING)), NOTHING)
+        field = next(iter(shown_fields(tag)), NOTHING)
         first = next(iter(field_parts(field)), NOTHING)
         return first[0] if self._positional else first
 

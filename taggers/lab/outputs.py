@@ -13,13 +13,13 @@ from taggers.lab.corpus import Corpus, sentences_of
 from taggers.lab.experiment import Experiment, Setting, members_setting, recipe_of, setting
 from taggers.lab.levels import COLUMNS, Levels
 from taggers.lab.report import Cell, Kind, Report, Table
-from taggers.lab.scoring import LEVEL_COLUMNS, accuracy, mcnemar, right_by_level, shared, verdict
-from taggers.lab.splitting import Split, fixed_split
-from taggers.lab.trial import attempt
+from taggers.lab.scoring import LEVEL_COLUMNS, accuracy, mcnemar, right_by_level, verdict
+from taggers.lab.splitting import fixed_split
+from taggers.lab.trial import attempt_with
 from taggers.model_file import ModelError
 from taggers.progress import Progress, within
 from taggers.sentence import Sentence
-from taggers.tags import SEPARATOR, complete, field_parts, fields
+from taggers.tags import SEPARATOR, complete, field_parts, fields, masked
 
 OWN = "Tagsift"
 # A tagger uses a column's own tagset if this share of its words have a value that the gold has.
@@ -185,17 +185,6 @@ def _report(judged: list[_Judged], gold: list[Sentence], compared: str) -> Repor
     return Report(verdict([OWN, rival.name], float(b.mean() - a.mean()), mcnemar(a, b)), parts)
 
 
-def _own_tags(corpus: Corpus, settings: Settings, split: Split, progress: Progress) -> list[str]:
-    def bare(sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [sentence._replace(helped=()) for sentence in sentences]
-
-    corpus = corpus._replace(
-        untagged=[d._replace(sentences=bare(d.sentences)) for d in corpus.untagged]
-    )
-    sides = bare(split.learn_from), bare(sentences_of(split.test_on))
-    return attempt(recipe_of(corpus, settings.members), corpus, *sides, progress).tags
-
-
 def _columns_compared(given: Iterable[Collection[int]], width: int) -> set[int]:
     """All are compared on the same fields: those that most taggers give in the gold's tagset."""
     offers = [set(places) for places in given if places] or [set(range(width))]
@@ -210,16 +199,15 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
     sides = [split.learn_from, sentences_of(split.test_on)]
     if not any(any(s.helped_by(helper)) for s in sides[1] for helper in names):
         raise ModelError("No helper covers the gold words that are tested on.")
-    own, everything = _own_tags(corpus, settings, split, within(progress, 0, 0.9)), [*chain(*sides)]
+    recipe, everything = recipe_of(corpus, settings.members), [*chain(*sides)]
+    own = attempt_with((), recipe, corpus, sides[0], sides[1], within(progress, 0, 0.9)).tags
     width = len(fields(own[0]))
     spelt = {helper: _respellings(Counter(_pairs(everything, helper)), width) for helper in names}
     places = _columns_compared(spelt.values(), width)
     mask = SEPARATOR.join("x" * (place in places) for place in range(width))
-    masked = {x: shared(x, mask) for x in {*own, *(tag for s in everything for tag in s.tags)} if x}
-    sides = [
-        [s._replace(tags=[masked.get(x or "") for x in s.tags]) for s in side] for side in sides
-    ]
-    own, levels = [masked[tag] for tag in own], Levels(complete(masked.values()), corpus.light)
+    cut = {x: masked(x, mask) for x in {*own, *(tag for s in everything for tag in s.tags)} if x}
+    sides = [[s._replace(tags=[cut.get(x or "") for x in s.tags]) for s in side] for side in sides]
+    own, levels = [cut[tag] for tag in own], Levels(complete(cut.values()), corpus.light)
     right = right_by_level(own, sides[1], levels)
     judged = [_Judged(OWN, "Its own, without helpers", own, own, np.ones(len(own), bool), right)]
     for helper, name in names.items():

@@ -10,7 +10,7 @@ import numpy as np
 
 from taggers.analyser import Analyser
 from taggers.arrays import Ints, distinct, expand, intern
-from taggers.lab.corpus import Corpus, Document, sentences_of
+from taggers.lab.corpus import Corpus, changed, sentences_of
 from taggers.lab.experiment import Experiment, Setting, setting
 from taggers.lab.report import Cell, Kind, Plot, Report, Table
 from taggers.lab.scoring import accuracy
@@ -121,19 +121,18 @@ def _one_column(corpus: Corpus, column: str) -> Corpus:
     def kept(tag: str) -> str:
         return SEPARATOR.join(x if i == place else "" for i, x in enumerate(fields(tag)))
 
-    def narrowed(documents: Sequence[Document]) -> list[Document]:
-        return [d._replace(sentences=list(map(in_sentence, d.sentences))) for d in documents]
-
-    def in_sentence(sentence: Sentence) -> Sentence:
+    def narrowed(sentence: Sentence) -> Sentence:
         tags = [kept(tag) if tag and is_known(kept(tag)) else None for tag in sentence.tags]
         return sentence._replace(tags=tags)
 
-    checked, word_list = narrowed(corpus.checked), copy.copy(corpus.word_list)
+    checked, word_list = changed(corpus.checked, narrowed), copy.copy(corpus.word_list)
     if not any(any(sentence.tags) for sentence in sentences_of(checked)):
         raise ModelError(f"No checked word has a tag in the column {_COLUMNS[column]}.")
     if word_list:
         word_list.tags = list(map(kept, word_list.tags))
-    return corpus._replace(checked=checked, test=narrowed(corpus.test), word_list=word_list)
+    return corpus._replace(
+        checked=checked, test=changed(corpus.test, narrowed), word_list=word_list
+    )
 
 
 def _plot(rows: list[list[Cell]], stride: int) -> Plot:

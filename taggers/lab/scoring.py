@@ -11,7 +11,7 @@ from taggers.lab.corpus import Corpus, sentences_of
 from taggers.lab.levels import Levels
 from taggers.lab.report import Cell, Kind, Table
 from taggers.sentence import Sentence
-from taggers.tags import SEPARATOR, complete, fields
+from taggers.tags import complete, masked
 
 LEVELS = ("Full tag", "Light tagset", "Part of speech")
 LEVEL_COLUMNS: dict[str, Kind] = dict.fromkeys(LEVELS, "accuracy")
@@ -29,14 +29,6 @@ def levels_of(corpus: Corpus) -> Levels:
     return Levels(complete({tag for s in sentences for tag in s.tags if tag}), corpus.light)
 
 
-def shared(tag: str, other: str) -> str:
-    """The tag without the fields that the other one leaves unknown."""
-    if len(fields(tag)) != len(fields(other)):
-        return tag
-    pairs = zip(fields(tag), fields(other), strict=True)
-    return SEPARATOR.join(ours if theirs else "" for ours, theirs in pairs)
-
-
 def paired(tags: Sequence[str], gold: Sequence[Sentence]) -> tuple[list[tuple[str, str]], Ints]:
     """The distinct pairs of a given and a right tag, and each word's place among them [N].
 
@@ -44,7 +36,7 @@ def paired(tags: Sequence[str], gold: Sequence[Sentence]) -> tuple[list[tuple[st
     """
     due = (tag or "" for sentence in gold for tag in sentence.tags)
     pairs, places = intern(zip(tags, due, strict=True))
-    return [(shared(given, due), shared(due, given)) for given, due in pairs], places
+    return [(masked(given, due), masked(due, given)) for given, due in pairs], places
 
 
 def right_by_level(tags: Sequence[str], gold: Sequence[Sentence], levels: Levels) -> Bools:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.arrays import Bools
-from taggers.combining import combined
+from taggers.combining import best_tags, combined
 from taggers.combining.advice import advised
 from taggers.lab.corpus import NO_GENRE, Corpus, Document, sentences_of, words_in
 from taggers.lab.experiment import (
@@ -30,12 +30,12 @@ from taggers.lab.scoring import (
     right_by_level,
 )
 from taggers.lab.splitting import fixed_split
-from taggers.lab.trial import best_tags, mixed, school_for
+from taggers.lab.trial import mixed, school_for
 from taggers.model_file import ModelError
-from taggers.progress import Progress, within
+from taggers.progress import Progress, steps
 from taggers.recipe import LEAST_AMOUNT, Recipe
-from taggers.self_training import length, train_pupil
-from taggers.sentence import Sentence
+from taggers.self_training import train_pupil
+from taggers.sentence import Sentence, word_count
 from taggers.text import Text
 from taggers.usage import MOST_WORDS
 
@@ -181,20 +181,17 @@ def run(corpus: Corpus, settings: Settings, progress: Progress) -> Report:
     gold = sentences_of(split.test_on)
     corpus = corpus._replace(untagged=_without(corpus.untagged, [*split.learn_from, *gold]))
     mixes, school = _mixes(corpus, base, settings), school_for(base, corpus, split.learn_from)
-    steps = [
-        within(progress, n / (len(mixes) + 1), (n + 1) / (len(mixes) + 1))
-        for n in range(len(mixes) + 1)
-    ]
-    teacher = school.analyser((), steps[0])
+    first, *later = steps(progress, len(mixes) + 1)
+    teacher = school.analyser((), first)
     poll = teacher.poll(Text.of(gold))
     own = combined(poll, teacher.combiner)
     baseline, taught = right_by_level(best_tags(poll, own), gold, levels), []
-    for recipe, step in zip(mixes, steps[1:], strict=True):
+    for recipe, step in zip(mixes, later, strict=True):
         drawn = mixed(corpus, recipe)
         pupil = train_pupil(teacher, list(chain(*drawn.values())), school.seed, step)
         said = pupil.poll(poll.reading.text)
         tags = best_tags(poll, advised(poll, own, said)), best_tags(said, said.mean)
-        words = {genre: sum(map(length, sentences)) for genre, sentences in drawn.items()}
+        words = {genre: word_count(sentences) for genre, sentences in drawn.items()}
         taught.append(_Taught(recipe, words, *(right_by_level(x, gold, levels) for x in tags)))
     unknown = poll.reading.forms.frequency[poll.reading.seen_as] == 0
     summary, found = _conclusion(baseline, taught)

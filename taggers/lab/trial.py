@@ -7,16 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from taggers.analyser import Analyser
-from taggers.arrays import Bools, Floats, Ints
-from taggers.combination import Poll
+from taggers.arrays import Bools, Ints
 from taggers.course import Checked
-from taggers.lab.corpus import Corpus, sentences_of
+from taggers.lab.corpus import Corpus, changed, sentences_of
 from taggers.markov.direct import tag_directly
 from taggers.progress import Progress, ignore
 from taggers.recipe import Recipe
 from taggers.school import School
-from taggers.self_training import draw, length
-from taggers.sentence import Sentence
+from taggers.self_training import draw
+from taggers.sentence import Sentence, length
 from taggers.text import Text
 from taggers.usage import Usage
 
@@ -31,7 +30,7 @@ class Attempt(NamedTuple):
 
 def school_for(recipe: Recipe, corpus: Corpus, learn_from: Sequence[Sentence]) -> School:
     """The corpus supplies the word list and the untagged text."""
-    learn_from = [s._replace(lemmas=[None] * len(s.forms)) for s in learn_from]
+    learn_from = [s.without_lemmas() for s in learn_from]
     usage = Usage.learn(learn_from, [s.forms for s in sentences_of(corpus.untagged)], 0)
     return School(learn_from, Checked.of(learn_from, corpus.word_list), usage, None, recipe, 0)
 
@@ -42,10 +41,6 @@ def mixed(corpus: Corpus, recipe: Recipe) -> dict[str, list[Sentence]]:
     for document in corpus.untagged if recipe.self_training else ():
         by_genre.setdefault(document.genre, []).extend(document.sentences)
     return draw(by_genre, length, recipe)
-
-
-def best_tags(poll: Poll, probabilities: Floats) -> list[str]:
-    return list(np.array(poll.reading.tagset.tags, object)[poll.tags(probabilities)])
 
 
 def _analysed(analyser: Analyser, text: Text) -> tuple[Ints, Bools]:
@@ -68,3 +63,20 @@ def attempt(
     best, known = tag_directly(analyser, text) or _analysed(analyser, text)
     tags = np.array(analyser.tagset.tags, object)[best].tolist()
     return Attempt(tags, known, time.thread_time() - started)
+
+
+def attempt_with(
+    helpers: Sequence[int],
+    recipe: Recipe,
+    corpus: Corpus,
+    learn_from: Sequence[Sentence],
+    test_on: Sequence[Sentence],
+    progress: Progress,
+) -> Attempt:
+    """As if the corpus had only these of its helpers."""
+
+    def told(sentence: Sentence) -> Sentence:
+        return sentence._replace(helped=[sentence.helped_by(k) for k in helpers])
+
+    corpus = corpus._replace(untagged=changed(corpus.untagged, told))
+    return attempt(recipe, corpus, [*map(told, learn_from)], [*map(told, test_on)], progress)

@@ -115,12 +115,12 @@ def test_a_helper_model_says_nothing_of_what_it_or_its_own_helper_learned(other)
 def test_nesting_is_bounded_when_adding_and_when_loading(plain):
     deep = plain
     for _ in range(2):
-        deep = plain.reading([Helper("x", "x", as_helper(deep))])
+        deep = plain.with_helpers([Helper("x", "x", as_helper(deep))])
     assert Model.load(saved(deep)).depth() == 2
     with pytest.raises(ModelError, match="cannot help"):
         as_helper(deep)
     with pytest.raises(ModelError, match="too many helpers"):
-        Model.load(saved(plain.reading([Helper("x", "x", deep)])))
+        Model.load(saved(plain.with_helpers([Helper("x", "x", deep)])))
 
 
 def test_a_translators_tag_numbers_are_checked_on_loading(helped):

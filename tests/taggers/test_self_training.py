@@ -10,7 +10,8 @@ from taggers.lab.corpus import Corpus, Document
 from taggers.model import Model, ModelError
 from taggers.progress import ignore
 from taggers.recipe import Recipe
-from taggers.self_training import draw, length
+from taggers.self_training import draw
+from taggers.sentence import length
 from taggers.text import Text
 from taggers.training import train
 from taggers.updating import update

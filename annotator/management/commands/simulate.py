@@ -45,7 +45,7 @@ def _read(
     if ours != theirs:
         gold, truth = read(ours & theirs)
     if not any(any(sentence.lemmas) for sentence in gold):
-        truth = [sentence._replace(lemmas=[None] * len(sentence.forms)) for sentence in truth]
+        truth = [sentence.without_lemmas() for sentence in truth]
     return gold, truth
 
 

@@ -30,8 +30,8 @@ from taggers.helping.training import Tell
 from taggers.model import Model
 from taggers.progress import Progress
 from taggers.recipe import Recipe
-from taggers.self_training import as_it_comes, draw, length
-from taggers.sentence import Sentence
+from taggers.self_training import as_it_comes, draw
+from taggers.sentence import Sentence, length, word_count
 from taggers.tokeniser import Tokeniser
 from taggers.training import Trained, train
 from taggers.usage import MOST_WORDS
@@ -122,7 +122,7 @@ class Command(TagsiftCommand):
             trained = train_on_files(helpers, sentences, learn, show)
         with replacing(model) as partial, partial.open("wb") as stream:
             trained.model.save(stream)
-        words = sum(len(sentence.forms) for sentence in sentences)
+        words = word_count(sentences)
         summary = f"Wrote {model}: {words:,} words, {len(trained.model.tags):,} tags."
         summary += f" {trained.lesson.verdict}" if trained.lesson else ""
         self.stderr.write(summary, style_func=str)
