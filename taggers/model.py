@@ -131,7 +131,7 @@ class Model:
         for number, sentence in enumerate(sentences):
             groups[self._lacks_help(sentence)].append(number)
         helped, others = ([sentences[number] for number in group] for group in groups)
-        both = (self._analyse(self._told(helped), blocking), self.unaided._tag(others, blocking))
+        both = self._analyse(self._told(helped), blocking), self.unaided._tag(others, blocking)
         bounds = bounds_of(lengths_of(helped + others))
         order = np.argsort(groups[0] + groups[1])
         return Tagged.joined(both).at(expand(bounds[order], bounds[order + 1])[1])
@@ -205,9 +205,8 @@ class Model:
         inside = [helper for helper in helpers if not helper.is_outside]
         if len(inside) == len(helpers):
             return model.with_helpers(helpers)
-        return model.with_helpers(
-            helpers, cls._alone(stored.under("unaided.")).with_helpers(inside)
-        )
+        unaided = cls._alone(stored.under("unaided.")).with_helpers(inside)
+        return model.with_helpers(helpers, unaided)
 
     @classmethod
     def _alone(cls, stored: Stored) -> "Model":

@@ -77,10 +77,6 @@ def record_of(text: Text, *, gold: bool = True) -> Record:
     )
 
 
-def record(project: Project, *, gold: bool = True) -> Record:
-    return record_of(Text(project), gold=gold)
-
-
 def checked_throughout(project: Project, *, gold: bool = True) -> Record:
-    parts = record(project, gold=gold)
+    parts = record_of(Text(project), gold=gold)
     return Record(*([entry for entry in part if not entry.unchecked] for part in parts))

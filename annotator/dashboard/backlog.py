@@ -50,4 +50,4 @@ def backlogs(project: Project) -> list[Backlog]:
 
 
 def address(project_id: int, queue: str) -> str:
-    return f"{reverse('review', args=[project_id])}?queue={queue}"
+    return reverse("review", args=[project_id], query={"queue": queue})

@@ -2,7 +2,7 @@
 
 from annotator.audits import status
 from annotator.audits.models import Audit
-from annotator.dashboard import people as persons
+from annotator.dashboard.people import people_of
 from annotator.dashboard.situation import Situation
 from annotator.dashboard.team import PEOPLE
 from annotator.documents.progress import Progress, progress_of
@@ -51,7 +51,7 @@ def people(now: Situation) -> Table:
         "people",
         "People",
         [column for column in PEOPLE if column.title in shown],
-        persons.people(now.project, now.hours),
+        people_of(now.project, now.hours),
         empty="No decisions yet. Add correctors under People, or start yourself under Review.",
         help="Stood is the share of analyses that a second opinion or a ruling has upheld. The "
         "Team page has its interval.",

@@ -92,7 +92,7 @@ def records(project: Project) -> dict[int, Record]:
     return found
 
 
-def people(project: Project, hours: Hours) -> list[Person]:
+def people_of(project: Project, hours: Hours) -> list[Person]:
     """Everyone whose work stands, former members too, the busiest first."""
     by_person = judgements(project).values_list("person").annotate(Count("pk"), Sum("milliseconds"))
     judged, stood = {row[0]: row[1:] for row in by_person}, records(project)

@@ -12,7 +12,7 @@ from django.urls import reverse
 from annotator.accounts.access import full_editors, project_for_manager
 from annotator.accounts.models import User
 from annotator.dashboard import backlog, work
-from annotator.dashboard.people import people
+from annotator.dashboard.people import people_of
 from annotator.forms import posted
 from annotator.opinions import agreement
 from annotator.opinions.agreement import Agreement, Case, TagAgreement
@@ -129,7 +129,7 @@ def _people(project: Project) -> Table:
         "people",
         "Speed and accuracy",
         PEOPLE,
-        people(project, work.hours(project)),
+        people_of(project, work.hours(project)),
         empty="Nobody has decided anything yet.",
         help="Of a person’s analyses that were compared with another’s, as first or second "
         "opinion, those stood that were agreed or upheld. A disagreement is unsettled until "

@@ -8,21 +8,23 @@ from random import Random
 import numpy as np
 
 from annotator.lab.files import genre_in, numbered
-from annotator.lab.forms import Offer
-from annotator.lab.stored import model_labels, spot_checks, stored_models
-from annotator.recent import MANY_WORDS, recent
+from annotator.lab.stored import spot_checks, stored_models
 from annotator.starting.borrowing import borrowed_sentences
 from corpora import ledger, lexicon, models, search, versions
 from corpora.helpers import helpers_of
-from corpora.models import Project, Token, Upload
+from corpora.models import Project, Token
 from corpora.projects import visible_documents
 from corpora.reading import CHECKED_COLUMNS, READY, accepted_tags, as_checked, by_sentence
-from corpora.tally import Tally
 from taggers.arrays import Ints
-from taggers.helping.helpers import with_tags
 from taggers.holding_out import checked_words
-from taggers.lab.corpus import Census, Corpus, Document, genres_of, sentences_of, words_in
-from taggers.model import Helper
+from taggers.lab.corpus import (
+    Census,
+    Corpus,
+    Document,
+    helped,
+    size_of,
+    words_in,
+)
 from taggers.progress import Progress
 from taggers.sentence import Sentence, word_count
 
@@ -40,46 +42,13 @@ Placed = list[tuple[int, Sentence]]  # with the id of their document
 
 
 def _rows(project: Project) -> dict[int, models.Document]:
-    ready = project.documents.filter(upload__state=Upload.State.READY, deleting=False)
-    return ready.order_by("pk").in_bulk()
+    return visible_documents(project.pk).order_by("pk").in_bulk()
 
 
 def _empty(rows: Rows) -> dict[int, Document]:
     uses = Counter[str]()
     return {
         pk: Document(numbered(x.name, uses), genre_in(x.metadata), []) for pk, x in rows.items()
-    }
-
-
-def _genres(project: Project) -> tuple[set[str], set[str]]:
-    """Those with checked words, and those with other words than gold."""
-    checked, untagged = set[str](), set[str]()
-    named = visible_documents(project.pk).exclude(metadata={})
-    for metadata, packed in named.values_list("metadata", "packed_tally").iterator():
-        if (genre := genre_in(metadata)) and not (genre in checked and genre in untagged):
-            tally = Tally.unpack(bytes(packed))
-            checked |= {genre} if tally.gold + tally.decided else set()
-            untagged |= {genre} if tally.words > tally.gold else set()
-    return checked, untagged
-
-
-def offer(project: Project) -> Offer:
-    is_large = ledger.totals(project.pk).words > MANY_WORDS
-    checked, untagged = recent(project, "genres", lambda: _genres(project), lambda _: is_large)
-    return {
-        "genres": sorted(checked),
-        "untagged_genres": sorted(untagged),
-        "helpers": list(project.helpers.values_list("name", flat=True)),
-        "models": model_labels(project),
-    }
-
-
-def offer_of(corpus: Corpus) -> Offer:
-    return {
-        "genres": genres_of(corpus.checked),
-        "untagged_genres": genres_of(corpus.untagged),
-        "helpers": corpus.helpers,
-        "models": list(corpus.models),
     }
 
 
@@ -177,23 +146,6 @@ def _census(project: Project, everything: bool) -> Census:
     used = np.array(sorted({n for block in copy.blocks for n in np.unique(block["tag"]).tolist()}))
     names = [tags.get(pk, "") for pk in used.tolist()]
     return Census(list(empty.values()), copy.forms.words, names, blocks)
-
-
-def helped(corpus: Corpus, helpers: Sequence[Helper], progress: Progress) -> Corpus:
-    """With the helpers' tags on every sentence."""
-    parts = corpus.checked, corpus.test, corpus.untagged
-    told = iter(with_tags(helpers, [s for part in parts for s in sentences_of(part)], progress))
-    checked, test, untagged = (
-        [x._replace(sentences=[next(told) for _ in x.sentences]) for x in part] for part in parts
-    )
-    names = [helper.name for helper in helpers]
-    return corpus._replace(checked=checked, test=test, untagged=untagged, helpers=names)
-
-
-def size_of(corpus: Corpus) -> str:
-    checked = sum(map(checked_words, sentences_of(corpus.checked)))
-    untagged = words_in(corpus.untagged)
-    return f"{checked:,} checked words" + f", {untagged:,} of other text" * (untagged > 0)
 
 
 def corpus_of(project: Project, progress: Progress, *, sentences: bool) -> tuple[Corpus, str]:

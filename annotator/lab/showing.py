@@ -97,10 +97,8 @@ def as_text(found: report.Report, most_rows: int) -> Iterator[str]:
             header, rows, most = part.chart.header, list(part.chart.numbers), most_rows
         else:
             title, help, figures = part.title, part.help, [x.is_figure for x in part.columns]
-            header, most = (
-                [x.title for x in part.columns],
-                len(part.rows) if part.look else most_rows,
-            )
+            header = [x.title for x in part.columns]
+            most = len(part.rows) if part.look else most_rows
             rows = [[shown(x.kind, x.of(row)) for x in part.columns] for row in part.rows]
         yield from ("", printable(title), *_aligned([header, *rows[:most]], figures))
         if len(rows) > most:

@@ -12,9 +12,9 @@ from annotator.accounts.access import project_for_manager, require_admin, user_o
 from annotator.forms import posted, whole_number
 from annotator.jobs.models import ACTIVE, Job
 from annotator.lab import actions
-from annotator.lab.corpus import offer
 from annotator.lab.forms import LightForm, Offer, SettingsForm, in_words
 from annotator.lab.models import Study
+from annotator.lab.offers import offer
 from annotator.lab.showing import parts_of
 from annotator.tables import Column, Table, render_tables
 from annotator.training.actions import use_recipe

@@ -25,6 +25,10 @@ class TagsiftCommand(BaseCommand):
         *("--traceback", "--no-color", "--force-color"),
     }
 
+    def say(self, text: str) -> None:
+        """On standard error, without the colour of an error."""
+        self.stderr.write(text, style_func=str)
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)

@@ -52,9 +52,13 @@ def helper_paths(options: Mapping[str, Any]) -> list[Path]:
     return [path for _, path in _named(options)]
 
 
+def _output(paths: list[Path]) -> Output:
+    return read_output(source for path in paths for source in open_files(path))
+
+
 def _source(paths: list[Path]) -> Model | Output:
     if not (models := list(filter(model_file.is_one, paths))):
-        return read_output(source for path in paths for source in open_files(path))
+        return _output(paths)
     if len(paths) > 1:
         raise CommandError(f"{models[0]}: a model is a helper on its own; give it its own NAME=")
     try:
@@ -105,9 +109,7 @@ class Outputs:
                 f'output for this text with --helper "{unnamed[0]}=FILE", or add --without-helpers.'
             )
         self._outputs = {
-            helper.key: read_output(source for path in files for source in open_files(path))
-            for helper in self._needed
-            if (files := paths[helper.name])
+            helper.key: _output(files) for helper in self._needed if (files := paths[helper.name])
         }
         self._words, self._covered = 0, [0] * len(names)
 

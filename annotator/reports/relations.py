@@ -80,10 +80,8 @@ class Improbable(Check):
         table = _Table(scan, relations)
         slots = table.slots[table.share(table.slots, 1) <= RARE_FOR_THE_WORD]
         shares, alternatives = table.share(slots, 1), table.alternatives(slots)
-        rare, has_other = (
-            (shares <= RARE) & (table.share(slots, 0) <= RARE),
-            np.array(list(map(bool, alternatives)), bool),
-        )
+        rare = (shares <= RARE) & (table.share(slots, 0) <= RARE)
+        has_other = np.array(list(map(bool, alternatives)), bool)
         checked = table.now.checked[slots]
         odd: Bools = np.where(checked, rare & has_other, rare | has_other)
         order = np.lexsort((shares, ~has_other, checked, table.now.queued[slots]))

@@ -5,7 +5,10 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from taggers.arrays import Ints
-from taggers.helping.helpers import covered
+from taggers.helping.helpers import covered, with_tags
+from taggers.holding_out import checked_words
+from taggers.model import Helper
+from taggers.progress import Progress
 from taggers.recipe import DEFAULT, Recipe
 from taggers.sentence import Sentence, word_count
 from taggers.word_list import WordList
@@ -93,3 +96,20 @@ def gaps_in_help(corpus: Corpus, gold: Sequence[Sentence]) -> str:
 
 def genres_of(documents: Iterable[Document]) -> list[str]:
     return sorted({document.genre for document in documents} - {""})
+
+
+def helped(corpus: Corpus, helpers: Sequence[Helper], progress: Progress) -> Corpus:
+    """With the helpers' tags on every sentence."""
+    parts = corpus.checked, corpus.test, corpus.untagged
+    told = iter(with_tags(helpers, [s for part in parts for s in sentences_of(part)], progress))
+    checked, test, untagged = (
+        [x._replace(sentences=[next(told) for _ in x.sentences]) for x in part] for part in parts
+    )
+    names = [helper.name for helper in helpers]
+    return corpus._replace(checked=checked, test=test, untagged=untagged, helpers=names)
+
+
+def size_of(corpus: Corpus) -> str:
+    checked = sum(map(checked_words, sentences_of(corpus.checked)))
+    untagged = words_in(corpus.untagged)
+    return f"{checked:,} checked words" + f", {untagged:,} of other text" * (untagged > 0)

@@ -145,10 +145,8 @@ def _disagreeing(judged: list[_Judged], gold: list[Sentence]) -> Iterator[list[C
     words = ((s, place) for s in gold for place in range(len(s.forms)))
     for i, (s, place) in enumerate(words):
         if len({tagger.tags[i] for tagger in judged if tagger.covered[i]}) > 1:
-            before, after = (
-                s.forms[max(place - _CONTEXT, 0) : place],
-                s.forms[place + 1 :][:_CONTEXT],
-            )
+            before = s.forms[max(place - _CONTEXT, 0) : place]
+            after = s.forms[place + 1 :][:_CONTEXT]
             marks = ("✓ " if tagger.right[0, i] else "✗ " for tagger in judged)
             said = [
                 m + x.said[i].strip() if x.covered[i] else None

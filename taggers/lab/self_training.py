@@ -85,10 +85,8 @@ def _sizes(documents: Sequence[Document]) -> Counter[str]:
 
 
 def _mixes(corpus: Corpus, base: Recipe, settings: Settings) -> list[Recipe]:
-    sizes, mix = (
-        _sizes(corpus.untagged),
-        replace(base, self_training="natural", amount=settings.amount),
-    )
+    sizes = _sizes(corpus.untagged)
+    mix = replace(base, self_training="natural", amount=settings.amount)
     if not sizes.total():
         raise ModelError(
             "Self-training needs untagged text, besides the sentences that are checked."

@@ -86,12 +86,8 @@ def _gains(counts: Floats, group: int) -> Floats:
         gains += _joined(table[:, met], table[group, met]).sum(axis=1)
         gains -= _joined(totals, totals[group])
     # The four cells where the two follow each other or themselves become one, not two and two.
-    own, out, back, others = (
-        counts[group, group],
-        counts[group],
-        counts[:, group],
-        counts.diagonal(),
-    )
+    own, out = counts[group, group], counts[group]
+    back, others = counts[:, group], counts.diagonal()
     gains += _joined(own + back, out + others) - _joined(own, out) - _joined(back, others)
     return gains
 

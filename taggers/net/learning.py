@@ -147,10 +147,8 @@ class Trainer:
         reading, layers = self._course.reading, self._layers
         seen_as = reading.seen_as[places]
         options, fits = among = self._with_decoys(places, reading.options.at(seen_as))
-        hints, scores = (
-            Hints(self._spans[seen_as], reading.forms.hints),
-            np.zeros(fits.shape, np.float32),
-        )
+        hints = Hints(self._spans[seen_as], reading.forms.hints)
+        scores = np.zeros(fits.shape, np.float32)
         kernels.add_hints(layers.hints, hints, options, scores)
         of_outputs = self._contest(outputs, layers.units, self._of_layers.units, among, scores)
         kernels.unhint(scores, hints, options, self._of_layers.hints)
@@ -166,10 +164,8 @@ class Trainer:
         left, right = slice(size), slice(size, 2 * size)
         joined = ~np.isin(np.arange(1, len(places)), bounds)[:, None]
         beside = np.zeros((len(places), 2 * size), np.float32)
-        beside[1:, left], beside[:-1, right] = (
-            outputs[:-1, left] * joined,
-            outputs[1:, right] * joined,
-        )
+        beside[1:, left] = outputs[:-1, left] * joined
+        beside[:-1, right] = outputs[1:, right] * joined
         among = self._with_decoys(places, no_options(len(places)))
         of_beside = self._contest(
             beside, units, of_units, among, np.zeros(among[1].shape, np.float32)

@@ -58,22 +58,16 @@ class Tokens:
         if not joins.any():
             return self
         first, last = np.flatnonzero(~joins), np.flatnonzero(~np.roll(joins, -1))
-        starts, ends, ids, grown = (
-            self.starts[first],
-            self.ends[last],
-            self.ids[first],
-            last > first,
-        )
+        starts, ends = self.starts[first], self.ends[last]
+        ids, grown = self.ids[first], last > first
         new, new_ids = forms_in(self.plain.text, (starts[grown], ends[grown]))
         ids[grown] = len(self.distinct) + new_ids
         return Tokens(self.plain, (starts, ends), self.passages, (self.distinct + new, ids))
 
     def gap_kinds(self) -> Ints:
         """[N] the classes of the characters on both sides of each gap, and its spacing."""
-        before, after = (
-            self.plain.classes[np.roll(self.ends, 1) - 1],
-            self.plain.classes[self.starts],
-        )
+        before = self.plain.classes[np.roll(self.ends, 1) - 1]
+        after = self.plain.classes[self.starts]
         return (before * CLASSES + after) * 2 + self.spaced()
 
     def spaced(self) -> Bools:

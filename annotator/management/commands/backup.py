@@ -39,4 +39,4 @@ class Command(TagsiftCommand):
         for name in snapshot.missing:
             self.stderr.write(f"The stored file {name} is lost, and so not in the backup.")
         size = f" ({filesizeformat(out.stat().st_size)})" if out.is_file() else ""
-        self.stderr.write(f"Wrote {out}{size}.", str)
+        self.say(f"Wrote {out}{size}.")

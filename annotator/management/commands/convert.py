@@ -39,5 +39,5 @@ class Command(TagsiftCommand):
                 raise CommandError(f"{to} is not text; add > name{WRITABLE[to].suffixes[0]}")
             write_bytes(whole_or_marked(converted(str(file), sources, to, losses)))
         for loss in dict.fromkeys(losses):
-            self.stderr.write(f"Dropped: {loss}", style_func=str)
+            self.say(f"Dropped: {loss}")
         return None

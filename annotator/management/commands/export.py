@@ -56,7 +56,7 @@ class Command(TagsiftCommand):
         if export.filename.endswith((".zip", ".xlsx")) and sys.stdout.isatty():
             raise CommandError(f"this export is not text; add > {shlex.quote(export.filename)}")
         if export.zipped and not options["zip"]:
-            self.stderr.write("The files cannot be joined, and come as a zip.", style_func=str)
+            self.say("The files cannot be joined, and come as a zip.")
         for loss in export.losses():
-            self.stderr.write(f"Dropped: {loss}", style_func=str)
+            self.say(f"Dropped: {loss}")
         write_bytes(export.pieces())

@@ -130,14 +130,11 @@ class Command(TagsiftCommand):
             raise CommandError("\n".join(errors))
         self._report(project, uploads)
 
-    def _say(self, text: str) -> None:
-        self.stderr.write(text, style_func=str)
-
     def _skip(self, duplicate: duplicates.Duplicate) -> None:
-        self._say(f"Skipped {duplicate}. --allow-duplicates imports it too.")
+        self.say(f"Skipped {duplicate}. --allow-duplicates imports it too.")
         stopped = Upload.objects.filter(PARTLY_STORED, pk=duplicate.original.pk or 0)
         if upload := stopped.exclude(jobs__in=Job.objects.filter(ACTIVE)).first():
-            self._say(f"Going on with the import of {upload.name}.")
+            self.say(f"Going on with the import of {upload.name}.")
             request_job(upload.project_id, Job.Kind.IMPORT, upload)
 
     def _checked(
@@ -160,7 +157,7 @@ class Command(TagsiftCommand):
                 stored = TagMatch(upload, survey.tags).stored
                 filled = formats.join_columns(filled, name, stored.values())
             elif survey.tagged and (not project.pk or expects_no_model(project)):
-                self._say(f"{name} has tags, which are used only with --gold or --keep-tags.")
+                self.say(f"{name} has tags, which are used only with --gold or --keep-tags.")
             yield upload, file
         if unused:
             known = ", ".join(source.settings)
@@ -171,7 +168,7 @@ class Command(TagsiftCommand):
         words = sum(imported.values_list("words", flat=True))
         waits = uploads and Kind.of(uploads[0]) == Kind.TEXT and expects_no_model(project)
         note = " They are tagged once the project has a model." if waits else ""
-        self._say(f"Imported {words:,} words into {project.name}.{note}")
+        self.say(f"Imported {words:,} words into {project.name}.{note}")
 
     def _work_through(self, project: Project) -> None:
         """Do the project's jobs here, or wait for the workers of a running server to do them."""

@@ -8,9 +8,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from annotator.lab.actions import light_of
-from annotator.lab.corpus import corpus_of, helped, offer, offer_of, size_of
+from annotator.lab.corpus import corpus_of
 from annotator.lab.files import Reader
 from annotator.lab.forms import Offer, SettingsForm, defaults
+from annotator.lab.offers import offer, offer_of
 from annotator.lab.showing import as_text, printable
 from annotator.management.base import TagsiftCommand, add_columns_option, write_bytes
 from annotator.management.database import prepare_database, project_called
@@ -22,7 +23,7 @@ from corpora.reading import accepted_tags
 from taggers.helping.helpers import for_tagging
 from taggers.helping.output import Output
 from taggers.lab.comparison import Judge, judged
-from taggers.lab.corpus import Corpus
+from taggers.lab.corpus import Corpus, helped, size_of
 from taggers.lab.experiment import Experiment, Setting, described
 from taggers.lab.experiments import EXPERIMENTS
 from taggers.lab.levels import Levels
@@ -106,10 +107,8 @@ def _settings(experiment: Experiment, options: Mapping[str, Any], offered: Offer
 
 
 def _judge(path: Path, helpers: Sequence[Helper]) -> Judge:
-    model, outputs = (
-        Model.load(path),
-        {x.key: x.source for x in helpers if isinstance(x.source, Output)},
-    )
+    model = Model.load(path)
+    outputs = {x.key: x.source for x in helpers if isinstance(x.source, Output)}
     for needed in model.helpers:
         if needed.is_outside and needed.name not in outputs:
             raise CommandError(
@@ -168,7 +167,7 @@ class Command(TagsiftCommand):
             else:
                 corpus = _from_files(options, show)
                 size, settings = size_of(corpus), _settings(experiment, options, offer_of(corpus))
-        self.stderr.write(f"{experiment.title}: {size}.", style_func=str)
+        self.say(f"{experiment.title}: {size}.")
         with progress_bar(experiment.title) as show:
             report = experiment.run(corpus, settings, show)
         lines = [report.as_json()] if options["json"] else as_text(report, options["rows"])

@@ -74,11 +74,9 @@ def _summary(simulation: Simulation, truth: list[Sentence]) -> str:
     has_field, field_wrong = compare_tags([tag or "" for s in result for tag in s.tags], truth)
     has_lemma, lemma_wrong = compare_lemmas([lemma for s in result for lemma in s.lemmas], truth)
     has_tag, tag_wrong = has_field.sum(axis=1) > 0, field_wrong.sum(axis=1) > 0
-    words, asked, estimate = (
-        len(has_tag),
-        len(simulation.answers),
-        simulation.outlook().accuracy_now,
-    )
+    words = len(has_tag)
+    asked = len(simulation.answers)
+    estimate = simulation.outlook().accuracy_now
     rows = [
         ("Words", f"{words:,}"),
         ("Reviewed", f"{asked:,} ({asked / words:.1%})"),

@@ -125,4 +125,4 @@ class Command(TagsiftCommand):
         words = word_count(sentences)
         summary = f"Wrote {model}: {words:,} words, {len(trained.model.tags):,} tags."
         summary += f" {trained.lesson.verdict}" if trained.lesson else ""
-        self.stderr.write(summary, style_func=str)
+        self.say(summary)
