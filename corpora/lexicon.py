@@ -9,6 +9,7 @@ from corpora.database import checkpoint, let_others_write
 from corpora.formats.base import TAG_COLUMNS, clean, filled_columns
 from corpora.models import LexiconEntry, Project, Tag
 from corpora.reading import accepted_tags
+from taggers.arrays import slices
 from taggers.tags import fields
 from taggers.word_list import WordList
 
@@ -45,9 +46,9 @@ def search(project: Project, word: str = "", tag: str = "") -> QuerySet[LexiconE
 def remove(project: Project, unwanted: QuerySet[LexiconEntry]) -> int:
     """In short transactions. Gives how many entries went."""
     ids = list(unwanted.order_by().values_list("pk", flat=True))
-    for first in range(0, len(ids), ENTRIES_A_STEP):
+    for some in slices(ids, ENTRIES_A_STEP):
         with ledger.writing(project.pk):
-            LexiconEntry.objects.filter(pk__in=ids[first : first + ENTRIES_A_STEP]).delete()
+            LexiconEntry.objects.filter(pk__in=some).delete()
         checkpoint()
         let_others_write()
     return len(ids)

@@ -14,6 +14,7 @@ from corpora.reading import (
     in_chunk,
     ready_chunks,
 )
+from taggers.arrays import slices
 from taggers.sentence import Sentence
 from taggers.usage import MOST_WORDS
 
@@ -38,8 +39,8 @@ def decided_sentences(project: Project) -> list[Sentence]:
     places = ("token__sentence__document", "token__sentence__position", "token__sentence")
     # Not a subquery: while its statistics lag, PostgreSQL can run that once for every token.
     ids = [row[-1] for row in sorted(set(decided.values_list(*places)))]
-    accepted, size = accepted_tags(project.pk), _SENTENCES_A_QUERY
-    parts = (Token.objects.filter(sentence__in=ids[i : i + size]) for i in range(0, len(ids), size))
+    accepted = accepted_tags(project.pk)
+    parts = (Token.objects.filter(sentence__in=some) for some in slices(ids, _SENTENCES_A_QUERY))
     groups = (rows for part in parts for rows in by_sentence(part, *CHECKED_COLUMNS))
     return _learnable([as_checked(rows, accepted) for rows in groups])
 

@@ -101,3 +101,8 @@ def batches(
         batch.append(item)
         held += size(item)
     yield batch
+
+
+def slices(items: Sequence[_Item], size: int) -> list[Sequence[_Item]]:
+    """Runs of this many items, and a shorter last one. None of nothing."""
+    return [items[first : first + size] for first in range(0, len(items), size)]

@@ -9,8 +9,7 @@ from ninja.security import HttpBearer
 from annotator.accounts.actions import owner_of_api_token
 from annotator.accounts.models import User
 from annotator.accounts.throttling import Throttled
-from annotator.api import deciding, files, projects, reports
-from annotator.audits import api as releases
+from annotator.api import deciding, files, projects, releases, reports
 from annotator.middleware import POLICY
 from corpora.editing import Refused
 from corpora.formats import FormatError

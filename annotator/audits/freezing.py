@@ -37,9 +37,8 @@ def _write_files(run: Run, export: Export, file: IO[bytes]) -> dict[int, str]:
             with exporting.packing(archive, paths[upload.pk], upload) as member:
                 for piece in pieces:
                     member.write(piece)
-                    run.note(
-                        FILES_SHARE * done / max(total, 1)
-                    )  # It also learns of a cancellation.
+                    # It also learns of a cancellation.
+                    run.note(FILES_SHARE * done / max(total, 1))
             done += upload.words
     return paths
 

@@ -33,7 +33,7 @@ class Audit(models.Model):
     frozen = models.DateTimeField(null=True)
     words = models.PositiveBigIntegerField(default=0)
     size = models.PositiveIntegerField(default=0)
-    # What `statement.facts` found at the freeze, and the tags' names then, by id.
+    # What `facts.of` found at the freeze, and the tags' names then, by id.
     facts = models.JSONField(default=dict)
     tag_names = models.JSONField(default=dict)
     # What `figures.of` found when judging ended.

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 import numpy as np
 from django.urls import reverse
@@ -33,7 +32,7 @@ class Selection(NamedTuple):
 def address(project_id: int, word: str = "", tags: Sequence[int] = (), query: str = "") -> str:
     """The form for a new campaign, filled in."""
     fields = Selection(word, tuple(tags), query).fields
-    return f"{reverse('new-campaign', args=[project_id])}?{urlencode(fields)}"
+    return reverse("new-campaign", args=[project_id], query=fields)
 
 
 class Text:

@@ -10,6 +10,7 @@ from annotator.accounts.models import User
 from corpora.formats.base import clean
 from corpora.models import Document, Project, Upload
 from corpora.projects import visible_documents
+from taggers.arrays import slices
 
 NOBODY = "nobody"
 # Changing this many holds up a corrector's save for some tens of milliseconds.
@@ -17,8 +18,8 @@ IDS_A_QUERY = 500
 
 
 def in_batches(project: Project, ids: Sequence[int]) -> Iterator[QuerySet[Document]]:
-    for start in range(0, len(ids), IDS_A_QUERY):
-        yield visible_documents(project.pk).filter(pk__in=ids[start : start + IDS_A_QUERY])
+    for some in slices(ids, IDS_A_QUERY):
+        yield visible_documents(project.pk).filter(pk__in=some)
 
 
 def assignable_people(project: Project) -> QuerySet[User]:

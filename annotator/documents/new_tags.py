@@ -12,15 +12,11 @@ from annotator.documents.waiting import Waiting
 from corpora.duplicates import bytes_digest
 from corpora.formats.base import clean
 from corpora.incoming import LEFT_OUT, is_known
-from corpora.models import Project, Tag
-from corpora.tagset import Names, assignable
+from corpora.models import Project
+from corpora.tagset import Names, assignable, label
 
 TAGS_NAMED = 8
 ADD, USE, LEAVE = "add", "use", "leave"
-
-
-def _label(value: str) -> str:
-    return Tag(value=value).label
 
 
 @dataclass
@@ -36,7 +32,7 @@ class NewTag:
 
     @property
     def label(self) -> str:
-        return _label(self.value)
+        return label(self.value)
 
     @property
     def key(self) -> str:
@@ -60,7 +56,7 @@ def lacking(project: Project, rows: Iterable[Waiting]) -> list[NewTag]:
             tag.words += 0 if row.held_back else words
             if (chosen := upload.tag_choices.get(value)) is not None:
                 tag.action, tag.instead = (
-                    (LEAVE, "") if chosen == LEFT_OUT else (USE, _label(chosen))
+                    (LEAVE, "") if chosen == LEFT_OUT else (USE, label(chosen))
                 )
     return sorted(found.values(), key=lambda tag: (-tag.words, tag.value))
 

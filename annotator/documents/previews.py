@@ -19,7 +19,8 @@ from annotator.jobs.models import Job
 from annotator.middleware import from_script
 from corpora.formats import FORMATS, FormatError
 from corpora.incoming import Kind
-from corpora.models import Project, Tag, Upload
+from corpora.models import Project, Upload
+from corpora.tagset import label
 
 FILES_A_PAGE = 50
 TAGS_A_PAGE = 100
@@ -137,10 +138,7 @@ def preview(request: HttpRequest, project_id: int, upload_id: int) -> HttpRespon
         "quick": _is_small(row.upload),
         "kinds": Kind.choices,
         "first": [
-            [
-                (form, tag and Tag(value=tag).label, lemma, score)
-                for form, tag, lemma, score in words
-            ]
+            [(form, tag and label(tag), lemma, score) for form, tag, lemma, score in words]
             for words in row.preview.first
         ],
         "metadata": list((row.preview.metadata | row.upload.metadata).items()),

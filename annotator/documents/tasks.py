@@ -14,6 +14,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.running import MAX_CRASHES, Run, Unfinished, in_turns, is_outage
 from corpora import deleting, ledger, previews
 from corpora.models import Chunk, Document, Upload
+from taggers.arrays import slices
 
 logger = logging.getLogger(__name__)
 
@@ -73,8 +74,8 @@ def delete_documents(run: Run) -> None:
     _delete_chunks(run, doomed)
     # One that was marked meanwhile still has its chunks, and is left to the next run.
     emptied = list(doomed.filter(chunks=None).values_list("pk", "upload__gold"))
-    for first in range(0, len(emptied), ROWS_A_ROUND):
-        ids, gold = zip(*emptied[first : first + ROWS_A_ROUND], strict=True)
+    for some in slices(emptied, ROWS_A_ROUND):
+        ids, gold = zip(*some, strict=True)
         with run.step(1):
             deleting.delete_documents(ids)
             if any(gold) and ledger.totals(project.pk).gold:

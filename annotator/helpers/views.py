@@ -11,7 +11,7 @@ from annotator.forms import whole_number
 from annotator.helpers import actions
 from annotator.jobs.actions import active_jobs, unresolved_failures
 from annotator.jobs.models import Job
-from annotator.starting.actions import lenders
+from annotator.starting.actions import chosen_lender, lenders
 from annotator.tables import Column, Table, render_tables
 from corpora.formats import MAX_FILE_MB, FormatError
 from corpora.models import Helper, Project
@@ -67,15 +67,10 @@ def _tables(project: Project, jobs: set[str]) -> dict[str, Table]:
 
 
 def _add(request: HttpRequest, project: Project) -> None:
-    if "source" not in request.POST:
+    if "source" in request.POST:
+        actions.add_model(project, chosen_lender(user_of(request), project, request.POST["source"]))
+    else:
         actions.add_output(project, request.POST.get("name", ""), request.FILES.getlist("files"))
-        return
-    chosen = request.POST["source"]
-    if not (
-        source := next((p for p in lenders(user_of(request), project) if str(p.pk) == chosen), None)
-    ):
-        raise FormatError("Choose a project that you manage and that has a model.")
-    actions.add_model(project, source)
 
 
 def page(request: HttpRequest, project_id: int) -> HttpResponseBase:

@@ -38,6 +38,13 @@ def lenders(user: User, project: Project) -> QuerySet[Project]:
     return projects.exclude(model=None).exclude(pk=project.pk).order_by("name")
 
 
+def chosen_lender(user: User, project: Project, sent: str | None) -> Project:
+    """The one whose id a form has sent."""
+    if source := next((p for p in lenders(user, project) if str(p.pk) == sent), None):
+        return source
+    raise FormatError("Choose a project that you manage and that has a model.")
+
+
 def borrow_model(project: Project, source: Project) -> None:
     """`source` must be among the person's `lenders`."""
     if cause := objection(project, source):

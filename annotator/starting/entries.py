@@ -11,6 +11,7 @@ from annotator.jobs.running import Run, Superseded
 from corpora import lexicon
 from corpora.database import insert_rows
 from corpora.models import LexiconEntry
+from taggers.arrays import slices
 
 
 @contextmanager
@@ -18,13 +19,13 @@ def adding_entries(
     run: Run, rows: Iterable[tuple[str, int, str]], span: tuple[float, float]
 ) -> Iterator[None]:
     """Add the rows of `lexicon.COLUMNS` that are new. The block is the job's last step."""
-    project, size = run.project, lexicon.ENTRIES_A_STEP
+    project = run.project
     before = LexiconEntry.objects.aggregate(last=Max("pk", default=0))["last"]
     present = project.lexicon.values_list(*lexicon.COLUMNS).iterator(10_000)
     new = [(project.pk, *row) for row in sorted(set(rows).difference(present))]
     insert = partial(insert_rows, LexiconEntry, ("project_id", *lexicon.COLUMNS))
     try:
-        run.in_steps([new[i : i + size] for i in range(0, len(new), size)], insert, span)
+        run.in_steps(slices(new, lexicon.ENTRIES_A_STEP), insert, span)
         with run.step(1):
             yield
             run.end()

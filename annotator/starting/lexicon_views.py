@@ -7,7 +7,6 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.access import project_for_manager
@@ -133,5 +132,6 @@ def remove(request: HttpRequest, project_id: int) -> HttpResponse:
     else:
         removed, query = actions.remove_entries(project, **query), {}
     messages.success(request, f"Removed {removed:,} {'entry' if removed == 1 else 'entries'}.")
-    address = reverse("lexicon", args=[project.pk])
-    return redirect(f"{address}?{urlencode(query)}" if any(query.values()) else address)
+    return redirect(
+        reverse("lexicon", args=[project.pk], query=query if any(query.values()) else {})
+    )

@@ -54,10 +54,7 @@ def start(request: HttpRequest, project_id: int) -> HttpResponse:
         if way == "treebank":
             actions.fetch_treebank(project, sent["treebank"])
         else:
-            lenders = actions.lenders(user_of(request), project)
-            chosen = next((p for p in lenders if str(p.pk) == sent.get("source")), None)
-            if chosen is None:
-                raise FormatError("Choose a project that you manage and that has a model.")
+            chosen = actions.chosen_lender(user_of(request), project, sent.get("source"))
             actions.borrow_model(project, chosen)
     except FormatError as error:
         return _page(request, project, {way: str(error)})

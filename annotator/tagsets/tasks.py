@@ -21,6 +21,7 @@ from corpora.pretagging import taggable_chunks
 from corpora.reading import ready_chunks
 from corpora.retagging import Retagger, release
 from corpora.succession import Heirs, History, Succession
+from taggers.arrays import slices
 
 ROWS_A_WRITE = 200
 # Of a split's flags. With fewer answers, a model would hardly know the new tags.
@@ -29,8 +30,7 @@ TOKENS_SHARE = 0.9  # of the progress bar
 
 
 def _batches(ids: QuerySet[LexiconEntry] | QuerySet[Flag]) -> list[Sequence[int]]:
-    found = list(ids.values_list("pk", flat=True))
-    return [found[first : first + ROWS_A_WRITE] for first in range(0, len(found), ROWS_A_WRITE)]
+    return slices(list(ids.values_list("pk", flat=True)), ROWS_A_WRITE)
 
 
 def _heirs(change: TagChange) -> Heirs:

@@ -1,7 +1,6 @@
 """Reading the tagset, describing tags, and deciding on proposals."""
 
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
@@ -41,7 +40,7 @@ def _search_address(tag: Tag) -> str:
     columns = [f"{name.lower()}={literal(v)}" for name, v in pairs if v not in ("", tags.NOTHING)]
     # `tag` alone would also find the fuller tags that share a column with this one.
     query = f"[tag={literal(tag.label)}]" if len(columns) > 1 else f"[{''.join(columns)}]"
-    return f"{reverse('search', args=[tag.project_id])}?{urlencode({'q': query})}"
+    return reverse("search", args=[tag.project_id], query={"q": query})
 
 
 def _in_use(project: Project) -> list[Tag]:

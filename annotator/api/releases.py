@@ -1,4 +1,4 @@
-"""Releases in the API."""
+"""Releases and their archives."""
 
 from datetime import datetime
 from typing import Any
