@@ -147,8 +147,8 @@ class Desk(Queues):
         The order is worked out before the project's lock is taken, which deciders wait for.
         """
         project, person, queue = self.project, self.person, self.seat.queue
-        if queue == Queue.REVIEW and spot_checks.round_is_due(project, person):
-            spot_checks.draw_round(project, person)
+        if queue == Queue.REVIEW:
+            spot_checks.draw_if_due(project, person, self.outlook.between_rounds)
         orders = {name: self._in_order(name) for name in MIXED.get(queue, [queue])}
         with ledger.writing(project.pk):
             items = self._lease(tab, orders)

@@ -56,6 +56,8 @@ class Outlook:
     outside_words: int
     # Without them, people's decisions are taken to be right.
     slips: Slips | None = None
+    # Doubtful words, between two rounds of spot checks.
+    between_rounds: int = 0
 
     @property
     def threshold(self) -> int:
@@ -164,29 +166,31 @@ def reckon(
     measure = "rival" if project.rule == Project.Rule.TWO_TAGS else doubt
     own, tokens = tally - kept.tally if kept else tally, tally.tokens_by_bin(measure)
     likely, errors_below = _model_errors(own, sample, measure, doubt)
-    estimated = calibration_words >= ENOUGH_CALIBRATION_WORDS or checks >= ENOUGH_SPOT_CHECKS
+    lacking = max(0, ENOUGH_SPOT_CHECKS - checks) * (calibration_words < ENOUGH_CALIBRATION_WORDS)
     if kept:
         more = _outside_errors(kept, measure, doubt)
         likely, errors_below = likely + more[0], errors_below + more[1]
         checks += len(kept.sample.weights)
-        tested = checks >= ENOUGH_SPOT_CHECKS or not kept.tally.unchecked
-        estimated = tested and (estimated or not own.unchecked)
+        theirs = (ENOUGH_SPOT_CHECKS - checks) * bool(kept.tally.unchecked)
+        lacking = max(theirs, lacking * bool(own.unchecked))
 
-    tokens_above = tokens.sum() - np.cumsum(tokens)
+    tokens_above, between = tokens.sum() - np.cumsum(tokens), spot_checks.reviews_between(project)
     if project.rule == Project.Rule.FIXED:
         edge = edge_of(project.fixed_threshold)
     elif project.rule == Project.Rule.TWO_TAGS:
         edge = edge_of(project.two_tags_threshold)
-    elif estimated:
+    else:
         allowed = (1 - project.target) * (tally.unchecked + tally.decided)
         rate = slipped.rate if slipped else 0.0
         edge = _edge_for(allowed, errors_below, rate * (tally.decided + tokens_above))
         edge = min(edge, int(np.flatnonzero(tokens).max(initial=0)))  # Higher ones say the same.
         edge = min(edge, len(EDGES) - 2)  # A word whose tag was split must always be asked.
-    else:
-        edge = 0  # Without an estimate, show everything.
+        if lacking:  # Without an estimate, show everything.
+            edge, between = (
+                0,
+                spot_checks.reviews_between(project, lacking, int(tokens_above[edge])),
+            )
     outside_words = tally.unchecked - own.unchecked
     errors = errors_below, float(likely[-1])
-    return Outlook(
-        tally, measure, edge, tokens_above, *errors, checks, estimated, outside_words, slipped
-    )
+    basis = checks, not lacking, outside_words, slipped
+    return Outlook(tally, measure, edge, tokens_above, *errors, *basis, between)

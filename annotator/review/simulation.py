@@ -106,8 +106,7 @@ class Simulation:
         checks = spot_checks.Sample(weights, self.predictions.measures[words], wrong)
         return reckon(self.project, self._tally, checks, self._calibration_words)
 
-    def _next_in_queue(self) -> list[int]:
-        outlook = self.outlook()
+    def _next_in_queue(self, outlook: Outlook) -> list[int]:
         measure = self.predictions.measures[:, MEASURES.index(outlook.measure)]
         waiting = (measure > outlook.threshold) & ~self.reviewed
         head = self._by_doubt[waiting[self._by_doubt]][:HEAD]
@@ -172,11 +171,11 @@ class Simulation:
         """The words to `answer`, one by one, until the queue is empty."""
         project, reviews, trained_at = self.project, 0, len(self.answers)
         gold_words = tagged_words(self._gold)
-        while words := self._next_in_queue():
+        while words := self._next_in_queue(outlook := self.outlook()):
             yield from words
             reviews += len(words)
-            if 0 < spot_checks.ROUND * project.reviews_per_spot_check <= reviews:
-                reviews -= spot_checks.ROUND * project.reviews_per_spot_check
+            for _ in range(spot_checks.rounds_after(reviews, outlook.between_rounds)):
+                reviews -= outlook.between_rounds
                 yield from self._draw_round()
             due = decisions_between(project, gold_words + trained_at)
             if 0 < due <= len(self.answers) - trained_at:

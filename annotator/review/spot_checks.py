@@ -17,6 +17,8 @@ from taggers.arrays import Floats, Ints
 from taggers.estimate import draw_weight
 
 ROUND = 5
+# At once. A screen asks for more items only every ten to twenty.
+MOST_ROUNDS = 4
 # Older ones describe text that has been reviewed since, and add little precision.
 MOST_RECENT = 2000
 # Counting off a bin of doubt takes a second for each million tokens, so larger ones are tried.
@@ -42,14 +44,30 @@ class Sample(NamedTuple):
     wrong: Floats
 
 
-def round_is_due(project: Project, person: User) -> bool:
-    if not project.reviews_per_spot_check:
-        return False
+def reviews_between(project: Project, lacking: int = 0, needed: int = 0) -> int:
+    """The doubtful words between two rounds. Zero means that there are no rounds.
+
+    While an estimate is `lacking` some checks, every word is asked. They are paced to be there
+    once the words are reviewed that the untested doubts take to be `needed`, and no sooner: no
+    model learns from them. How many it takes never depends on their answers, which would bias it.
+    """
+    usual = ROUND * project.reviews_per_spot_check
+    return min(usual, max(ROUND, ROUND * needed // lacking)) if lacking else usual
+
+
+def rounds_after(reviews: int, between: int) -> int:
+    return min(reviews // between, MOST_ROUNDS) if between else 0
+
+
+def draw_if_due(project: Project, person: User, between: int) -> None:
+    if not between:
+        return
     drawn = project.spot_checks.filter(drawn_for=person)
     since = drawn.aggregate(last=Max("drawn", default=project.created))["last"]
     reviews = project.decisions.filter(created__gte=since, person=person, queue=Queue.REVIEW)
-    enough = ROUND * project.reviews_per_spot_check
-    return reviews.filter(undoes=None)[:enough].count() == enough
+    done = reviews.filter(undoes=None)[: MOST_ROUNDS * between].count()
+    for _ in range(rounds_after(done, between)):
+        draw_round(project, person)
 
 
 def draws(tally: Tally, rng: np.random.Generator) -> Iterator[Draw]:
