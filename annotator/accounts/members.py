@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.accounts import actions
 from annotator.accounts.access import Role, project_for_manager, user_of
 from annotator.accounts.forms import MemberForm
+from annotator.accounts.leaving import free_work
 from annotator.accounts.models import User
 from annotator.accounts.views import show_link
 from annotator.forms import posted
@@ -34,7 +35,7 @@ def people(request: HttpRequest, project_id: int) -> HttpResponse:
             show_link(request, user)
         project.memberships.update_or_create(user=user, defaults={"role": role})
         if role == Role.MINI:
-            project.documents.filter(assignee=user).update(assignee=None)
+            free_work(project, user)
         messages.success(request, f"{user} is in this project as {Role(role).label.lower()}.")
         return redirect("people", project.pk)
     members = [
@@ -56,6 +57,6 @@ def change_member(request: HttpRequest, project_id: int, member_id: int) -> Http
         messages.error(request, OWN_ROLE)
     else:
         member.delete()
-        member.project.documents.filter(assignee=member.user).update(assignee=None)
+        free_work(member.project, member.user)
         messages.success(request, f"Removed {member.user.username}. Their decisions stay.")
     return redirect("people", project_id)

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from annotator.accounts import actions
 from annotator.accounts.access import require_admin, user_of
 from annotator.accounts.forms import NewAccountForm, RightsForm, SetupForm
+from annotator.accounts.leaving import free_work
 from annotator.accounts.models import StartCode, User
 from annotator.accounts.passwords import Login
 from annotator.accounts.throttling import Throttled, remember_browser
@@ -99,5 +100,7 @@ def change_account(request: HttpRequest, user_id: int) -> HttpResponse:
     else:
         if not RightsForm(request.POST, instance=user).save().is_active:
             actions.shut_out(user)
+            for member in user.memberships.select_related("project"):
+                free_work(member.project, user)
         messages.success(request, f"Saved the rights of {user.username}.")
     return redirect("accounts")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotator.audits.models import Audit
-from annotator.dashboard.backlog import takers
 from annotator.dashboard.situation import Situation
 from annotator.jobs.actions import active_jobs
 from annotator.review.models import Queue
@@ -55,10 +54,6 @@ def _releasing(now: Situation) -> Iterator[Step]:
 
 
 def _staffing(now: Situation) -> Iterator[Step]:
-    waiting = now.sizes[Queue.SECOND]
-    if waiting and not now.is_a_team and not takers(now.project, Queue.SECOND):
-        why = f"Nobody in the project can give the {_some(waiting, 'second opinion')} left."
-        yield Step("Add a corrector", now.page("people"), why)
     if busy := [campaign for campaign in now.campaigns if campaign.left]:
         members = now.project.memberships.filter(user__is_active=True).values("user")
         staffed = set(now.project.campaigns.filter(people__in=members).values_list("pk", flat=True))

@@ -13,7 +13,7 @@ State = Question.State
 UNSETTLED = (State.OPEN, State.DISPUTED)
 
 
-def differences(ours: Question | Token, truth: Judgement) -> tuple[bool, bool]:
+def differences(ours: Question | Token | Judgement, truth: Judgement) -> tuple[bool, bool]:
     """In the tag, and in the lemma. Where the judge gives no lemma, none is wrong."""
     today = successors_of({ours.tag_id, truth.tag_id})
     tags = {today.get(tag_id, tag_id) for tag_id in (ours.tag_id, truth.tag_id)}
@@ -103,6 +103,14 @@ def draw(project: Project, made: list[Decision], asked: Collection[int]) -> None
         Question.objects.bulk_create(
             Question(project=project, token_id=d.token_id, **_on_trial(d)) for d in drawn
         )
+
+
+def drop_unanswerable(project: Project) -> None:
+    """After someone has left, the second opinions that nobody else could give."""
+    people = list(full_editors(project)[:2])
+    if len(people) < 2:
+        asked = project.questions.filter(audit=None, state=State.OPEN)
+        (asked.filter(decider__in=people) if people else asked).update(state=State.VOID)
 
 
 def on_retiring(token_ids: Iterable[int]) -> None:

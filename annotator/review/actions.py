@@ -197,10 +197,18 @@ def judge(project: Project, act: Act, judgement: Judgement) -> None:
         question = judgement.question
         question.refresh_from_db()
         counts = judging.record(judgement)
-        if not (counts and judgement.is_ruling and judgement.tag) or question.audit_id:
+        if not (judgement.is_ruling and judgement.tag):
             return
-        if not apply_judgement(project, act, question, judgement):
-            note = f"A ruling for {judgement.tag.label} came after another decision on this word."
+        if counts:
+            stands = bool(question.audit_id) or apply_judgement(project, act, question, judgement)
+        else:
+            first = (
+                question.ruling if question.audit_id else Token.everything.get(questions=question)
+            )
+            stands = first is None or not any(judging.differences(first, judgement))
+        if not stands:
+            ruled = f"{judgement.tag.label} {judgement.lemma}".strip()
+            note = f"A ruling for {ruled} came after another decision on this word."
             flag(project, question.token_id, act.person_id, judgement.client_id, note)
 
 
