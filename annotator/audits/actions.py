@@ -15,6 +15,7 @@ from annotator.jobs.models import Job
 from corpora import ledger
 from corpora.editing import Refused
 from corpora.models import Project
+from corpora.stored_files import delete_on_commit
 
 Stage = Audit.Stage
 JOBS = (Job.Kind.FREEZE, Job.Kind.RELEASE)
@@ -79,7 +80,7 @@ def close(audit: Audit) -> None:
 
 def release(audit: Audit, name: str, description: str = "") -> None:
     with _at(audit, Stage.JUDGED):
-        if status.releases(audit.project).filter(name=name).exists():
+        if audit.project.audits.filter(name=name).exists():
             raise Refused(f"There is a release called {name} already.")
         audit.name, audit.note = name, description
         audit.move_to(Stage.RELEASING)
@@ -96,3 +97,15 @@ def abandon(audit: Audit, reason: str = "") -> None:
         audit.name, audit.note, audit.ended = "", reason, timezone.now()
         audit.move_to(Stage.ABANDONED)
         request_job(audit.project_id, Job.Kind.RELEASE)
+
+
+def delete(audit: Audit) -> None:
+    """A release's archive, statement and sample. Its name stays taken."""
+    with _at(audit, Stage.RELEASED):
+        if not audit.applied:
+            raise Refused("Its judgements are still being applied. Delete it when that has ended.")
+        if audit.archive:
+            delete_on_commit(str(audit.archive))
+        audit.sample.all().delete()
+        audit.archive, audit.statement, audit.facts, audit.tag_names = "", {}, {}, {}
+        audit.save()

@@ -59,6 +59,11 @@ class Audit(models.Model):
         self.save()
 
     @property
+    def is_deleted(self) -> bool:
+        """Of a deleted release only the name and the figures are left, for later statements."""
+        return self.stage == self.Stage.RELEASED and not self.archive
+
+    @property
     def rates(self) -> dict[str, Rate | None]:
         """For `tag`, `lemma` and `either`, once all is judged. They hold for the frozen copy."""
         overall = self.figures.get("error_rates", {}).get("all", {})

@@ -43,7 +43,7 @@ def running(project: Project) -> Audit | None:
 
 
 def releases(project: Project) -> QuerySet[Audit]:
-    return listed(project).filter(stage=Stage.RELEASED)
+    return listed(project).filter(stage=Stage.RELEASED).exclude(archive="")
 
 
 def progress(audit: Audit) -> Progress:

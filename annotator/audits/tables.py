@@ -31,11 +31,12 @@ def history(project: Project) -> Table:
     def page(audit: Audit) -> str:
         return reverse("audit", args=[project.pk, audit.number])
 
+    def title(audit: Audit) -> str:
+        return audit.name + ", deleted" * audit.is_deleted or f"Audit {audit.number}, abandoned"
+
     ended = status.listed(project).exclude(ended=None).exclude(frozen=None)
     columns = [
-        Column(
-            "Release", lambda audit: audit.name or f"Audit {audit.number}, abandoned", link=page
-        ),
+        Column("Release", title, link=page),
         Column("Frozen", "frozen", "time"),
         Column("Words", "words", "number"),
         Column("Sample", "size", "number"),

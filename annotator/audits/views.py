@@ -68,7 +68,7 @@ def _report(audit: Audit) -> dict[str, Any]:
         return {}
     cards = [(KINDS[kind], rate) for kind in KINDS if (rate := audit.rates[kind])]
     context = {"cards": cards, "by_state": tables.by_state(audit)}
-    if audit.stage != Stage.ABANDONED:
+    if audit.stage != Stage.ABANDONED and not audit.is_deleted:
         context |= tables.spots(audit) | {"sample": tables.sample(audit)}
     return context | {"sections": audit.statement and wording.sections(audit.statement)}
 
@@ -79,7 +79,7 @@ def audit(request: HttpRequest, project_id: int, number: int) -> HttpResponseBas
     found = _audit(request, project_id, number)
     if found.stage in (Stage.FREEZING, Stage.JUDGING) or not found.frozen:
         return redirect("releases", project_id)
-    usual = f"Release {status.releases(found.project).count() + 1}"
+    usual = f"Release {found.project.audits.exclude(name='').count() + 1}"
     form = ReleaseForm(posted(request), initial={"name": usual})
     if form.is_valid():
         try:
@@ -114,9 +114,18 @@ def abandon(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
     return render(request, "audits/abandon.html", context)
 
 
+@require_POST
+def delete(request: HttpRequest, project_id: int, number: int) -> HttpResponse:
+    try:
+        actions.delete(_audit(request, project_id, number))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("audit", project_id, number)
+
+
 def download(request: HttpRequest, project_id: int, number: int) -> FileResponse:
     found = _audit(request, project_id, number)
-    if found.stage != Stage.RELEASED or not found.archive.storage.exists(str(found.archive)):
+    if not found.archive or not found.archive.storage.exists(str(found.archive)):
         raise Http404
     name = safe_name(f"{found.statement['project']} {found.name}") + ".zip"
     return FileResponse(found.archive.open("rb"), as_attachment=True, filename=name)

@@ -30,7 +30,7 @@ def _home(project: Project) -> str:
 
 
 def _managed(projects: Sequence[Project]) -> Table:
-    released = Audit.objects.filter(project__in=projects, stage=Audit.Stage.RELEASED).order_by("pk")
+    released = Audit.objects.filter(project__in=projects).exclude(archive="").order_by("pk")
     names = dict(released.values_list("project", "name"))
 
     def hours(row: Summary) -> float | None:

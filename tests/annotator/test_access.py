@@ -51,7 +51,7 @@ LEAST_ROLE = {
         rules rule switch-rule delete-rule learn-rules answer-offer
         errors draw-sample new-campaign start-campaign campaign close-campaign
         laboratory light-tagset experiment study delete-study
-        releases audit close-audit abandon-audit download-release
+        releases audit close-audit abandon-audit download-release delete-release
         api:reports api:send api:send_file api:one_report api:withdraw api:releases api:archive
         api:jobs api:job api:upload api:export api:decisions api:undo""",
     "admin": "use-finding retrain recipe use-version accounts change-account api:retrain"
