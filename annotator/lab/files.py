@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path, PurePath
 
-from corpora.formats import Passage, Source, conllu, join_columns, open_files
+from corpora.formats import FormatError, Passage, Source, conllu, join_columns, open_files
 from corpora.formats.base import TAG_COLUMNS, Settings
 from corpora.formats.conllu_edits import SENT_ID
 from corpora.formats.lexicon import read_word_list
@@ -16,6 +16,8 @@ from taggers.sentence import Sentence
 from taggers.tokeniser import Tokeniser
 
 GENRE = "genre"
+# Experiments hold all words in memory, and train on them many times.
+MOST_WORDS = 1_000_000
 
 
 def genre_in(metadata: dict[str, str]) -> str:
@@ -48,8 +50,22 @@ class Reader:
     settings: Settings = field(default_factory=dict)
     genre_pattern: re.Pattern[str] | None = None  # finds the genre in a document's name
     document_pattern: re.Pattern[str] | None = None  # finds that name in a sentence's id
+    most_words: int = MOST_WORDS  # of all files together
+    _words: int = 0
     _filled: Collection[str] = ()
     _names: Counter[str] = field(default_factory=Counter)
+
+    def _held(self, source: Source, passages: Iterator[Passage]) -> list[Passage]:
+        held = []
+        for passage in passages:
+            self._words += len(passage.forms)
+            if self._words > self.most_words:
+                cause = (
+                    f"that makes more than {self.most_words:,} words; use fewer, or --most-words"
+                )
+                raise FormatError(cause, file=source.name)
+            held.append(passage)
+        return held
 
     def _documents(self, source: Source, passages: list[Passage]) -> list[Document]:
         ids = _sentence_ids(source, passages) if self.document_pattern else iter(())
@@ -67,7 +83,7 @@ class Reader:
     def checked(self, paths: Sequence[Path]) -> list[Document]:
         documents = []
         for source in chain.from_iterable(open_files(path, self.settings) for path in paths):
-            passages = source.read_gold(self.columns)
+            passages = self._held(source, source.gold(self.columns))
             tags = (tag for passage in passages for tag in passage.tags)
             self._filled = join_columns(self._filled, source.name, tags)
             documents += self._documents(source, passages)
@@ -80,7 +96,7 @@ class Reader:
         return [
             document._replace(sentences=[s.unchecked() for s in document.sentences])
             for source in sources
-            for document in self._documents(source, source.read(tokeniser))
+            for document in self._documents(source, self._held(source, source.passages(tokeniser)))
         ]
 
     def corpus(

@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from annotator.lab.actions import light_of
 from annotator.lab.corpus import corpus_of
-from annotator.lab.files import Reader
+from annotator.lab.files import MOST_WORDS, Reader
 from annotator.lab.forms import Offer, SettingsForm, defaults
 from annotator.lab.offers import offer, offer_of
 from annotator.lab.showing import as_text, printable
@@ -72,6 +72,8 @@ def _add_file_options(parser: Any) -> None:
     patterns = partial(parser.add_argument, type=_pattern, metavar="REGEX")
     patterns("--genre-pattern", help="finds the genre in a document's name, such as '^[a-z]+'")
     patterns("--document-pattern", help="finds a document's name in each sent_id")
+    most = f"refuse files with more words in all (default: {MOST_WORDS:,})"
+    parser.add_argument("--most-words", type=int, metavar="N", help=most)
     add_helper_option(parser)
     add_columns_option(parser)
     add_reading_options(parser)
@@ -123,6 +125,7 @@ def _from_files(options: Mapping[str, Any], progress: Progress) -> Corpus:
     models = {str(path): _judge(path, helpers) for path in options.get("model") or ()}
     patterns = options["genre_pattern"], options["document_pattern"]
     reader = Reader(options["columns"] or TAG_COLUMNS, reading_settings(options), *patterns)
+    reader.most_words = options["most_words"] or MOST_WORDS
     others = options["test"] or (), options["untagged"] or (), options["lexicon"]
     corpus = reader.corpus(options["files"], *others)
     corpus = corpus._replace(models=models, light=clean(options["light"] or ""))
