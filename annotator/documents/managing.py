@@ -96,7 +96,7 @@ def delete(request: HttpRequest, project_id: int) -> HttpResponse:
         # Work that was done since the question was asked is never deleted unseen.
         if seen == str(lost.work):
             actions.delete_documents(project, ids)
-            messages.success(request, f"Deleting {_counted(ids)}.")
+            messages.success(request, f"Deleted {_counted(ids)}.")
             return redirect("documents", project.pk)
     except Refused as refusal:
         messages.error(request, f"Nothing was deleted. {refusal}")

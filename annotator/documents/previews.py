@@ -55,8 +55,7 @@ def _reading(project: Project) -> list[Job]:
 
 def _act_on_files(request: HttpRequest, project: Project) -> HttpResponse:
     if ids := set(listed_ids(request.POST, "import")):
-        started = waiting.import_files(project, ids)
-        messages.success(request, f"Importing {started:,} file{pluralize(started)}.")
+        waiting.import_files(project, ids)  # That page shows the jobs, and what is left waiting.
         return redirect("documents", project.pk)
     if ids := set(listed_ids(request.POST, "drop")):
         dropped = waiting.drop(project, ids)

@@ -148,19 +148,16 @@ def allow_duplicates(project: Project, ids: Collection[int]) -> None:
         in_preview(project).filter(pk__in=ids).update(allow_duplicate=True)
 
 
-def import_files(project: Project, ids: Collection[int]) -> int:
-    """Start importing those that are ready. Returns their number."""
-    started = []
+def import_files(project: Project, ids: Collection[int]) -> None:
+    """Start importing those that are ready."""
 
     def start(upload: Upload) -> None:
         if Waiting(upload, Preview.of(upload), None).ready:
             with suppress(Duplicate):
                 start_import(upload)
-                started.append(upload.pk)
 
     ready = (row.upload.pk for row in waiting(project) if row.ready)
     _for_each(project, (pk for pk in ready if pk in ids), start)
-    return len(started)
 
 
 def drop(project: Project, ids: Collection[int]) -> int:

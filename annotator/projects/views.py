@@ -55,7 +55,9 @@ def settings(request: HttpRequest, project_id: int) -> HttpResponse:
         retrain = "encoder" in form.changed_data and trainable
         if retrain:
             request_job(project.pk, Job.Kind.TRAIN)
-        messages.success(request, "Saved. A new model is being trained." if retrain else "Saved.")
+        messages.success(
+            request, "Saved, and started training a new model." if retrain else "Saved."
+        )
         return redirect("settings", project.pk)
     context = {"project": project, "form": form, "default_encoder": DEFAULT_ENCODER}
     return render(request, "projects/settings.html", context)

@@ -60,7 +60,7 @@ def recipe(request: HttpRequest, project_id: int) -> HttpResponseBase:
     if not (form and form.is_valid()):
         return _page(request, project, form)
     if use_recipe(project, form.recipe):
-        messages.success(request, "Saved. A new model is being trained.")
+        messages.success(request, "Saved, and started training a new model.")
     elif project.model:
         messages.success(request, "Saved. The model in use is already made in this way.")
     else:

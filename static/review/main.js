@@ -39,6 +39,15 @@ async function pollIfEmpty() {
 setInterval(pollIfEmpty, POLL_MS);
 work.addEventListener("change", () => work.isDry && !$("empty").firstChild && showEmpty());
 
+// Without a decision nothing is loaded, so a screen that waits for the first model has to ask.
+async function awaitModel() {
+  const asked = document.hidden ? null : await fetch(`${page.url}empty/?queue=hand`).catch(() => null);
+  const answer = new DOMParser().parseFromString((await asked?.text()) ?? "", "text/html");
+  if (answer.getElementById("go-review")) [$("awaited").hidden, $("ready").hidden] = [true, false];
+  else setTimeout(awaitModel, 2 * POLL_MS);
+}
+if ($("awaited")) setTimeout(awaitModel, POLL_MS);
+
 addEventListener("pagehide", () => work.leave());
 
 pollIfEmpty();

@@ -73,9 +73,10 @@ def test_files_are_previewed_set_right_and_imported(open_list, project):
     press(page, "Save")
     press(page, "Drop the other 2")
     press(page, "Import 2 files")
-    expect(page.get_by_text("Importing 2 files.")).to_be_visible()
+    expect(page.get_by_role("progressbar", name="Importing")).to_have_count(2)
     work(Job.Kind.IMPORT)
     expect(page.get_by_role("row", name="dogs.tsv")).to_contain_text("year: 1668")
+    expect(page.get_by_text("Importing")).to_have_count(0)
     assert project.tokens.get(form="bark").tag.value == VERB
     assert project.documents.first().metadata == {"genre": "fable", "year": "1668"}
 
@@ -97,7 +98,7 @@ def test_hundreds_of_files_upload_at_once(open_list, project):
     page = open_list()
     upload(page, "Text to be tagged", {f"{i}.conllu": conllu(f"w{i}") for i in range(210)})
     press(page, "Import 210 files")
-    expect(page.get_by_text("Importing 210 files.")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("205 more waiting.")).to_be_visible(timeout=20_000)
     assert project.uploads.filter(state=Upload.State.IMPORTING).count() == 210
 
 

@@ -63,6 +63,8 @@ def test_tagging_by_hand_leads_to_a_first_model(open_screen, project, manager, a
     wait_until_saved(page)
     tick()
     work()
+    expect(page.get_by_role("link", name="Go on with its suggestions")).to_be_visible()
+    shoot(page, "first-model-ready")
     page.get_by_role("link", name="Tagger", exact=True).click()
     page.get_by_role("link", name="Start", exact=True).click()
     expect(page.locator(".steps")).to_contain_text("A model has learned from 50 words")
