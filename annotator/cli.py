@@ -1,7 +1,9 @@
 """The `tagsift` console script, which `manage.py` also runs."""
 
+import ctypes
 import gc
 import os
+import platform
 import sys
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -35,6 +37,16 @@ usage: tagsift COMMAND [--help]
 """
 # Neither start-up nor a batch of `tag` makes many cycles among this many new objects.
 _OBJECTS_A_COLLECTION = 200_000
+_M_ARENA_MAX = -8  # Of glibc's malloc.h.
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap that never shrinks, so every thread would keep its own peak.
+
+    Python's threads take turns anyway.
+    """
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _run_alone(command: str) -> None:
@@ -48,6 +60,7 @@ def _run_alone(command: str) -> None:
 def _run_in_application(command: str) -> None:
     from django.db import DatabaseError  # `tag` and `convert` start sooner without it.
 
+    _share_one_heap()
     try:
         gc.disable()  # What start-up makes stays for good, so searching it is wasted.
         django.setup()  # Here, as Django would hide a fault in the settings behind another.

@@ -145,7 +145,7 @@ def _census(project: Project, everything: bool) -> Census:
 
     used = np.array(sorted({n for block in copy.blocks for n in np.unique(block["tag"]).tolist()}))
     names = [tags.get(pk, "") for pk in used.tolist()]
-    return Census(list(empty.values()), copy.forms.words, names, blocks)
+    return Census(list(empty.values()), list(copy.forms.words), names, blocks)
 
 
 def corpus_of(project: Project, progress: Progress, *, sentences: bool) -> tuple[Corpus, str]:

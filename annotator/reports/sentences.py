@@ -143,7 +143,7 @@ class Sentences:
 
     @cached_property
     def _by_words(self) -> dict[int, list[int]]:
-        numbers, spelling = defaultdict(list), self._scan.copy.forms.words
+        numbers, spelling = defaultdict(list), list(self._scan.copy.forms.words)
         forms = [spelling[form] for form in self._scan.column("form").tolist()]
         for number, (start, end) in enumerate(zip(self._starts, self._ends, strict=False)):
             numbers[hash(tuple(forms[start:end]))].append(number)
