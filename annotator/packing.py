@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 _TEXTS = "texts"
 
 
-def pack(**parts: NDArray[Any] | list[str]) -> bytes:
+def pack(is_kept: bool = True, /, **parts: NDArray[Any] | list[str]) -> bytes:
+    """What `is_kept` for long is worth compressing."""
     texts = {name: part for name, part in parts.items() if isinstance(part, list)}
     arrays: dict[str, Any] = {name: part for name, part in parts.items() if name not in texts}
     arrays[_TEXTS], file = np.frombuffer(json.dumps(texts).encode(), np.uint8), io.BytesIO()
-    np.savez_compressed(file, **arrays)
+    (np.savez_compressed if is_kept else np.savez)(file, **arrays)
     return file.getvalue()
 
 

@@ -91,7 +91,12 @@ def _as_predictions(rows: Any) -> list[Prediction]:
 
 
 def _draft(
-    model: Model, project_id: int, groups: list[Rows], accepted: Mapping[int, str], history: History
+    model: Model,
+    project_id: int,
+    groups: list[Rows],
+    accepted: Mapping[int, str],
+    history: History,
+    tagged: Tagged | None = None,
 ) -> Draft:
     succession = Succession(project_id, history)
     tag_ids = {name: succession.ids.get(name, UNKNOWN) for name in model.tags}
@@ -99,7 +104,7 @@ def _draft(
     known = _as_the_model_knows(accepted, tag_ids, heirs)
     sentences = helpers.for_tagging(project_id, model, [as_checked(rows, known) for rows in groups])
     token_ids = [row[-2] for rows in groups for row in rows]
-    said = _predictions(model.tag(sentences), tag_ids, heirs)
+    said = _predictions(tagged or model.tag(sentences), tag_ids, heirs)
     today = {name: heirs.get(pk, [pk]) for name, pk in tag_ids.items()}
     return Draft(model, groups, sentences, today, dict(zip(token_ids, said, strict=True)))
 
@@ -122,14 +127,18 @@ def draft_new(
     sentences: list[list[str]],
     accepted: Mapping[int, str],
     history: History,
+    tagged: Tagged | None = None,
 ) -> Draft:
-    """The same for words that are not stored yet. Their numbers, from 1, stand in for ids."""
+    """The same for words that are not stored yet. Their numbers, from 1, stand in for ids.
+
+    `tagged` is what the model makes of them, if that is known already.
+    """
     firsts, state = (1 + bounds_of(list(map(len, sentences)))).tolist(), int(Token.State.MACHINE)
     groups: list[Rows] = [
         [(form, None, "", state, True, number, None) for number, form in enumerate(forms, first)]
         for forms, first in zip(sentences, firsts, strict=False)
     ]
-    return _draft(model, project_id, groups, accepted, history)
+    return _draft(model, project_id, groups, accepted, history, tagged)
 
 
 def unchecked_by_chunk(drafted: Draft) -> dict[int, dict[int, Prediction]]:

@@ -42,6 +42,10 @@ def weight(piece: Piece) -> int:
     return piece.words + _CHUNK_WEIGHT
 
 
+def sentences_in(some: Iterable[Piece]) -> list[list[str]]:
+    return [passage.forms for piece in some for passage in piece.passages]
+
+
 def pieces(passages: Iterable[Passage]) -> Iterator[Piece]:
     piece = Piece()
     for passage in passages:

@@ -110,5 +110,6 @@ def jobs(now: Situation) -> Table:
         Column("Asked for", "created", "time"),
         Column("State", lambda job: ": ".join(filter(None, [job.get_state_display(), job.error]))),
     ]
-    rows = now.project.jobs.select_related("upload").defer("upload__preview").order_by("-pk")
+    rows = now.project.jobs.exclude(kind=Job.Kind.SHARE).order_by("-pk")
+    rows = rows.select_related("upload").defer("upload__preview")
     return Table("jobs", "Jobs", columns, rows, "None has run yet.", rows_a_page=FEW_ROWS)

@@ -1,6 +1,7 @@
 """The jobs that import an upload, and that take away what a stopped import has left."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from annotator.checks.schedule import check_soon
 from annotator.documents.stakes import has_work
+from annotator.jobs import sharing
 from annotator.jobs.actions import request_job, this_worker
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.running import Run, Unfinished
@@ -20,9 +22,9 @@ from corpora.duplicates import Duplicate
 from corpora.formats import FormatError
 from corpora.importing import Importer
 from corpora.incoming import Kind
-from corpora.models import Chunk, Intake, Project, Tag, Upload
+from corpora.models import Chunk, Intake, ModelVersion, Project, Tag, Upload
 from corpora.projects import PARTLY_STORED
-from corpora.storing import Piece, weight
+from corpora.storing import Piece, sentences_in, weight
 from taggers.arrays import batches
 from taggers.model import ModelError
 
@@ -30,7 +32,7 @@ from taggers.model import ModelError
 STEP = 4000
 CHUNKS_A_ROUND = 500
 # Seconds a word. Reading tokens back and rewriting them takes this long, much of it under the
-# project's lock, so other workers can help only with a model that takes longer.
+# project's lock, so only a model that takes longer is left to tagging jobs.
 SLOW_MODEL = 50e-6
 
 
@@ -68,16 +70,36 @@ class _Arrival:
             self._tagger = Tagger(project, version)
         return self._tagger if self._tagger and not self._tagger.witnesses else None
 
-    def _prepared(self, pieces: list[Piece]) -> _Batch:
+    def _to_share(self) -> ModelVersion | None:
+        """The model with which another worker could tag batches before they are stored."""
+        tagger = self._tagger
+        if has_one_writer() or not tagger or min(self._paces, default=SLOW_MODEL) >= SLOW_MODEL:
+            return None
+        reads_more = tagger.witnesses or any(helper.is_outside for helper in tagger.model.helpers)
+        return None if reads_more else tagger.version
+
+    def _prepared(self, pieces: list[Piece], parcel: int | None) -> _Batch:
         project = Project.objects.select_related("model").get(pk=self.run.project.pk)
+        tagged = sharing.take_back(parcel, project.model) if parcel else None
         if self.importer.kind == Kind.TEXT:
             with suppress(ModelError, FileNotFoundError):  # The tagging job will report it.
                 if tagger := self._current_tagger(project):
-                    began, overruled = time.thread_time(), tagger.tag_new(pieces)
+                    began, overruled = time.thread_time(), tagger.tag_new(pieces, tagged)
                     pace = (time.thread_time() - began) / sum(map(weight, pieces))
                     self._paces = [*self._paces[-1:], pace]
                     return _Batch(pieces, tagger, overruled)
         return _Batch(pieces, None, {})
+
+    def _batches(self) -> Iterator[_Batch]:
+        held: deque[tuple[list[Piece], int | None]] = deque()
+        for pieces in self.importer.batches():
+            version = self._to_share()
+            parcel = sharing.send(version, sentences_in(pieces)) if version else None
+            held.append((pieces, parcel))
+            while len(held) > (sharing.AHEAD if parcel else 0):
+                yield self._prepared(*held.popleft())
+        while held:
+            yield self._prepared(*held.popleft())
 
     def _write(self, batch: _Batch, following: Callable[[], object]) -> None:
         run, importer, (pieces, tagger, overruled), first = self.run, self.importer, batch, 1
@@ -110,10 +132,12 @@ class _Arrival:
         is_due = is_first or (importer.is_shown and not batch.tagger)
         if is_due and Project.objects.filter(pk=run.project.pk).exclude(model=None).exists():
             request_job(run.project.pk, Job.Kind.TAG)
+        if is_long and self._to_share():
+            sharing.invite(run.project.pk)
         return is_first and not batch.tagger
 
     def storing(self) -> Iterator[bool]:
-        prepared = map(self._prepared, self.importer.batches())
+        prepared = self._batches()
         batch = next(prepared, None)
         while batch:
             following = meanwhile(lambda: next(prepared, None))

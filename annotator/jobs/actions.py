@@ -10,7 +10,7 @@ from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.celery import wake
-from annotator.jobs.models import ACTIVE, LEAVE_WORK, QUEUES, Job
+from annotator.jobs.models import ACTIVE, LEAVE_WORK, QUEUES, Job, Parcel
 from corpora import ledger
 from corpora.models import Project, Upload
 from corpora.projects import PARTLY_STORED
@@ -39,6 +39,9 @@ def request_job(
 def invite_another(job: Job) -> None:
     """Let one more worker join in, unless the last invitation is still open. Call in `writing`."""
     same = {"project_id": job.project_id, "kind": job.kind}
+    ended = Job.objects.filter(**same).exclude(finished=None).order_by("finished").last()
+    if ended and ended.state == Job.State.FAILED:
+        return  # Or jobs that all fail would call each other for ever.
     if not Job.objects.filter(state=Job.State.QUEUED, **same).exists():
         Job.objects.create(extra=True, progress=job.progress, **same)
         wake_on_commit(Job.Kind(job.kind))
@@ -70,6 +73,8 @@ def end_job(jobs: QuerySet[Job], project_id: int, state: Job.State, error: str =
 
 
 def _after_import(job: Job) -> None:
+    Job.objects.filter(project=job.project_id, kind=Job.Kind.SHARE).delete()
+    Parcel.objects.filter(project=job.project_id).delete()
     upload = Upload.objects.filter(pk=job.upload_id or 0)
     unfinished = upload.filter(state=Upload.State.IMPORTING).update(state=Upload.State.DISCARDED)
     if unfinished or upload.filter(PARTLY_STORED).exists():
@@ -102,11 +107,13 @@ def claimable() -> QuerySet[Job]:
     gold_coming = Job.objects.filter(
         ACTIVE, Q(kind=Job.Kind.IMPORT, upload__gold=True) | Q(kind=Job.Kind.TAGSET)
     )
+    own_imports = Job.objects.filter(ACTIVE, kind=Job.Kind.IMPORT, worker=this_worker())
     return (
         Job.objects.filter((Q(state=Job.State.QUEUED) & free) | abandoned)
         .filter(~Q(kind=Job.Kind.IMPORT) | Q(pk__in=_first_imports()))
         # A batch of gold files gives one model, trained on all of them. Tags settle first too.
         .exclude(kind=Job.Kind.TRAIN, project__in=gold_coming.values("project"))
+        .exclude(kind=Job.Kind.SHARE, project__in=own_imports.values("project"))
         .order_by("in_line_since")
     )
 
@@ -137,8 +144,8 @@ def release_jobs(worker: str, *, crashed: bool) -> None:
 
 
 def own_jobs(project: Project) -> QuerySet[Job]:
-    """Without experiments, which change nothing, and which only the laboratory shows."""
-    return project.jobs.exclude(kind=Job.Kind.LAB)
+    """Without those that change nothing. The laboratory shows its experiments itself."""
+    return project.jobs.exclude(kind__in=(Job.Kind.LAB, Job.Kind.SHARE))
 
 
 def active_jobs(project: Project) -> QuerySet[Job]:

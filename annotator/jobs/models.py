@@ -27,6 +27,7 @@ class Job(models.Model):
         LAB = "lab", "Running an experiment"
         HELP = "help", "Preparing helper taggers"
         RULES = "rules", "Learning rules"
+        SHARE = "share", "Tagging for an import"
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -92,6 +93,16 @@ class Job(models.Model):
     @property
     def active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+class Parcel(models.Model):
+    """Sentences that an import would like another worker to tag. It may be lost at any time."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    version = models.BigIntegerField()  # The id of the model that is to tag them.
+    sentences = models.BinaryField()
+    taken = models.BooleanField(default=False)
+    tagged = models.BinaryField(null=True)
 
 
 # Stopping one of these leaves work half done, until it is run again.

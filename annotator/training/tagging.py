@@ -23,9 +23,10 @@ from corpora.models import Chunk, ModelVersion, Project, Token
 from corpora.prediction import Prediction
 from corpora.pretagging import Rewrite
 from corpora.reading import READY, accepted_tags, in_chunk
-from corpora.storing import Piece
+from corpora.storing import Piece, sentences_in
 from corpora.versions import load_model
 from taggers.model import ModelError
+from taggers.tagged import Tagged
 
 # The tagger scores each distinct word of a batch once, so larger batches are quicker.
 CHUNKS_A_BATCH = 30
@@ -45,11 +46,10 @@ class Tagger:
         self.overruler = Overruler(project)
         self.overruler.try_again(version)
 
-    def tag_new(self, pieces: Sequence[Piece]) -> dict[int, Overruled]:
+    def tag_new(self, pieces: Sequence[Piece], tagged: Tagged | None) -> dict[int, Overruled]:
         """Give the pieces predictions. What rules changed is returned by word number, from 1."""
-        sentences = [passage.forms for piece in pieces for passage in piece.passages]
-        known = self.accepted, self.history
-        draft = pretagging.draft_new(self.model, self.project.pk, sentences, *known)
+        known = self.accepted, self.history, tagged
+        draft = pretagging.draft_new(self.model, self.project.pk, sentences_in(pieces), *known)
         overruled = self.overruler.overrule(draft)
         said = iter(with_overruled(draft.predictions, overruled).values())
         for piece in pieces:

@@ -125,7 +125,7 @@ class Command(TagsiftCommand):
         project, began = _project(options["project"], options["columns"]), timezone.now()
         uploads = _start_all(project, self._checked(project, files, gold, _wishes(options)))
         self._work_through(project)
-        failed = project.jobs.filter(finished__gte=began).exclude(state=Job.State.DONE)
+        failed = own_jobs(project).filter(finished__gte=began).exclude(state=Job.State.DONE)
         if errors := [job.error or f"{job.get_kind_display()} was cancelled" for job in failed]:
             raise CommandError("\n".join(errors))
         self._report(project, uploads)
