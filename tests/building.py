@@ -21,6 +21,7 @@ from corpora.prediction import Prediction
 from corpora.reading import by_sentence, in_chunk
 from corpora.tally import CERTAIN, COLUMNS, Tally
 from taggers.tagged import Tagged
+from tests.building_once import build_once
 from tests.support import SAMPLE
 
 NOUN, VERB, ADJ = "NOUN\tNN\t", "VERB\tVB\t", "ADJ\tJJ\t"
@@ -125,7 +126,17 @@ def add_tagged_text(project, sentences):
         return template._replace(lemma=form, candidates=template.candidates.replace("\0", form))
 
     retag(project, predict)
-    return {token.form: token for token in project.tokens.order_by("pk")}
+    return by_form(project.tokens)
+
+
+def add_common_text(project, sentences):
+    """`add_tagged_text` for a fixture that many tests use."""
+    build_once(add_tagged_text, project, sentences)
+    return by_form(project.tokens)
+
+
+def by_form(tokens):
+    return {token.form: token for token in tokens.order_by("pk")}
 
 
 def analysis(token):

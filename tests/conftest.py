@@ -8,10 +8,11 @@ from annotator.accounts.models import User
 from corpora.models import Project
 from corpora.projects import create_project
 from taggers import holding_out
-from tests.building import Screen, add_tagged_text, member
+from tests.building import Screen, add_common_text, member
 from tests.support import NO_SHARED
 
 pytest_plugins = ["tests.databases"]
+OBJECTS_A_COLLECTION = 20_000  # With Python's 700, collecting takes a thirtieth of the time.
 
 
 @pytest.hookimpl(wrapper=True)
@@ -22,6 +23,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(OBJECTS_A_COLLECTION)
         gc.enable()
 
 
@@ -51,7 +53,7 @@ def project(db):
 def tokens(project):
     """Three sentences under a fixed threshold of 0.1, by form. a2, a3 and b1 are above it."""
     doubts = [{"a1": 0.01, "a2": 0.3, "a3": 0.2}, {"b1": 0.6, "b2": 0.1}, {"c1": 0.001}]
-    return add_tagged_text(project, doubts)
+    return add_common_text(project, doubts)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from taggers import updating
+from taggers import holding_out, updating
 from taggers.model import Model
 from taggers.training import train
 
@@ -27,8 +27,8 @@ def each_model_is_trained_once(monkeypatch, trained_models):
     def train_once(sentences, *, progress=lambda share: None, **options):
         if options.get("word_list") or options.get("encoder"):
             return train(sentences, progress=progress, **options)
-        key = hashlib.sha256(repr((sentences, sorted(options.items()))).encode()).hexdigest()
-        path = trained_models / key
+        given = sentences, sorted(options.items()), holding_out._WORD_BUDGET
+        path = trained_models / hashlib.sha256(repr(given).encode()).hexdigest()
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
                 trained = train(sentences, progress=progress, **options)

@@ -12,7 +12,8 @@ from annotator.training.actions import put_in_use
 from corpora.models import ModelVersion, Token
 from corpora.prediction import Prediction
 from taggers.tagged import Candidate
-from tests.building import conllu, store, tag, tagged, url, work
+from tests.building import by_form, conllu, store, tag, tagged, url, work
+from tests.building_once import build_once
 
 ADP, NUM = "ADP\tIN\t_", "NUM\tCD\t_"
 SING, PLUR, VERB = "NOUN\tNN\tNumber=Sing", "NOUN\tNNS\tNumber=Plur", "VERB\tVB\t_"
@@ -77,16 +78,19 @@ def build(project, monkeypatch, *sentences):
     for module in (tagging, rescoring):
         monkeypatch.setattr(module, "load_model", lambda version: ByForm())
     monkeypatch.setattr(scoring, "STRETCH", 3)
+    build_once(_store_and_tag, project, sentences)
+    return by_form(project.tokens.filter(sentence__document__upload__gold=False))
+
+
+def _store_and_tag(project, sentences):
     gold = [f"to/to/ADP/IN {verb}/v/VERB/VB" for verb in VERBS]
     gold += ["to/to/ADP/IN school/school/NOUN/NN/Number=Sing"] * 2
     gold += ["two/two/NUM/CD sheep/sheep/NOUN/NNS/Number=Plur"]
     store(project, conllu(*gold), "gold.conllu", gold=True)
-    text = store(project, conllu(*sentences))
+    store(project, conllu(*sentences))
     project.rule = "fixed"
     project.save()
     new_model(project)
-    tokens = Token.objects.filter(sentence__document__upload=text)
-    return {token.form: token for token in tokens}
 
 
 def cross(project, whole=None):

@@ -19,12 +19,21 @@ from annotator.tasks import tick
 from corpora.decisions import STANDING
 from corpora.models import Project
 from tests import building
-from tests.building import ADJ, NOUN, VERB, add_tagged_text, member, put_to_audit, tag, url
+from tests.building import (
+    ADJ,
+    NOUN,
+    VERB,
+    add_common_text,
+    member,
+    put_to_audit,
+    tag,
+    url,
+)
 
 
 @pytest.fixture
 def text(project):
-    tokens = add_tagged_text(project, [{f"w{i}": 0.5, f"x{i}": 0.01} for i in range(112)])
+    tokens = add_common_text(project, [{f"w{i}": 0.5, f"x{i}": 0.01} for i in range(112)])
     project.jobs.all().delete()
     return tokens
 

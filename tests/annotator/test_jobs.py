@@ -88,6 +88,7 @@ def test_a_job_that_keeps_failing_is_given_up_with_its_cause(project, job, monke
     assert not unresolved_failures(project).exists()
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_a_long_sweep_takes_turns_and_still_finishes(project, monkeypatch):
     monkeypatch.setattr(actions, "TURN_SECONDS", 0)
     monkeypatch.setattr(tagging, "CHUNKS_A_BATCH", 1)

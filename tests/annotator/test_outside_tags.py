@@ -20,7 +20,7 @@ from taggers.sentence import Sentence
 from tests.building import (
     NOUN,
     VERB,
-    add_tagged_text,
+    add_common_text,
     analysis,
     assert_tallies_match_a_recount,
     conllu,
@@ -37,7 +37,7 @@ from tests.support import SAMPLE
 @pytest.fixture
 def scored(project):
     """1,000 words of which the other tagger is all but sure."""
-    add_tagged_text(project, [{f"w{i}": 0.0005 for i in range(1000)}])
+    add_common_text(project, [{f"w{i}": 0.0005 for i in range(1000)}])
     project.uploads.update(keeps_tags=True)
     project.rule, project.target = "target", 0.95
     return project.uploads.get()
@@ -149,6 +149,7 @@ def test_a_second_opinion_is_the_models_chance_against_the_given_analysis():
     assert about(None, "").doubt == 0
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_a_model_doubts_tags_without_scores_and_changes_none_until_asked(project, alice):
     text = conllu("The/the/DET/DT river/river/VERB/VB ././PUNCT/.", "Sure/sure/VERB/VB")
     kept = upload_file(project, "a.conllu", ContentFile(text.encode()), gold=False, keeps_tags=True)

@@ -7,12 +7,21 @@ from annotator.review.queues import Queues
 from corpora.candidates import unpack
 from corpora.decisions import STANDING
 from corpora.models import Decision
-from tests.building import Screen, add_tagged_text, at_once, member, prediction, retag, url
+from tests.building import (
+    Screen,
+    add_common_text,
+    add_tagged_text,
+    at_once,
+    member,
+    prediction,
+    retag,
+    url,
+)
 
 
 @pytest.fixture
 def many(project):
-    return add_tagged_text(project, [{f"w{i}": 0.9 - i / 200, f"x{i}": 0.01} for i in range(100)])
+    return add_common_text(project, [{f"w{i}": 0.9 - i / 200, f"x{i}": 0.01} for i in range(100)])
 
 
 def test_only_tokens_above_the_threshold_come_most_doubtful_sentence_first(tokens, alice):

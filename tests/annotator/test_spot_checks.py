@@ -5,12 +5,12 @@ from annotator.review import spot_checks
 from annotator.review.outlook import outlook
 from corpora.models import Token
 from corpora.training_data import decided_sentences
-from tests.building import NOUN, VERB, add_tagged_text
+from tests.building import NOUN, VERB, add_common_text, add_tagged_text
 
 
 @pytest.fixture
 def text(project):
-    return add_tagged_text(project, [{f"w{i}": 0.5, f"x{i}": 0.01} for i in range(300)])
+    return add_common_text(project, [{f"w{i}": 0.5, f"x{i}": 0.01} for i in range(300)])
 
 
 def draw(project, screen, rounds=1):

@@ -2,7 +2,7 @@ import pytest
 
 from annotator.review.outlook import outlook
 from annotator.review.payload import threshold_json
-from tests.building import add_tagged_text, conllu, store, url
+from tests.building import add_common_text, conllu, store, url
 
 SETTINGS = {
     "rule": "fixed",
@@ -17,7 +17,7 @@ SETTINGS = {
 def text(project):
     """1,000 tokens whose doubts predict 0.8 + 5 + 10 + 25 errors."""
     doubts = [0.001] * 800 + [0.05] * 100 + [0.2] * 50 + [0.5] * 50
-    add_tagged_text(project, [{f"w{i}": doubt} for i, doubt in enumerate(doubts)])
+    add_common_text(project, [{f"w{i}": doubt} for i, doubt in enumerate(doubts)])
     project.rule = "target"
 
 

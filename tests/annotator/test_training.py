@@ -19,7 +19,6 @@ from corpora.pretagging import stale_chunks
 from corpora.training_data import decided_sentences
 from taggers import updating
 from taggers.sentence import Sentence
-from taggers.training import train
 from tests.building import (
     VERB,
     add_sample,
@@ -113,6 +112,7 @@ def test_a_worse_model_is_kept_but_not_promoted(
         rng = np.random.default_rng(0)
         return train([s._replace(tags=rng.permutation(s.tags).tolist()) for s in sentences])
 
+    train = updating.train
     add_sample(project)
     answer_spot_checks(project, alice, rounds)
     tagged = list(project.tokens.order_by("pk").values_list("tag", "doubt"))
@@ -256,6 +256,7 @@ def test_only_the_latest_updates_keep_their_files(
     assert admin.post(url("use-version", project, 2)).status_code == 404
 
 
+@pytest.mark.usefixtures("one_trial")
 def test_text_that_came_after_the_model_is_learned_at_the_next_update(project):
     for path in sorted(SAMPLE.glob("gold-*"))[:1]:
         store(project, path.read_bytes(), gold=True)

@@ -8,6 +8,8 @@ from tests.browser.driving import JOB_MS, shoot, wait_until_saved, word
 from tests.support import SHARED, Server, needs_shared, run
 
 PASSWORD = "correct horse staple"
+# Enough to calibrate on. Most of this test's time goes into training on them.
+GOLD_SENTENCES = 70
 DUTCH = """\
 De zwelpers fietsten gisteren naar de oude haven. Zij wisten dat het daar altijd waait.
 
@@ -87,7 +89,7 @@ def correct_by_keyboard(page):
 def test_upload_tag_correct_retrain_check_export(tmp_path, new_home, new_page):
     gold, page, corrector = tmp_path / "train.conllu", new_page(), new_page()
     sentences = (SHARED / "data/nl/train.conllu").read_text().split("\n\n")
-    gold.write_text("\n\n".join(sentences[:200]) + "\n\n")
+    gold.write_text("\n\n".join(sentences[:GOLD_SENTENCES]) + "\n\n")
     with Server(new_home(migrated=False)) as server:
         start_project(page, server)
         go(page, "Documents")

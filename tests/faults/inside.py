@@ -23,6 +23,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.running import Run
 from corpora.models import Decision, Project
 from corpora.projects import create_project
+from taggers import holding_out
 
 TRAPS = Path(os.environ["TRAPS"])
 TICK_SECONDS = 1
@@ -91,6 +92,7 @@ def tagsift(*arguments):
     _trap_jobs()
     _trap_answers()
     _double_messages()
+    holding_out._WORD_BUDGET = 0  # As the fixture `one_trial` does.
     celery.TICK_SECONDS = celery.app.conf.beat_schedule["tick"]["schedule"] = TICK_SECONDS
     sys.argv = ["tagsift", *arguments]
     cli.main()
