@@ -36,7 +36,7 @@ def _is_known(headers: dict[str, str]) -> bool:
         with closing(connection):
             if scheme.lower() == "bearer":
                 return valid_api_tokens(secret).exists()
-            person = SessionStore(key).get(SESSION_KEY)
+            person = SessionStore(key).get(SESSION_KEY, 0)
             return bool(person) and User.objects.filter(pk=person, is_active=True).exists()
     except Error:
         return False

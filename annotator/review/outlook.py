@@ -192,5 +192,5 @@ def reckon(
             )
     outside_words = tally.unchecked - own.unchecked
     errors = errors_below, float(likely[-1])
-    basis = checks, not lacking, outside_words, slipped
-    return Outlook(tally, measure, edge, tokens_above, *errors, *basis, between)
+    rest = *errors, checks, not lacking, outside_words, slipped, between
+    return Outlook(tally, measure, edge, tokens_above, *rest)
