@@ -47,7 +47,7 @@ def start(
         if status.running(project):
             raise Refused("An audit is under way already. Release or abandon it first.")
         if change := project.tag_changes.filter(finished=None).first():
-            raise Refused(f"“{change.summary}” has not reached all tokens yet. Let it finish.")
+            raise Refused(f"“{change.summary}” has not reached all words yet. Let it finish.")
         audit = Audit(project=project, margin=margin, size=size, seed=secrets.randbits(48))
         audit.with_gold, audit.format, audit.remarks = with_gold, format, remarks
         audit.number = project.audits.aggregate(last=Max("number", default=0))["last"] + 1

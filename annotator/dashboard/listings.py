@@ -21,7 +21,7 @@ def left(now: Situation) -> Table:
         [Column("Work", "label", link=lambda p: p.address), Column("Items", "items", "number")],
         now.parts,
         empty="Nothing waits in any queue or campaign.",
-        help="A token that waits in several places counts in the first.",
+        help="A word that waits in several places counts in the first.",
     )
 
 

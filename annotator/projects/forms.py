@@ -38,7 +38,7 @@ class SettingsForm(forms.ModelForm[Project]):
             "retrain_decisions": "Update the model after this many new decisions",
             "retrain_hours": "Train afresh every so many hours",
             "check_hours": "Run the checks every so many hours",
-            "reviews_per_spot_check": "Doubtful tokens for each spot check",
+            "reviews_per_spot_check": "Doubtful words for each spot check",
         }
         help_texts = {
             "retrain_hours": "Only if anything was decided since the last time.",

@@ -31,7 +31,7 @@ def _curve(chosen: Outlook) -> Chart:
     ]
     distinct = list({point.x: point for point in points}.values())[::-1]
     return line_chart(
-        distinct, x="Tokens to review", y="Errors left", key="Threshold", mark=points[chosen.edge]
+        distinct, x="Words to review", y="Errors left", key="Threshold", mark=points[chosen.edge]
     )
 
 

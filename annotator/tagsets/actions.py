@@ -47,7 +47,7 @@ def check_timing(plan: Plan) -> None:
     # Merges may queue up, but what a split leaves to choose from must hold until it is done.
     pending = project.tag_changes.filter(finished=None).exclude(questioned=[], restored=[]).first()
     if pending and (plan.merged or not plan.moves):
-        raise Refused(f"“{pending.summary}” has not reached all tokens yet. Let it finish first.")
+        raise Refused(f"“{pending.summary}” has not reached all words yet. Let it finish first.")
 
 
 def _free(change: TagChange, value: str) -> None:

@@ -148,7 +148,7 @@ def judge_proposal(request: HttpRequest, project_id: int, tag_id: int) -> HttpRe
         messages.success(request, f"Accepted {tag.label}. The next model will learn it.")
     elif "accept" not in request.POST and (flags := reject_tag(tag, user_of(request))) is not None:
         messages.success(
-            request, f"Rejected {tag.label}. Tokens flagged for a new decision: {flags}."
+            request, f"Rejected {tag.label}. Words flagged for a new decision: {flags}."
         )
     else:
         messages.error(request, f"{tag.label} is no longer a proposal.")
@@ -159,7 +159,7 @@ def export(request: HttpRequest, project_id: int) -> StreamingHttpResponse:
     project = project_for_corrector(request, project_id)
     uses, in_use = tag_counts.uses(project), _in_use(project)
     rows = [tag_tables.Row(tag.value, tag.description, tag.guideline) for tag in in_use]
-    totals = ["Tokens", *(str(uses[tag.pk].total) for tag in in_use)]
+    totals = ["Words", *(str(uses[tag.pk].total) for tag in in_use)]
     table = [[*row, total] for row, total in zip(tag_tables.table(rows), totals, strict=True)]
     if request.GET.get("format") == "csv":
         return attachment(f"{project.name} tagset.csv", csv_pieces(table))

@@ -84,7 +84,7 @@ def use_version(request: HttpRequest, project_id: int, number: int) -> HttpRespo
         version = get_object_or_404(project.versions.exclude(file=""), number=number)
         changes = recipe_of(version) != recipe_of(project)
         go_back_to(version)
-    done = f"Version {number} is in use. Unchecked tokens are tagged again."
+    done = f"Version {number} is in use. Unchecked words are tagged again."
     made = f" Models are made of {recipe_in_words(recipe_of(version))} from now on."
     messages.success(request, done + made * changes)
     return redirect("models", project.pk)

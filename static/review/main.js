@@ -43,8 +43,9 @@ work.addEventListener("change", () => work.isDry && !$("empty").firstChild && sh
 async function awaitModel() {
   const asked = document.hidden ? null : await fetch(`${page.url}empty/?queue=hand`).catch(() => null);
   const answer = new DOMParser().parseFromString((await asked?.text()) ?? "", "text/html");
-  if (answer.getElementById("go-review")) [$("awaited").hidden, $("ready").hidden] = [true, false];
-  else setTimeout(awaitModel, 2 * POLL_MS);
+  if (!answer.getElementById("go-review")) return setTimeout(awaitModel, 2 * POLL_MS);
+  [$("awaited").hidden, $("ready").hidden] = [true, false];
+  work.load();
 }
 if ($("awaited")) setTimeout(awaitModel, POLL_MS);
 

@@ -71,7 +71,7 @@ def test_undo_walks_back_through_decisions_skips_and_flags(page, project, tokens
     assert not project.skips.exists()
     assert not project.flags.filter(open=True).exists()
     press(page, "Enter", "Enter", "Enter")
-    expect(page.get_by_text("No doubtful tokens are left")).to_be_visible()
+    expect(page.get_by_text("No doubtful words are left")).to_be_visible()
 
 
 def test_undone_items_outlast_an_answer_that_was_made_before_the_undo(page, tokens):
@@ -220,7 +220,7 @@ def test_a_long_run_shows_each_token_once_with_a_labelled_round_between(
     add_tagged_text(project, [{f"w{i}": 0.5, f"x{i}": 0.01} for i in range(64)])
     page, labels = open_screen(alice), []
     while True:
-        expect(word(page).or_(page.get_by_text("No doubtful tokens are left"))).to_be_visible()
+        expect(word(page).or_(page.get_by_text("No doubtful words are left"))).to_be_visible()
         if not word(page).count():
             break
         labels.append(page.locator("#label").inner_text())

@@ -169,7 +169,7 @@ def test_one_audit_at_a_time(project, audit):
 
 def test_no_audit_starts_while_a_merge_is_on_its_way(project, tokens, manager):
     tag_changes.begin(manager, project, "merge", ADJ, into=tag(project, VERB).pk)
-    with pytest.raises(Refused, match="has not reached all tokens"):
+    with pytest.raises(Refused, match="has not reached all words"):
         actions.start(project, 0.01)
 
 
