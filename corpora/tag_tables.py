@@ -28,7 +28,7 @@ HEADINGS = {
     "FEATS": ("feats", "features"),
     "description": ("description", "meaning", "definition", "name", "gloss"),
     "guideline": ("guideline", "guidelines", "note", "notes", "example", "examples"),
-    "count": ("tokens", "count", "frequency"),
+    "count": ("words", "tokens", "count", "frequency"),
 }
 _TAG_ROLES = ("tag", *TAG_COLUMNS)
 _LONGEST = dict.fromkeys(_TAG_ROLES, LONGEST_FIELD) | {
