@@ -109,7 +109,7 @@ def test_upload_tag_correct_retrain_check_export(tmp_path, new_home, new_page):
         shoot(page, "documents")
 
         go(page, "Tagger", "Threshold")
-        page.get_by_label("% of tokens right").fill("99.5")
+        page.get_by_label("% of words right").fill("99.5")
         expect(page.locator("#state")).to_have_text("A preview: not applied yet.")
         shoot(page, "threshold")
         press(page, "Apply")
