@@ -17,7 +17,7 @@ from annotator.documents import tasks as documents
 from annotator.helpers import tasks as helpers
 from annotator.jobs.actions import claimable, wake_for_waiting_jobs
 from annotator.jobs.models import QUEUES, Job
-from annotator.jobs.running import Run, claim, execute, forget_parked
+from annotator.jobs.running import Run, claim, execute, forget_parked, in_turns
 from annotator.jobs.sharing import tag_parcels
 from annotator.lab import tasks as lab
 from annotator.progress_bar import progress_bar
@@ -43,7 +43,7 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
     Job.Kind.TAG: tag_documents,
     Job.Kind.SHARE: tag_parcels,
     Job.Kind.TRAIN: retrain,
-    Job.Kind.CHECK: run_checks,
+    Job.Kind.CHECK: in_turns(run_checks),
     Job.Kind.RULES: offers.learn,
 }
 

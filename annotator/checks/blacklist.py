@@ -8,14 +8,14 @@ from itertools import chain, zip_longest
 import numpy as np
 from django.db.models import QuerySet
 
-from annotator.checks.base import Check, Objection, Scan
-from annotator.checks.findings import MAX_OPEN
-from annotator.checks.models import Entry, Finding
+from annotator.checks.base import LongCheck, Objection, Scan
+from annotator.checks.models import Entry
 from corpora import ledger
 from corpora.database import update_rows
 from corpora.models import Project, Tag, Token
 from corpora.search import QueryError, tag_problem
 from corpora.tagset import query_parts
+from corpora.tally import CERTAIN
 from taggers import tags
 from taggers.arrays import Ints
 
@@ -68,31 +68,35 @@ def tag_problems(project: Project, entries: Sequence[Entry]) -> list[str]:
     ]
 
 
-def _first_hits(scan: Scan, entry: Entry, most: int) -> Ints:
+def _first_hits(scan: Scan, entry: Entry) -> Ints:
     """Checked tokens, which no other queue will show, and then the most doubtful."""
-    found = scan.search(entry.query)
-    ids, once = np.unique(found.targets("id"), return_index=True)
-    unchecked = found.targets("state")[once] == Token.State.MACHINE
-    return ids[np.lexsort([-found.targets("doubt")[once], unchecked])[:most]]
+    most, best = scan.most, np.empty((2, 0), np.int64)  # Ranks and ids.
+    for block, slots in scan.search(entry.query).targets_by_block():
+        unchecked = block["state"][slots] == Token.State.MACHINE.value
+        ranks = unchecked * (CERTAIN + 1 - block["doubt"][slots].astype(np.int64))
+        best = np.hstack([best, [ranks, block["id"][slots]]])
+        if best.shape[1] > 2 * most:
+            best = best[:, np.lexsort(best[::-1])[:most]]
+    return best[1, np.lexsort(best[::-1])[:most]]
 
 
-class Blacklisted(Check):
+class Blacklisted(LongCheck):
     id, label, page = "blacklist", "Blacklist", "blacklist"
     about = "Words, tags and patterns that are never right, or that the tagger often gets wrong."
 
-    def objections(self, scan: Scan) -> Iterator[Objection]:
+    def with_pauses(self, scan: Scan) -> Iterator[Objection | None]:
         """The entries take turns, so that a broad one leaves room for the others."""
         project, hits, problems = scan.project, {}, {}
-        closed = project.findings.filter(check_id=self.id).exclude(state=Finding.State.OPEN)
-        most, entries = MAX_OPEN + 1 + closed.count(), list(project.blacklist.order_by("pk"))
+        entries = list(project.blacklist.order_by("pk"))
         for entry in entries:
             try:
-                hits[entry] = _first_hits(scan, entry, most)
+                hits[entry] = _first_hits(scan, entry)
             except QueryError as error:
                 problems[entry] = str(error)
+            yield None
         problems |= zip(hits, tag_problems(project, list(hits)), strict=True)
         if news := [(problems[e], e.pk) for e in entries if problems[e] != e.problem]:
             with ledger.writing(project.pk):
                 update_rows(Entry, ["problem"], news)
         turns = [map(partial(objection, entry), map(int, ids)) for entry, ids in hits.items()]
-        return filter(None, chain.from_iterable(zip_longest(*turns)))
+        yield from filter(None, chain.from_iterable(zip_longest(*turns)))

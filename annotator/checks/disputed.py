@@ -8,6 +8,7 @@ import numpy as np
 from annotator.checks.base import Check, Objection, Scan
 from annotator.checks.standing import Standing
 from annotator.crossing.results import held_out
+from taggers.arrays import unique
 
 # With one checked word in a hundred wrong, over a third of such disputes are right.
 FIRM_TAG = 0.9
@@ -25,9 +26,10 @@ class Disputed(Check):
             return
         now, slots = Standing(scan), scan.slots(held.token_ids)
         rows = np.flatnonzero(slots >= 0)
-        slots = slots[rows]
-        stored, guessed = now.tags[slots], held.tags[rows]
-        lemmas = np.array(scan.copy.lemmas.words, object)[scan.column("lemma")[slots]]
+        column, spelt = scan.at(slots[rows]), scan.copy.lemmas.words
+        stored, guessed = now.tags(column), held.tags[rows]
+        numbers, places = unique(column("lemma").astype(np.int64))
+        lemmas = np.array([spelt[number] for number in numbers.tolist()], object)[places]
         same = stored == guessed
         chances = np.where(same, held.probabilities[rows], held.tag_probabilities[rows])
         other_lemma = (lemmas != "") & (held.lemmas[rows] != "") & (held.lemmas[rows] != lemmas)
@@ -36,7 +38,7 @@ class Disputed(Check):
             other_lemma & (chances >= FIRM_LEMMA) & now.lemmas_count,
             (guessed > 0) & (chances >= FIRM_TAG) & held.knows(stored),
         )
-        found = np.flatnonzero(firm & now.checked[slots] & now.accepted[slots])
+        found = np.flatnonzero(firm & now.checked(column) & now.accepted(column))
         for at in found[np.argsort(-chances[found], kind="stable")].tolist():
             tag, own = int(guessed[at]), int(stored[at])
             if tag == own or now.clash(tag, own):

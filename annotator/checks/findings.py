@@ -1,9 +1,8 @@
 """Turning a check's objections into findings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from hashlib import sha256
-from itertools import islice
 
 from django.db.models import F, Q, QuerySet
 
@@ -13,7 +12,6 @@ from corpora.models import Project, Token
 
 # Open findings of one check: hours of work, and few enough to be counted after each decision.
 MAX_OPEN = 1000
-OBJECTIONS_A_LOOK = 1000
 # PostgreSQL cannot index long texts.
 LONGEST_KEY = 200
 _SAID = ("message", "tag_id", "lemma", "offer_tag_id", "offer_lemma")
@@ -62,34 +60,42 @@ def store(drafts: Sequence[Finding]) -> None:
     )
 
 
+def most_objections(project: Project) -> int:
+    """So many of a check's are enough to fill its queue, and to tell whether it has more."""
+    return MAX_OPEN + 1 + project.findings.exclude(state=Finding.State.OPEN).count()
+
+
 def _scanned(scan: Scan, token_ids: Sequence[int]) -> dict[int, Analysis]:
-    tags, lemmas, words = scan.column("tag"), scan.column("lemma"), scan.copy.lemmas.words
-    return {
-        token_id: (int(tags[slot]) or None, words[lemmas[slot]])
-        for token_id, slot in zip(token_ids, scan.slots(token_ids).tolist(), strict=True)
-        if slot >= 0
-    }
+    column, words = scan.at(slots := scan.slots(token_ids)), scan.copy.lemmas.words
+    rows = zip(token_ids, slots, column("tag").tolist(), column("lemma").tolist(), strict=True)
+    return {pk: (tag or None, words[lemma]) for pk, slot, tag, lemma in rows if slot >= 0}
 
 
-def _drafts(scan: Scan, check: Check) -> Iterator[Finding]:
+def drafting(scan: Scan, check: Check) -> Generator[None, None, list[Finding]]:
+    """Its first objections that are not settled, one more than can be open. It pauses."""
     own = scan.project.findings.filter(check_id=check.id)
-    passed = set(own.filter(_SETTLED).values_list("token", "key"))
-    objections = iter(check.objections(scan))
-    while some := list(islice(objections, OBJECTIONS_A_LOOK)):
-        scanned = _scanned(scan, [objection.token_id for objection in some])
-        for objection in some:
-            complaint = objection.token_id, _key(objection)
-            if objection.token_id in scanned and complaint not in passed:
-                passed.add(complaint)
-                yield draft(scan.project, check.id, objection, scanned[objection.token_id])
+    passed, found = set(own.filter(_SETTLED).values_list("token", "key")), list[Objection]()
+    for objection in check.with_pauses(scan):
+        if objection is None:
+            yield
+        elif (complaint := (objection.token_id, _key(objection))) not in passed:
+            passed.add(complaint)
+            found.append(objection)
+            if len(found) > MAX_OPEN:
+                break
+    scanned = _scanned(scan, [objection.token_id for objection in found])
+    return [
+        draft(scan.project, check.id, objection, scanned[objection.token_id])
+        for objection in found
+        if objection.token_id in scanned
+    ]
 
 
 class Update:
     """What must change for a check's open findings to be its objections. It is found unlocked."""
 
-    def __init__(self, scan: Scan, check: Check) -> None:
+    def __init__(self, scan: Scan, check: Check, drafts: list[Finding]) -> None:
         self._scan, self._check_id = scan, check.id
-        drafts = list(islice(_drafts(scan, check), MAX_OPEN + 1))
         self.has_more = len(drafts) > MAX_OPEN
         still_open = scan.project.findings.filter(check_id=check.id, state=Finding.State.OPEN)
         ended = {_identity(finding): finding for finding in still_open}
@@ -102,13 +108,14 @@ class Update:
         for finding in ended.values():
             self._ended[finding.token_id].append(finding.pk)
         self.token_ids = sorted(self._new.keys() | self._ended.keys())
+        self._then = _scanned(scan, self.token_ids)
 
     def write(self, token_ids: Sequence[int]) -> None:
         """Call inside `ledger.writing`. A token that has changed since the scan is left alone."""
         if not is_on(self._scan.project, self._check_id):
             return
         rows = Token.objects.filter(pk__in=token_ids).values_list("pk", "tag", "lemma")
-        now, then = {row[0]: row[1:] for row in rows}, _scanned(self._scan, token_ids)
+        now, then = {row[0]: row[1:] for row in rows}, self._then
         same = [pk for pk in token_ids if now.get(pk) == then.get(pk)]
         ended = [finding for pk in same for finding in self._ended[pk]]
         Finding.objects.filter(pk__in=ended, state=Finding.State.OPEN).delete()

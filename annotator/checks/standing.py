@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from annotator.checks.base import Scan
+from annotator.checks.base import Column, Scan
 from corpora.models import Project, Tag, Token
 from corpora.tagset import assignable
 from taggers.arrays import Bools, Ints
@@ -12,23 +12,34 @@ from taggers.tags import fields
 
 
 class Standing:
-    """Columns over the scan's slots, under today's tagset."""
+    """Reads some slots' columns under today's tagset."""
 
     def __init__(self, scan: Scan) -> None:
-        self.rows = scan.project.tags.in_bulk()
+        self.rows, self._doubtful = scan.project.tags.in_bulk(), scan.doubtful
         self.offerable = {tag.pk for tag in assignable(scan.project)}
-        stored = scan.column("tag")
-        today = np.zeros(max(int(stored.max(initial=0)), *self.rows, 0) + 1, np.int64)
-        today[list(self.rows)] = [tag.successor_id or pk for pk, tag in self.rows.items()]
-        self.tags: Ints = today[stored]
-        self.checked: Bools = scan.column("state") != Token.State.MACHINE
+        # By tag id. The last is for any tag that is unknown.
+        self.today = np.zeros(max(self.rows, default=0) + 2, np.int64)
+        self.today[list(self.rows)] = [tag.successor_id or pk for pk, tag in self.rows.items()]
         accepted = [pk for pk, tag in self.rows.items() if tag.status == Tag.Status.ACCEPTED]
-        self.accepted: Bools = np.isin(self.tags, accepted)
-        measure, threshold = scan.doubtful
-        # The review queue shows these anyway, so objections to them can wait.
-        self.queued: Bools = scan.column(measure) > threshold
+        self._accepted = np.isin(self.today, accepted)
         self.lemmas_count = scan.project.counts != Project.Counts.TAGS
         self.clash = cache(self._clash)
+
+    def tags(self, column: Column) -> Ints:
+        return self.today.take(column("tag"), mode="clip")
+
+    def accepted(self, column: Column) -> Bools:
+        return self._accepted.take(column("tag"), mode="clip")
+
+    @staticmethod
+    def checked(column: Column) -> Bools:
+        checked: Bools = column("state") != Token.State.MACHINE.value
+        return checked
+
+    def queued(self, column: Column) -> Bools:
+        """The review queue shows these anyway, so objections to them can wait."""
+        measure, threshold = self._doubtful
+        return column(measure) > threshold
 
     def _clash(self, one: int, other: int) -> bool:
         """Whether two tags differ in a field that both know."""

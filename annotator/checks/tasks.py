@@ -1,13 +1,15 @@
 """The job that runs a project's checks."""
 
 import logging
+from collections.abc import Iterator
 
 from django.utils import timezone
 
 from annotator.checks import known, proposing, schedule
 from annotator.checks.base import Check, Scan
-from annotator.checks.findings import Update, is_on
+from annotator.checks.findings import Update, drafting, is_on, most_objections
 from annotator.jobs.running import Run
+from corpora import search
 from corpora.models import Project
 
 logger = logging.getLogger(__name__)
@@ -15,9 +17,9 @@ logger = logging.getLogger(__name__)
 TOKENS_A_WRITE = 100
 
 
-def _run_check(run: Run, scan: Scan, check: Check, span: tuple[float, float]) -> None:
+def _run_check(run: Run, scan: Scan, check: Check, span: tuple[float, float]) -> Iterator[None]:
     try:
-        update = Update(scan, check)
+        update = Update(scan, check, (yield from drafting(scan, check)))
     except Exception as error:  # Its findings stay as they are, and the other checks go on.
         logger.exception("The check %s failed in project %s", check.id, run.project.pk)
         outcome = {"error": f"{type(error).__name__}: {error}", "has_more": False}
@@ -33,11 +35,14 @@ def _run_check(run: Run, scan: Scan, check: Check, span: tuple[float, float]) ->
             )
 
 
-def run_checks(run: Run) -> None:
-    scan, checks = Scan(run.project), [c for c in known.CHECKS if is_on(run.project, c.id)]
+def run_checks(run: Run) -> Iterator[None]:
+    yield from search.catching_up(run.project)
+    scan = Scan(run.project, most_objections(run.project))
+    checks = [check for check in known.CHECKS if is_on(run.project, check.id)]
     for done, check in enumerate(checks):
-        _run_check(run, scan, check, (done / len(checks), (done + 1) / len(checks)))
-    found = proposing.proposals(scan)
+        yield from _run_check(run, scan, check, (done / len(checks), (done + 1) / len(checks)))
+        yield
+    found = yield from proposing.proposing(scan)
     with run.step(1):
         proposing.store(run.project, found)
 

@@ -183,7 +183,8 @@ def claim(job: Job) -> Run | None:
         state=Job.State.RUNNING,
         attempt=job.attempt,
         crashes=job.crashes,
-        again=False,
+        # Checks that go on from where they gave way have not seen what was asked meanwhile.
+        again=F("again") if job.kind == Job.Kind.CHECK and job.pk in _parked else False,
         worker=this_worker(),
         held_until=None,
         lease_until=_lease(),

@@ -19,8 +19,9 @@ from corpora.versions import load_model
 from taggers.sentence import Sentence
 from taggers.tagged import Tagged
 
-# So many batches are sent before the first is needed. Tagging one takes less than storing two.
-AHEAD = 2
+# So many batches are sent before the first is needed. Tagging one takes about as long as
+# splitting and storing one, and the other worker may have to finish another first.
+AHEAD = 3
 # A batch takes about ten times as long.
 POLL_SECONDS = 0.03
 # After this long without a parcel the import has paused. It invites again when it goes on.

@@ -1,28 +1,32 @@
 """The checks that word classes give."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
-from annotator.checks.base import Check, Objection, Scan
+from annotator.checks.base import LongCheck, Objection, Scan
 from annotator.rules.classes import Members
-from annotator.rules.words import Words
+from annotator.rules.words import Trusted, Words
 
 
-class _ClassCheck(Check):
+class _ClassCheck(LongCheck):
     page = "word-classes"
     with_pattern: ClassVar[bool]
     complaint: ClassVar[str]
 
-    def objections(self, scan: Scan) -> Iterator[Objection]:
+    def with_pauses(self, scan: Scan) -> Iterator[Objection | None]:
         in_force = scan.project.word_classes.filter(on=True)
         if not (classes := [c for c in in_force if bool(c.pattern) == self.with_pattern]):
             return
-        text = Words.stored(scan.project, scan.copy)
+        trusted = Trusted(scan.project, scan.copy)
         for word_class in classes:
-            slots = Members(word_class, text).outsiders(text)
-            for token_id, form in zip(text.ids[slots].tolist(), text.forms[slots], strict=True):
-                message = self.complaint.format(text.spellings.words[form], word_class.name)
-                yield Objection(token_id, str(word_class.pk), message)
+            members = Members(word_class, trusted)
+            for block in scan.copy.blocks:
+                text = Words.stored(scan.project, replace(scan.copy, pieces=block.pieces))
+                for slot in members.outsiders(text).tolist():
+                    message = self.complaint.format(text.form_at(slot), word_class.name)
+                    yield Objection(int(text.ids[slot]), str(word_class.pk), message)
+                yield None
 
 
 class ClosedClasses(_ClassCheck):

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.checks.blacklist import tags_with
 from annotator.rules.models import WordClass
-from annotator.rules.words import Words
+from annotator.rules.words import Trusted, Words
 from corpora.models import Tag
 from corpora.search.patterns import QueryError, Value
 from corpora.search.values import Allowance, Comparison
@@ -28,11 +28,11 @@ def matching(pattern: str, forms: Sequence[str]) -> Bools:
 
 
 class Members:
-    """A class's words at one moment. `stored` is the project's text."""
+    """A class's words at one moment."""
 
-    def __init__(self, word_class: WordClass, stored: Words) -> None:
-        self.word_class, self._stored = word_class, stored
-        tagset = stored.project.tags.filter(status=Tag.Status.ACCEPTED)
+    def __init__(self, word_class: WordClass, trusted: Trusted) -> None:
+        self.word_class, self._trusted = word_class, trusted
+        tagset = trusted.project.tags.filter(status=Tag.Status.ACCEPTED)
         fitting = tags_with(tagset, set(word_class.tags.splitlines()))
         self.tag_ids = sorted({tag_id for ids in fitting.values() for tag_id in ids})
         self.struck, self.problem = set(word_class.struck), ""
@@ -40,15 +40,15 @@ class Members:
     @cached_property
     def checked(self) -> Counter[str]:
         """How often checked tokens give each word this class."""
-        tags, forms, counts = self._stored.trusted_analyses
+        tags, forms, counts = self._trusted.analyses
         own, found = np.isin(tags, self.tag_ids), Counter[str]()
         for form, count in zip(forms[own].tolist(), counts[own].tolist(), strict=True):
-            found[folded(self._stored.spellings.words[form])] += count
+            found[folded(self._trusted.spellings.words[form])] += count
         return found
 
     @cached_property
     def in_lexicon(self) -> set[str]:
-        entries = self._stored.project.lexicon.filter(tag__in=self.tag_ids)
+        entries = self._trusted.project.lexicon.filter(tag__in=self.tag_ids)
         return set(map(folded, entries.values_list("form", flat=True)))
 
     @cached_property
@@ -99,7 +99,6 @@ class Members:
     def outsiders(self, text: Words) -> Ints:
         """The slots that it objects to. A person's choice stands, unless the word was struck."""
         slots = np.flatnonzero(self.blocks(text, np.arange(len(text.ids)), text.tags))
-        struck = np.array(
-            [folded(text.form_at(slot)) in self.struck for slot in slots.tolist()], bool
-        )
-        return np.extract(struck | ~text.checked[slots], slots)
+        stands = text.checked[slots]
+        stands[stands] = [folded(text.form_at(slot)) not in self.struck for slot in slots[stands]]
+        return slots[~stands]

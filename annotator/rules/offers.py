@@ -114,7 +114,7 @@ def _pays_as_a_rule(evidence: Evidence, offer: Offer) -> bool:
         return False
     # A rule that was tried only on doubtful words may break many that the model is sure of.
     slots = evidence.preview(rule).slots
-    offer.changes = len(slots)
+    offer.changes = evidence.count(slots)
     fixed, broken = score.expected(evidence.drafted.doubts[slots])
     return fixed >= broken
 

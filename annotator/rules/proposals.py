@@ -46,9 +46,9 @@ def assess(evidence: Evidence, members: Members) -> Proposal:
 def proposals(evidence: Evidence) -> list[Proposal]:
     """Among the tags' first parts. Punctuation is left out, as any file can bring a new mark."""
     project, found = evidence.project, []
-    declared = [Members(each, evidence.stored).tag_ids for each in project.word_classes.all()]
+    declared = [Members(each, evidence.trusted).tag_ids for each in project.word_classes.all()]
     for part in sorted(set(map(word_class, evidence.accepted.values()))):
-        members = Members(WordClass(project=project, tags=part), evidence.stored)
+        members = Members(WordClass(project=project, tags=part), evidence.trusted)
         words = list(members.checked)
         if query_parts(part) != [part] or members.checked.total() < LEAST_TOKENS:
             continue

@@ -1,29 +1,30 @@
 """What a rule would do: to the model's analyses of checked words, and to the unchecked text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import F, IntegerField, Value
+from django.db.models import F, IntegerField, QuerySet, Value
 from django.db.models.functions import Coalesce
 
 from annotator.crossing.results import held_out
 from annotator.crossing.tasks import is_stale
 from annotator.review.outlook import LOW_DOUBT
-from annotator.rules import actions
+from annotator.rules import actions, sampling
 from annotator.rules.classes import Members
-from annotator.rules.models import Rule
+from annotator.rules.models import Overruling, Rule
 from annotator.rules.rewriting import Changes, Rewriter
-from annotator.rules.words import Words
+from annotator.rules.words import Said, Trusted, Words
 from corpora import ledger, search
+from corpora.database import listed
 from corpora.decisions import STANDING
 from corpora.editing import Refused
-from corpora.models import Project, Token
+from corpora.models import Decision, Project, Token
 from corpora.pretagging import taggable_chunks
 from corpora.reading import accepted_tags
 from corpora.tally import CERTAIN
-from taggers.arrays import Bools, Ints
+from taggers.arrays import Bools, Floats, Ints
 from taggers.tags import extends
 
 _KEPT = "token__sentence__document__upload__keeps_tags"
@@ -89,30 +90,77 @@ class Score(NamedTuple):
 
 
 class Evidence:
-    """A project's text at one moment, on which to try rules and classes."""
+    """A project's text at one moment, on which to try rules and classes.
 
-    def __init__(self, project: Project) -> None:
-        self.project, self._copy = project, search.current(project)
-        self.stored, self.accepted = Words.stored(project, self._copy), accepted_tags(project.pk)
+    Of a large project it is a sample, but the members of classes come from all checked words.
+    """
+
+    def __init__(self, project: Project, *, for_page: bool = False) -> None:
+        self.project, self.accepted = project, accepted_tags(project.pk)
+        self._copy = search.at_once(project) if for_page else search.current(project)
+        self._words = sampling.PAGE_WORDS if for_page else sampling.JOB_WORDS
+        self.trusted, self.is_behind = Trusted(project, self._copy), self._copy.behind > 0
+
+    @cached_property
+    def _sample(self) -> sampling.Sample:
+        return sampling.sample(self._copy, self._words)
+
+    @property
+    def is_sample(self) -> bool:
+        return self._sample.even is not None
+
+    @cached_property
+    def stored(self) -> Words:
+        return Words.stored(self.project, self._sample.copy)
 
     @cached_property
     def classes(self) -> list[Members]:
-        return [Members(each, self.stored) for each in self.project.word_classes.filter(on=True)]
+        return [Members(each, self.trusted) for each in self.project.word_classes.filter(on=True)]
+
+    def _about(self, rows: QuerySet[Any, Any], slots: Bools) -> list[Any]:
+        """The project's rows, and in a sample not many more than those about these tokens."""
+        if not self.is_sample:
+            return list(rows.filter(project=self.project))
+        # The project is left out of the condition, or SQLite would go through all its rows.
+        return [
+            row for some in sampling.covering(self.stored.ids[slots]) for row in rows.filter(some)
+        ]
+
+    @cached_property
+    def _before_overruling(self) -> list[Said]:
+        said = Overruling.objects.values_list(
+            "token",
+            Coalesce("tag_before__successor", "tag_before"),
+            "lemma_before",
+            "tag_doubt_before",
+        )
+        return self._about(said, self.stored.ids > 0) if self.project.overrulings.exists() else []
 
     @cached_property
     def drafted(self) -> Words:
         """As tagging sees it: checked words as they are, and others as the model gave them."""
-        return self.stored.before_overruling(checked=False)
+        return self.stored.after(self._before_overruling, checked=False)
+
+    def _in_chunks(self, ids: Iterable[int]) -> Bools:
+        pieces = self._sample.copy.pieces
+        sizes = np.array([piece.stop - piece.start for piece in pieces.values()], int)
+        return np.repeat(np.isin(list(pieces), list(ids)), sizes)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How many of the project's words each slot stands for. A checked one is only itself."""
+        _, even, scale = self._sample
+        return np.where(self.stored.checked, 1, scale * (even is None or self._in_chunks(even)))
+
+    def count(self, slots: Ints) -> int:
+        return round(self.weights[slots].sum())
 
     @cached_property
     def taggable(self) -> Bools:
         """The unchecked words outside the files that keep another tagger's tags."""
-        chunks, pieces = (
-            set(taggable_chunks(self.project).values_list("pk", flat=True)),
-            self._copy.pieces,
-        )
-        sizes = np.array([piece.stop - piece.start for piece in pieces.values()], int)
-        return np.repeat(np.isin(list(pieces), list(chunks)), sizes) & ~self.stored.checked
+        chunks, even = taggable_chunks(self.project), self._sample.even
+        chunks = chunks if even is None else chunks.filter(pk__in=listed(even))
+        return self._in_chunks(chunks.values_list("pk", flat=True)) & ~self.stored.checked
 
     @cached_property
     def _blind(self) -> tuple[Words, Bools]:
@@ -122,21 +170,22 @@ class Evidence:
         text = text.saying(answers, answers * 0, [""] * len(answers), answers * 0)
         # Finding each decision's upload takes most of the time.
         kept = F(_KEPT) if self.project.uploads.filter(keeps_tags=True).exists() else Value(False)
-        decisions = self.project.decisions.annotate(stands=STANDING, kept=kept)
+        decisions = Decision.objects.annotate(stands=STANDING, kept=kept)
         rows = decisions.filter(created__gte=(crossed or self.project).created).values_list(
             "token",
             Coalesce("tag_before__successor", "tag_before", 0, output_field=IntegerField()),
             *("lemma_before", "doubt", "state_before", "stands", "kept"),
         )
-        said = [row[:4] for row in rows if row[4:] == (Token.State.MACHINE, True, False)]
-        text = text.after(said, checked=True).before_overruling(checked=True)
+        found = self._about(rows, text.checked)
+        said = [row[:4] for row in found if row[4:] == (Token.State.MACHINE, True, False)]
+        text = text.after(said, checked=True).after(self._before_overruling, checked=True)
         whole = np.zeros(len(text.ids), bool)
         if crossed:
-            found = crossed.rows(text.ids)
-            slots, found = np.flatnonzero(found >= 0), found[found >= 0]
-            doubts = np.rint((1 - crossed.tag_probabilities[found]) * CERTAIN).astype(int)
-            text = text.saying(slots, crossed.tags[found], crossed.lemmas[found].tolist(), doubts)
-            whole[slots] = crossed.whole[found]
+            own = crossed.rows(text.ids)
+            slots, own = np.flatnonzero(own >= 0), own[own >= 0]
+            doubts = np.rint((1 - crossed.chance_of(own, crossed.tags[own])) * CERTAIN).astype(int)
+            text = text.saying(slots, crossed.tags[own], crossed.lemmas[own].tolist(), doubts)
+            whole[slots] = crossed.whole[own]
         return text, whole
 
     @property
@@ -146,7 +195,8 @@ class Evidence:
     @cached_property
     def testable(self) -> Bools:
         return (
-            self.stored.trusted
+            self.stored.checked
+            & ~np.isin(self.stored.ids, self.trusted.left_out)
             & np.isin(self.stored.tags, list(self.accepted))
             & (self.blind.tags > 0)
         )
@@ -170,6 +220,11 @@ class Evidence:
 
     def preview(self, rule: Rule) -> Changes:
         return self._changes(rule, self.drafted, self.taggable)
+
+    def expected(self, score: Score, changes: Changes) -> tuple[float, float]:
+        """The unchecked tags of the whole project that a rule will fix and break."""
+        fixed, broken = score.expected(self.drafted.doubts[changes.slots])
+        return self._sample.scale * fixed, self._sample.scale * broken
 
     def objections(self, members: Members) -> tuple[int, int]:
         """How often a class would object rightly and wrongly to the model's tags on checked words.

@@ -16,6 +16,7 @@ from annotator.rules.rewriting import Changes
 from annotator.rules.scoring import Evidence, Score
 from annotator.rules.words import Words
 from annotator.tables import Column, Table
+from corpora.formats.memory import memo
 from corpora.models import Project, Token
 from corpora.tagset import label
 from taggers.arrays import Ints
@@ -189,7 +190,8 @@ class Outsider(NamedTuple):
 
 def outsiders(evidence: Evidence, of: Members, slots: Ints) -> Table:
     text = evidence.drafted
-    words = [folded(text.form_at(slot)) for slot in slots]
+    spelt = memo(lambda form: folded(text.spellings.words[form]))
+    words = list(map(spelt, text.forms[slots].tolist()))
     first = dict(zip(words[::-1], slots[::-1].tolist(), strict=True))
     return Table(
         "outsiders",

@@ -38,19 +38,20 @@ def word_classes(request: HttpRequest, project_id: int) -> HttpResponseBase:
     if not asked and ledger.totals(project.pk).words > MANY_WORDS:
         context["can_propose"] = True
     elif not request.headers.get("HX-Request"):  # The progress bar's reloads need no proposals.
-        context["proposed"] = tables.proposed(proposals.proposals(Evidence(project)))
+        context["proposed"] = tables.proposed(proposals.proposals(Evidence(project, for_page=True)))
     return render_tables(request, "rules/classes.html", context)
 
 
 def _class_preview(word_class: WordClass) -> dict[str, Any]:
-    evidence = Evidence(word_class.project)
-    members = Members(word_class, evidence.stored)
+    evidence = Evidence(word_class.project, for_page=True)
+    members = Members(word_class, evidence.trusted)
     slots, assessed = members.outsiders(evidence.drafted), proposals.assess(evidence, members)
     if members.problem:
         raise QueryError(members.problem)
     return {
-        "objected": len(slots),
-        "retagged": int(evidence.taggable[slots].sum()),
+        "evidence": evidence,
+        "objected": evidence.count(slots),
+        "retagged": evidence.count(slots[evidence.taggable[slots]]),
         "assessed": assessed,
         "outsiders": tables.outsiders(evidence, members, slots),
         "members": tables.members(members),
@@ -151,15 +152,16 @@ def answer_offer(request: HttpRequest, project_id: int, offer_id: int) -> HttpRe
 def _rule_preview(rule: Rule) -> dict[str, Any]:
     if scoring.awaits_crossing(rule.project):
         return {"waiting": True}
-    evidence = Evidence(rule.project)
+    evidence = Evidence(rule.project, for_page=True)
     try:
         score, changes = evidence.score(rule), evidence.preview(rule)
     except QueryError as error:
         return {"problem": str(error)}
     return tables.examples(evidence, score, changes) | {
         "score": score,
-        "changed": len(changes.slots),
-        "expected": score.expected(evidence.drafted.doubts[changes.slots]),
+        "evidence": evidence,
+        "changed": evidence.count(changes.slots),
+        "expected": evidence.expected(score, changes),
         "tested": int(evidence.testable.sum()),
     }
 

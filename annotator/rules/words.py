@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from django.db.models.functions import Coalesce
 
+from annotator.checks.standing import Standing
 from annotator.review.models import SpotCheck
 from corpora import search
 from corpora.models import Project, Token
@@ -19,6 +19,26 @@ from taggers.arrays import Bools, Ints, bounds_of
 _COLUMNS = ("id", "form", "lemma", "tag", "tag_doubt")
 # A token id, with the tag id, the lemma and the tag doubt that a machine gave it.
 Said = tuple[int, int, str, int]
+
+
+class Trusted:
+    """The checked words, without spot checks' answers and what a flag calls into question."""
+
+    def __init__(self, project: Project, copy: search.Copy) -> None:
+        self.project, self._copy, self.spellings = project, copy, copy.forms
+
+    @cached_property
+    def left_out(self) -> list[int]:
+        drawn = SpotCheck.objects.filter(project=self.project).values_list("token", flat=True)
+        return [*drawn, *self.project.flags.filter(open=True).values_list("token", flat=True)]
+
+    @cached_property
+    def analyses(self) -> tuple[Ints, Ints, Ints]:
+        """The distinct pairs of a tag and a form, and the count of each."""
+        ids, tags, forms = self._copy.picked(Standing.checked, "id", "tag", "form")
+        pairs = (tags.astype(np.int64) << 32 | forms)[~np.isin(ids, self.left_out)]
+        pairs, counts = np.unique(pairs, return_counts=True)
+        return pairs >> 32, pairs & 2**32 - 1, counts
 
 
 @dataclass(frozen=True)
@@ -85,29 +105,6 @@ class Words:
         slots = self.slots(ids)
         slots[self.checked[slots] != checked] = -1
         return self.saying(slots, np.array(tags), lemmas, np.array(doubts))
-
-    def before_overruling(self, *, checked: bool) -> "Words":
-        said = self.project.overrulings.values_list(
-            "token",
-            Coalesce("tag_before__successor", "tag_before"),
-            "lemma_before",
-            "tag_doubt_before",
-        )
-        return self.after(list(said), checked=checked)
-
-    @cached_property
-    def trusted(self) -> Bools:
-        """Checked, and neither a spot check's answer nor called into question by a flag."""
-        drawn = SpotCheck.objects.filter(project=self.project).values_list("token", flat=True)
-        flagged = self.project.flags.filter(open=True).values_list("token", flat=True)
-        return self.checked & ~np.isin(self.ids, [*drawn, *flagged])
-
-    @cached_property
-    def trusted_analyses(self) -> tuple[Ints, Ints, Ints]:
-        """The distinct pairs of a tag and a form on trusted tokens, and the count of each."""
-        pairs = self.tags[self.trusted].astype(np.int64) << 32 | self.forms[self.trusted]
-        pairs, counts = np.unique(pairs, return_counts=True)
-        return pairs >> 32, pairs & 2**32 - 1, counts
 
     def targets(self, pattern: str) -> Ints:
         """The slots that a pattern of the search language picks. Raises QueryError."""

@@ -2,7 +2,7 @@
 
 from corpora.search.attributes import among
 from corpora.search.columns import Copy
-from corpora.search.keeping import at_once, current, refresh, tend
+from corpora.search.keeping import at_once, catching_up, current, refresh, tend
 from corpora.search.patterns import QueryError
 from corpora.search.results import Hit, Order, Results, search
 from corpora.search.tag_conditions import following, tag_problem
@@ -16,6 +16,7 @@ __all__ = [
     "Results",
     "among",
     "at_once",
+    "catching_up",
     "current",
     "following",
     "literal",

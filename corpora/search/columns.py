@@ -4,7 +4,7 @@ After each sentence comes one slot that is no word, so that no match can run int
 """
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -73,6 +73,8 @@ class Block:
             held[name] = runs[0] if len(runs) == 1 else np.concatenate(runs)
         return held[name]
 
+    __call__ = __getitem__  # So it can stand wherever a function gives columns.
+
     def holding(self) -> "Block":
         """A short-lived twin that puts each column together only once."""
         twin = copy.copy(self)
@@ -130,9 +132,22 @@ class Copy:
         """For all slots. Block by block is several times as quick as on whole columns."""
         return np.concatenate([np.empty(0, bool), *map(test, self.blocks)])
 
+    def each(self) -> Iterator[tuple[int, Block]]:
+        """The blocks with their first slots, for work whose memory must not grow with the text."""
+        return zip(self.starts.tolist(), map(Block.holding, self.blocks), strict=False)
+
+    def picked(self, test: Callable[[Block], Bools], *names: str) -> list[Ints]:
+        """These columns, of the slots that pass."""
+        parts = [[np.empty(0, COLUMNS[name])] for name in names]
+        for _, block in self.each():
+            if len(slots := np.flatnonzero(test(block))):
+                for name, part in zip(names, parts, strict=True):
+                    part.append(block[name].take(slots))
+        return list(map(np.concatenate, parts))
+
     def at(self, name: str, slots: Ints) -> Ints:
         """`column(name)[slots]`, without putting the column together."""
-        order, values = np.argsort(slots, kind="stable"), np.empty(len(slots), COLUMNS[name])
+        order, values = np.argsort(slots, kind="stable"), np.zeros(len(slots), COLUMNS[name])
         cuts = np.searchsorted(slots[order], self.starts)
         for block, start, first, last in zip(
             self.blocks, self.starts, cuts, cuts[1:], strict=False

@@ -5,6 +5,7 @@ so they may be old, missing or from before a restore.
 """
 
 import logging
+import math
 import shutil
 import threading
 import time
@@ -198,15 +199,24 @@ def refresh(project: Project) -> None:
             keeper.save()
 
 
-def _advance(project: Project) -> bool:
+def _advance(project: Project) -> int:
+    """Tells how many chunks are left."""
     keeper = _keeper(_folder(project))
     with keeper.lock, _failure_logged(project):
         keeper.update(project.pk, CHUNKS_A_TICK)
         behind = keeper.copy.behind
         if keeper.is_worth_saving():
             keeper.save()
-        return behind > 0
-    return False
+        return behind
+    return 0
+
+
+def catching_up(project: Project) -> Iterator[None]:
+    """Does most of what `current` would, with pauses. It stops if writers outrun it."""
+    left = math.inf
+    while 0 < (behind := _advance(project)) < left:
+        left = behind
+        yield
 
 
 def tend() -> bool:

@@ -1,5 +1,6 @@
 """Running a query, and putting its hits in order."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -12,7 +13,7 @@ from corpora.search.attributes import Attributes
 from corpora.search.columns import Block, Copy
 from corpora.search.matching import Matches
 from corpora.search.patterns import Query, QueryError
-from taggers.arrays import Ints, bounds_of
+from taggers.arrays import Ints, bounds_of, distinct
 
 Order = Literal["text", "left", "right", "doubt"]
 
@@ -77,6 +78,11 @@ class Results:
         pairs = zip(self._copy.blocks, self._matches, strict=True)
         values = [block[column].take(found.targets) for block, found in pairs]
         return np.concatenate([np.empty(0, int), *values])
+
+    def targets_by_block(self) -> Iterator[tuple[Block, Ints]]:
+        """The blocks that have hits, with the distinct slots of their targets."""
+        pairs = zip(self._copy.blocks, self._matches, strict=True)
+        return ((block, distinct(found.targets)) for block, found in pairs if len(found.targets))
 
     def target_slots(self) -> Ints:
         pairs = zip(self._copy.starts, self._matches, strict=False)

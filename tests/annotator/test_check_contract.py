@@ -1,5 +1,7 @@
 """What every check must do. A new one needs an example here."""
 
+from dataclasses import replace
+
 import pytest
 
 from annotator.checks import known
@@ -12,7 +14,9 @@ from annotator.checks.schedule import check_now
 from annotator.reports.complaints import Reported
 from annotator.reports.relations import Improbable
 from annotator.rules.checks import ClosedClasses, Numerals
+from corpora import storing
 from corpora.models import Token
+from corpora.search import columns
 from tests.annotator import test_blacklist, test_consistency, test_reports, test_word_classes
 from tests.building import url, work
 
@@ -66,6 +70,17 @@ def test_it_describes_itself_and_is_silent_on_an_empty_project(project, check):
     assert check.about.endswith(".")
     assert check.page is None or url(check.page, project)
     assert list(check.objections(Scan(project))) == []
+
+
+@every_check
+def test_it_finds_the_same_block_by_block_and_takes_no_whole_column(project, check, monkeypatch):
+    monkeypatch.setattr(storing, "CHUNK_WORDS", 1)
+    EXAMPLES[type(check)](project)
+    at_once, scan = list(check.objections(Scan(project))), Scan(project)
+    monkeypatch.setattr(columns, "BLOCK_SLOTS", 1)
+    scan.copy = replace(scan.copy)
+    del scan.column
+    assert list(check.objections(scan)) == at_once != []
 
 
 @every_check

@@ -75,7 +75,7 @@ def effect(report, name, s, before):
 
 def _complete(s, word_class):
     """As a lexicon would that has every word of the class."""
-    tag_ids = Members(word_class, Evidence(s.project).stored).tag_ids
+    tag_ids = Members(word_class, Evidence(s.project).trusted).tag_ids
     words = s.tokens.values_list("pk", "form")
     members = {folded(form) for pk, form in words if s.truth[pk][0] in tag_ids}
     actions.list_words(word_class, members, members=True)

@@ -84,7 +84,9 @@ def relations(report, name, scripted, tuning):
     }
     scan = Scan(project)
     found = _objected(Improbable, scan)
-    low = {pk for pk, _ in rows} - set(scan.column("id")[Standing(scan).queued].tolist())
+    low = {pk for pk, _ in rows} - set(
+        scan.column("id")[Standing(scan).queued(scan.column)].tolist()
+    )
     _note(report, f"{name} relations", found, wrong)
     _note(report, f"{name} relations, below the threshold", found & low, wrong & low)
     report.note(f"{name} below the threshold: wrong, %", 100 * len(wrong & low) / len(low), ".1f")
@@ -98,7 +100,7 @@ def slips(report, name, scripted):
     ask(scripted.project)
     work("cross")
     scan = Scan(scripted.project)
-    checked = set(scan.column("id")[Standing(scan).checked].tolist())
+    checked = set(scan.column("id")[Standing.checked(scan.column)].tolist())
     varying, disputed = _objected(Inconsistent, scan) & checked, _objected(Disputed, scan)
     report.note(f"{name} slips", len(slipped), ",")
     for label, found in (
