@@ -37,6 +37,8 @@ usage: tagsift COMMAND [--help]
 """
 # Neither start-up nor a batch of `tag` makes many cycles among this many new objects.
 _OBJECTS_A_COLLECTION = 200_000
+# More than an export holds at a time. At the default, a fifth of its time goes on collecting.
+_OBJECTS_A_REQUEST = 20_000
 _M_ARENA_MAX = -8  # Of glibc's malloc.h.
 
 
@@ -65,6 +67,7 @@ def _run_in_application(command: str) -> None:
         gc.disable()  # What start-up makes stays for good, so searching it is wasted.
         django.setup()  # Here, as Django would hide a fault in the settings behind another.
         gc.freeze()
+        gc.set_threshold(_OBJECTS_A_REQUEST)
         gc.enable()
         with ExitStack() as stack:
             if command == "migrate" and not {"-h", "--help"} & set(sys.argv):

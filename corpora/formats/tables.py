@@ -1,5 +1,6 @@
 """Rows of cells in text or in a workbook, whatever the columns mean."""
 
+import codecs
 import csv
 import io
 import re
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 
 from corpora.formats import archive, decoding
 from corpora.formats.base import Choice, Data, Feature, FormatError, Settings, chosen, later
-from corpora.formats.memory import utf8
+from corpora.formats.memory import memo, utf8
 
 Cells = list[str]
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
@@ -31,6 +32,20 @@ class Row(NamedTuple):
     source: int | None
     cells: Cells
 
+    def each(self) -> Iterator["Row"]:
+        yield self
+
+
+class Rows(NamedTuple):
+    """For speed, rows in a row that stay in their places. The last is not empty."""
+
+    source: int  # of the first
+    old: list[Cells]
+    changed: dict[int, Cells]  # by place among these
+
+    def each(self) -> Iterator[Row]:
+        return (Row(self.source + i, self.changed.get(i, old)) for i, old in enumerate(self.old))
+
 
 class Table(ABC):
     drops_empty_cells = False  # A row's length says nothing.
@@ -43,7 +58,7 @@ class Table(ABC):
         """All of them, the empty ones too. They may differ in length."""
 
     @abstractmethod
-    def write(self, new: Iterable[Row]) -> Iterable[bytes]:
+    def write(self, rows: Iterable[Row | Rows]) -> Iterable[bytes]:
         """The file with other rows, in the same order. Cells that are equal keep their bytes."""
 
     def line(self, row: int) -> int:
@@ -84,31 +99,39 @@ class Tabbed(decoding.Text, Table):
     def _records(self) -> Iterator[str]:
         return decoding.lines(self.blocks())
 
+    def _cells(self, record: str) -> Cells:
+        return record.rstrip("\r\n").split("\t")
+
     def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
         """`record` is how the `old` cells were written."""
         return "\t".join(cells)
 
-    def _written(self, new: Iterable[Row]) -> Iterator[str]:
+    def _written(self, new: Iterable[Row | Rows]) -> Iterator[str]:
         usual = decoding.ending_of(next(self._records())) or "\n"
-        olds = enumerate(zip(self._records(), self.rows(), strict=True))
-        held, record, index = "", "", -1
-        for source, cells in new:
+        records, spelled = self._records(), self._spelled
+        held, last, passed = "", "", 0
+        for rows in new:
             yield held
-            if source is None:
-                held = self._spelled(cells, [], "") + usual
+            if isinstance(rows, Row) and rows.source is None:
+                held = spelled(rows.cells, [], "") + usual
                 continue
-            while index < source:
-                index, (record, old) = next(olds)
-            held = record
-            if cells != old or record[-1] not in "\r\n":
-                text = record.rstrip("\r\n")
-                text = text if cells == old else self._spelled(cells, old, text)
-                held = text + (decoding.ending_of(record) or usual)
-        last = deque(chain([record], (left for _, (left, _) in olds)), maxlen=1)[0]
+            size, first = 1 if isinstance(rows, Row) else len(rows.old), (rows.source or 0) - passed
+            own, passed = list(islice(records, first, first + size)), passed + first + size
+            if not decoding.ending_of(last := own[-1]):
+                own[-1] += usual
+            olds, changed = (
+                ([self._cells(last)], {0: rows.cells}) if isinstance(rows, Row) else rows[1:]
+            )
+            for i, cells in changed.items():
+                if cells != olds[i]:
+                    text = own[i].rstrip("\r\n")
+                    own[i] = spelled(cells, olds[i], text) + own[i][len(text) :]
+            held = "".join(own)
+        last = deque(chain([last], records), maxlen=1)[0]
         yield held if decoding.ending_of(last) else held.rstrip("\r\n")
 
-    def write(self, new: Iterable[Row]) -> Iterator[bytes]:
-        return self.encode(self._written(new))
+    def write(self, rows: Iterable[Row | Rows]) -> Iterator[bytes]:
+        return self.encode(self._written(rows))
 
 
 def spaced_cells(line: str) -> Cells:
@@ -116,7 +139,9 @@ def spaced_cells(line: str) -> Cells:
         return (
             [line.rstrip("\r\n")] if line.rstrip().endswith(">") or line[0] == "%" else line.split()
         )
-    return [cell for cell in line.strip().split("\t") if cell] if "\t" in line else line.split()
+    if "\t" not in line:
+        return line.split()
+    return cells if all(cells := line.strip().split("\t")) else [*filter(None, cells)]
 
 
 class Spaced(Tabbed):
@@ -125,7 +150,12 @@ class Spaced(Tabbed):
     def rows(self) -> Iterator[Cells]:
         return map(spaced_cells, decoding.lines(self.blocks()))
 
+    def _cells(self, record: str) -> Cells:
+        return spaced_cells(record)
+
     def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
+        if "\t" in record and "\t\t" not in record and all(cells):
+            return "\t".join(cells)
         gaps = re.findall(r"\t+" if "\t" in record else r"\s+", record.strip())
         if not gaps or ("\t" not in record and any(" " in cell for cell in cells)):
             gaps = ["\t"]
@@ -136,6 +166,12 @@ class Spaced(Tabbed):
 
 def _as_text(cell: str) -> str:
     return "'" + cell if _FORMULA.match(cell) else cell
+
+
+@memo
+def _csv_cell(cell: str) -> str:
+    csv.writer(text := io.StringIO()).writerow([_as_text(cell), ""])
+    return text.getvalue().removesuffix(",\r\n")
 
 
 def _from_text(cell: str) -> str:
@@ -168,6 +204,7 @@ class Quoted(Tabbed):
         self._name = chosen(settings, "delimiter", self._OPTIONS, lambda: likely_delimiter(start))
         self._delimiter = DELIMITERS[self._name]
         self._cell = re.compile(r'{0}( *"(?:[^"]|"")*"|[^{0}]*)'.format(re.escape(self._delimiter)))
+        self._needs_care = re.compile(rf"[\"\n\r]|{re.escape(self._delimiter)}'*[=+\-@]").search
 
     def choices(self) -> list[Choice]:
         own = Choice("delimiter", "Between columns", self._name, self._OPTIONS)
@@ -208,13 +245,23 @@ class Quoted(Tabbed):
         return next(islice(self.numbered(), row, None))[0]
 
     def _records(self) -> Iterator[str]:
-        lines, behind = tee(super()._records())
-        reader, passed = self._reader(lines), 0
-        for _ in reader:
-            yield "".join(islice(behind, reader.line_num - passed))
-            passed = reader.line_num
+        lines = super()._records()
+        for line in lines:
+            if '"' in line:  # A quoted cell may go on in the next line.
+                ahead, behind = tee(chain([line], lines))
+                next(reader := self._reader(ahead))
+                yield "".join(islice(behind, reader.line_num))
+            else:
+                yield line
+
+    def _cells(self, record: str) -> Cells:
+        return [*map(_from_text, next(self._reader(decoding.lines([record])), []))]
 
     def _spelled(self, cells: Cells, old: Cells, record: str) -> str:
+        between, plain = self._delimiter, self._delimiter.join(cells)
+        is_plain = plain.count(between) == len(cells) - 1 and not self._needs_care(between + plain)
+        if is_plain and record == between.join(old):
+            return plain
         written = self._cell.findall(self._delimiter + record)
         spelled = []
         for index, cell in enumerate(cells):
@@ -246,13 +293,9 @@ def open_table(name: str, data: bytes, settings: Settings | None = None) -> Tabl
 
 def csv_pieces(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
     """CSV that a spreadsheet opens as UTF-8, and in which no cell is a formula."""
-    rows, mark = iter(rows), "\ufeff"
-    for first in rows:
-        piece = io.StringIO()
-        batch = chain([first], islice(rows, _BATCH_ROWS))
-        csv.writer(piece).writerows(map(_as_text, row) for row in batch)
-        yield (mark + piece.getvalue()).encode()
-        mark = ""
+    lines = ((",".join(map(_csv_cell, row)) or '""' * bool(row)) + "\r\n" for row in rows)
+    pieces = utf8(lines)
+    return chain((codecs.BOM_UTF8 + first for first in islice(pieces, 1)), pieces)
 
 
 def tsv_pieces(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:

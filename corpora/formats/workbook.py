@@ -16,7 +16,7 @@ from openpyxl.utils import get_column_letter
 
 from corpora.formats import archive
 from corpora.formats.base import Choice, Content, Data, Feature, FormatError, Settings, chosen
-from corpora.formats.tables import SAMPLE_ROWS, Cells, Row, Table
+from corpora.formats.tables import SAMPLE_ROWS, Cells, Row, Rows, Table
 from corpora.formats.worksheets import MAX_ROWS, Spoiled, Worksheets, check_rows
 
 # A full sheet of ten columns unpacks to about this.
@@ -132,8 +132,8 @@ class Workbook(Table):
         drawn = any(name.startswith("xl/drawings/drawing") for name in self._members)
         return [Feature.DRAWINGS] if drawn else []
 
-    def write(self, new: Iterable[Row]) -> list[bytes]:
-        old, new = list(self.rows()), list(new)
+    def write(self, rows: Iterable[Row | Rows]) -> list[bytes]:
+        old, new = list(self.rows()), [row for some in rows for row in some.each()]
         if new == list(enumerate(old)):
             return [self._data]
         check_rows(len(new))

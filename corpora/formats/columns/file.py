@@ -14,8 +14,9 @@ from corpora.formats.columns.plan import Plan
 from corpora.formats.columns.reading import Words
 from corpora.formats.columns.structure import Structure
 from corpora.formats.columns.writing import Writer
+from corpora.formats.memory import Again
 from corpora.formats.runs import stretches
-from corpora.formats.tables import SAMPLE_ROWS, Row, Table
+from corpora.formats.tables import SAMPLE_ROWS, Row, Rows, Table
 from taggers.tokeniser import Tokeniser
 
 
@@ -63,8 +64,8 @@ class Columns(File):
     def _first_locator(self, part: Part) -> int:
         return part.words.place.word * self._layout.locators_a_word
 
-    def _rows(self, passages: Passages) -> Iterator[Row]:
-        plan = Plan(self._layout, self._each_part(), passages)
+    def _rows(self, passages: Passages) -> Iterator[Row | Rows]:
+        plan = Plan(self._layout, Again(self._each_part), passages)
         for parts, own in stretches(self._each_part(), self._first_locator, passages):
             yield from Writer(plan, merged(parts)).rows(own)
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property, partial
 from itertools import compress, count, filterfalse, islice, pairwise, repeat
 from operator import itemgetter
@@ -28,6 +28,12 @@ _REQUIRED = ("form", "lemma", "upos", "xpos")
 _UNREAD = ("head", "relation", "state", "doubt", "analyses")
 _IDS = ("sentence", "paragraph", "document")
 _STARTS_MARK = frozenset(["", " ", "<", "#", "%"])
+
+
+@cache
+def _marks_alone(is_list: bool) -> Callable[[str], Mark | None]:
+    """For the rows of one cell that recur all through a file. Comments take the long way."""
+    return memo(lambda cell: None if (m := markup.mark_of([cell], is_list)) is COMMENT else m)
 
 
 class Place(NamedTuple):
@@ -73,6 +79,7 @@ class Words:
         self._tags: list[str | None] = []
         self._join = memo(partial(tag_of, cleaner(layout)))
         self._required = max(places[role] for role in _REQUIRED if role in places) + 1
+        self._marks_alone = _marks_alone(self._required == 1)
         self._clean, source = cleaner(layout), iter(rows)
         first = 0 if layout.header_row is None or place.row else layout.header_row + 1
         above = list(islice(source, first))
@@ -125,7 +132,8 @@ class Words:
         ]
         is_word = [True] * len(batch)
         for i in doubtful:
-            if mark := self._mark(batch[i], first + i):
+            alone = self._marks_alone(batch[i][0]) if len(batch[i]) == 1 else None
+            if mark := alone or self._mark(batch[i], first + i):
                 self.marks[first + i], is_word[i] = mark, False
             else:
                 batch[i] = batch[i] + [""] * (width - len(batch[i]))

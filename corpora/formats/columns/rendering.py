@@ -28,7 +28,7 @@ def _column(passage: Passage, role: str) -> Iterable[str]:
         cells = [remark.cells()[role == "doubt"] for remark in passage.remarks or ()]
         return cells or repeat("", len(passage.forms))
     if role == "space_after":
-        return ("yes" if space else "no" for space in passage.spaces)
+        return map(("no", "yes").__getitem__, passage.spaces)
     if role == "tag":
         return map(one_field, passage.tags)
     return passage.forms if role == "form" else map(_lemma, passage.lemmas)
@@ -38,7 +38,7 @@ def _rows(passage: Passage, roles: Sequence[str]) -> Iterator[Cells]:
     return map(list, zip(*(_column(passage, role) for role in roles), strict=True))
 
 
-def _table(passages: Passages, name: str, *, gaps: bool = False) -> Iterator[Cells]:
+def _table(passages: Passages, name: str, *, gaps: bool = False) -> Iterator[Sequence[str]]:
     """Every row says where it belongs, so that the table can be filtered and sorted."""
     needs = Needs(passages)
     roles = ["form", *sorted(needs.roles, key=lambda role: role != "lemma")]
@@ -53,7 +53,8 @@ def _table(passages: Passages, name: str, *, gaps: bool = False) -> Iterator[Cel
             metadata = [one_line(passage.metadata.get(key, "")) for key in keys]
         paragraph += starts or passage.starts_paragraph
         where = [str(paragraph) if place == "paragraph" else document for place in places]
-        yield from ([str(number), *row, *where, *metadata] for row in _rows(passage, roles))
+        columns = [_column(passage, role) for role in roles]
+        yield from zip(repeat(str(number)), *columns, *map(repeat, where + metadata), strict=False)
         yield from [[]] * gaps
 
 

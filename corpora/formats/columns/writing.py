@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise, repeat
 
 from corpora.formats import trees
@@ -11,14 +12,16 @@ from corpora.formats.columns.layout import FROG, TREETAGGER, VERTICAL
 from corpora.formats.columns.parts import Part
 from corpora.formats.columns.plan import Plan
 from corpora.formats.columns.roles import TAG_ROLES
+from corpora.formats.columns.structure import Structure
 from corpora.formats.columns.values import cleaner
 from corpora.formats.memory import memo
 from corpora.formats.runs import Run, Word, fresh, merged, runs, stretches
-from corpora.formats.tables import Cells, Row
+from corpora.formats.tables import Cells, Row, Rows
 from corpora.formats.tag_fields import one_field, same_field
 from taggers.tags import fields
 
 _one_line = memo(one_line)
+_escaped = memo(lambda value: markup.escaped(one_line(value)))
 _SHARED = ("sentence", "paragraph", "document", "metadata")
 
 
@@ -26,17 +29,26 @@ class Writer:
     """Of one part. Rows and words are counted from its first, except in what `rows` gives."""
 
     def __init__(self, plan: Plan, part: Part) -> None:
-        self._plan, self._part, self._places, self._width = plan, part, plan.places, plan.width
+        self._plan, self._part, self._places = plan, part, plan.places
         self._words, self._rows, self._bounds, _ = part
-        self._layout, self._structure = part.words.layout, plan.structure(part.words)
+        self._layout = part.words.layout
         self._clean, self._starts = cleaner(self._layout), set(part.bounds)
         self._spaces = part.words.spaces()
+        self._new_tag_cells = memo(self._tag_cells)
+        self._cell = _escaped if self._layout.preset == VERTICAL else _one_line
+
+    @cached_property
+    def _structure(self) -> Structure:
+        return self._plan.structure(self._words)
+
+    @property
+    def _width(self) -> int:
+        return self._plan.whole.width
 
     def _put(self, cells: Cells, role: str, value: str) -> None:
         if (column := self._places.get(role)) is not None:
             cells += [""] * (column + 1 - len(cells))
-            value = _one_line(value)
-            cells[column] = markup.escaped(value) if self._layout.preset == VERTICAL else value
+            cells[column] = self._cell(value)
 
     def _get(self, cells: Cells, role: str) -> str:
         column = self._places.get(role, len(cells))
@@ -107,7 +119,11 @@ class Writer:
         for cells, word in zip(rows, words, strict=True):
             old = self._get(cells, "sentence")
             if not word.position:
-                name = old if old and old not in used else fresh(old or name or "1", self._plan.ids)
+                name = (
+                    old
+                    if old and old not in used
+                    else fresh(old or name or "1", self._plan.whole.ids)
+                )
                 used.add(name)
             if old != name and (old or not word.position):
                 self._put(cells, "sentence", name)
@@ -164,23 +180,48 @@ class Writer:
             and (passages[0].spaces == self._spaces[own] or not self._structure.has_glue)
         )
 
-    def _intact_rows(self, passage: Passage, dropped: set[int]) -> Iterator[Row]:
+    def _tag_cells(self, change: tuple[str | None, str | None]) -> list[tuple[int, str]]:
+        """What `_annotate` puts in which column, for a word's old and new tag."""
+        olds, news = (fields(tag or "\t\t") for tag in change)
+        return [
+            (self._places[role], self._cell(new))
+            for role, old, new in zip(TAG_ROLES, olds, news, strict=False)
+            if new and role in self._places and not same_field(old, new)
+        ]
+
+    def _intact_rows(self, passage: Passage) -> Rows:
         """What `_stretch` and `_run_rows` would give, but quicker."""
-        words, done = self._words, self._structure.gap(passage.locators[0]).start
+        words, own = self._words, slice(passage.locators[0], passage.locators[-1] + 1)
+        first, places = words.rows[own.start - 1] + 1 if own.start else 0, words.rows[own]
+        rows = Rows(first, self._rows[first : places[-1] + 1], {})
+        tags, lemmas = words.tags[own], words.lemmas[own]
         is_plain = not self._plan.added and not passage.remarks
-        remarks = passage.remarks or repeat(None)
-        new = zip(passage.locators, passage.tags, passage.lemmas, remarks, strict=False)
-        for word, tag, lemma, remark in new:
-            if (row := words.rows[word]) != done:
-                yield from self._gap(word, dropped)
-            cells, done = self._rows[row], row + 1
-            if not (is_plain and tag == words.tags[word] and lemma == words.lemmas[word]):
-                cells = self._annotate(cells.copy(), tag, lemma, remark)
-            yield Row(row, cells)
+        if is_plain and (tags, lemmas) == (passage.tags, passage.lemmas):
+            return rows
+        width = self._width + len(self._plan.added) if self._plan.added else 0
+        is_simple = not passage.remarks and "analyses" not in self._places
+        last_column, lemma_column = max(self._places.values()), self._places.get("lemma")
+        new = passage.tags, passage.lemmas, passage.remarks or repeat(None)
+        for row, old_tag, old_lemma, tag, lemma, remark in zip(
+            places, tags, lemmas, *new, strict=False
+        ):
+            if is_plain and tag == old_tag and lemma == old_lemma:
+                continue
+            cells = self._rows[row]
+            cells = rows.changed[row - first] = cells + [""] * (width - len(cells))
+            if not is_simple or len(cells) <= last_column:
+                self._annotate(cells, tag, lemma, remark)
+                continue
+            for column, value in self._new_tag_cells((old_tag, tag)):
+                cells[column] = value
+            if lemma and lemma_column is not None and self._clean(cells[lemma_column]) != lemma:
+                cells[lemma_column] = self._cell(lemma)
+        return rows
 
     def _own(self, passage: Passage) -> Passage:
         words, scale = self._words, self._layout.locators_a_word
-        own = replace(passage, locators=[x - scale * words.place.word for x in passage.locators])
+        before = scale * words.place.word
+        own = replace(passage, locators=[locator - before for locator in passage.locators])
         if self._layout.preset == FROG:
             return frog.collapsed(own, words.forms, words.tags, words.lemmas)
         return own
@@ -189,26 +230,31 @@ class Writer:
         before, scale = self._words.place.word, self._layout.locators_a_word
         return self._plan.needs.is_deleted(scale * (before + first), scale * (before + last))
 
-    def rows(self, passages: list[Passage]) -> Iterator[Row]:
+    def rows(self, passages: list[Passage]) -> Iterator[Row | Rows]:
         above, added = self._words.place.row, self._plan.added
         header_row = None if above else self._layout.header_row
         dropped: set[int] = set()
         if self._plan.needs.deletes:
             first_row = 0 if header_row is None else header_row + 1
             dropped = self._structure.dropped(self._is_deleted, first_row)
-        for source, cells in self._body(list(map(self._own, passages)), dropped):
-            if added and source == header_row is not None and self._layout.header:
-                cells = cells + [""] * (self._width - len(cells)) + added
-            yield Row(None if source is None else above + source, cells)
+        for rows in self._body(list(map(self._own, passages)), dropped):
+            if isinstance(rows, Rows) and not dropped and (above or rows.source):
+                yield Rows(above + rows.source, *rows[1:])
+                continue
+            for source, cells in rows.each():
+                if added and source == header_row is not None and self._layout.header:
+                    cells = cells + [""] * (self._width - len(cells)) + added
+                if source not in dropped:
+                    yield Row(None if source is None else above + source, cells)
 
-    def _body(self, passages: list[Passage], dropped: set[int]) -> Iterator[Row]:
+    def _body(self, passages: list[Passage], dropped: set[int]) -> Iterator[Row | Rows]:
         bounds = self._bounds
         for old, new in stretches(range(len(bounds) - 1), bounds.__getitem__, passages):
             if new[0].deleted:
                 for word in range(bounds[old[0]], bounds[old[-1] + 1]):
                     yield from self._gap(word, dropped)
             elif self._is_intact(old, new):
-                yield from self._intact_rows(new[0], dropped)
+                yield self._intact_rows(new[0])
             else:
                 space = None
                 for run, group in self._stretch(range(old[0], old[-1] + 1), new):

@@ -9,7 +9,7 @@ from corpora.formats.folia.annotation import CHILDREN, LEMMA, Reader
 from corpora.formats.folia.declarations import Declarations, Declarer
 from corpora.formats.folia.features import Features, pairs
 from corpora.formats.xml import tags
-from corpora.formats.xml.alignment import Token
+from corpora.formats.xml.alignment import Token, new_words
 from corpora.formats.xml.layout import Word
 from corpora.formats.xml.markup import Attributes, escape
 from corpora.formats.xml.patches import Patches
@@ -36,7 +36,7 @@ class Annotator:
         self._spelt = Spelling(reader.columns[XPOS])
         self._describe = [Features(self._tree, reader.column(column)) for column in (UPOS, XPOS)]
         self._steps, self._new_tag = cache(self._steps_between), cache(self._tag_elements)
-        self._insides = cache(self._head_and_feats)
+        self._insides, self.new_words = cache(self._head_and_feats), new_words(self.word)
 
     def _placed(self, filled: list[bool]) -> list[str]:
         """The set of each column, with Tagsift's own for those that the file lacks."""

@@ -7,7 +7,6 @@ from corpora.formats.folia.annotating import Annotator
 from corpora.formats.folia.annotation import Reader
 from corpora.formats.folia.declarations import DOCUMENTS, Declarations
 from corpora.formats.memory import spooled, utf8
-from corpora.formats.xml.alignment import Token, tokens_of
 from corpora.formats.xml.markup import DECLARATION, Attributes, as_id, escape
 from corpora.formats.xml.outline import Group, documents, paragraphs, survey
 from corpora.formats.xml.patches import Patches
@@ -30,8 +29,7 @@ def _meta(patches: Patches, metadata: Mapping[str, str]) -> list[str]:
 
 
 def _sentence(annotator: Annotator, passage: Passage, name: str) -> str:
-    tokens: list[Token] = tokens_of(passage)
-    words = [annotator.word(token, f"{name}.w.{n}") for n, token in enumerate(tokens, 1)]
+    words = annotator.new_words(passage, f"{name}.w.")
     attributes = {"xml:id": name, **annotator.declarer.attributes("s")}
     return annotator.patches.nested("s", attributes, [annotator.text(passage.text()), *words])
 

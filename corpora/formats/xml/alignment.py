@@ -2,13 +2,18 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from corpora.formats.base import Passage, Remark
+from corpora.formats.memory import memo
 from corpora.formats.xml.layout import NONE, Layout, Marked, Word, guessed_starts
 from corpora.formats.xml.runs import Run
 from taggers.tokeniser import Tokeniser
+
+NewWords = Callable[[Passage, str], list[str]]
+_SOME_ID = "ID"
 
 
 class Token(NamedTuple):
@@ -47,6 +52,27 @@ def tokens_of(passage: Passage) -> list[Token]:
         whole = Token(form, None, None, parts[-1].space, None, not start, first.locator, parts)
         tokens[start:end] = [whole]
     return tokens
+
+
+def new_words(markup: Callable[[Token, str], str]) -> NewWords:
+    """Gives a passage's elements, whose ids are numbered after a prefix.
+
+    `markup` makes a token's element with an id, before any other attribute. That is slow, so it
+    is done once for words that are alike.
+    """
+
+    def around_id(token: Token) -> list[str]:
+        return markup(token, _SOME_ID).split(_SOME_ID, 1)
+
+    known = memo(lambda word: around_id(Token._make((*word, False, 0, ()))))
+
+    def elements(passage: Passage, prefix: str) -> list[str]:
+        columns = passage.forms, passage.tags, passage.lemmas, passage.spaces
+        alike = map(known, zip(*columns, passage.remarks or repeat(None), strict=False))
+        parts = map(around_id, tokens_of(passage)) if passage.multiwords else alike
+        return [f"{before}{prefix}{n}{after}" for n, (before, after) in enumerate(parts, 1)]
+
+    return elements
 
 
 def words_in(tokens: Iterable[Token]) -> Iterator[Token]:
