@@ -77,7 +77,8 @@ def _first_hits(scan: Scan, entry: Entry) -> Ints:
         best = np.hstack([best, [ranks, block["id"][slots]]])
         if best.shape[1] > 2 * most:
             best = best[:, np.lexsort(best[::-1])[:most]]
-    return best[1, np.lexsort(best[::-1])[:most]]
+    ids: Ints = best[1, np.lexsort(best[::-1])[:most]]
+    return ids
 
 
 class Blacklisted(LongCheck):

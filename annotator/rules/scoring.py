@@ -153,7 +153,7 @@ class Evidence:
         return np.where(self.stored.checked, 1, scale * (even is None or self._in_chunks(even)))
 
     def count(self, slots: Ints) -> int:
-        return round(self.weights[slots].sum())
+        return round(float(self.weights[slots].sum()))
 
     @cached_property
     def taggable(self) -> Bools:
