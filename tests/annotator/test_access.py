@@ -211,7 +211,7 @@ def test_each_route_is_open_to_its_role_and_no_lower(project, ids):
 
     for name in (name for name, least in LEAST.items() if least != "anonymous"):
         with transaction.atomic():
-            if name in ("download-release", "api:archive"):
+            if name in ("download-release", "delete-release", "api:archive"):
                 released(judged(frozen(project), users["manager"]))
             elif "audit" in name:
                 put_to_audit(project, [])

@@ -211,7 +211,6 @@ def test_next_steps_are_ranked(project, text, alice, bob, manager):
     project.memberships.exclude(user=alice.user).delete()
     assert to_do(project) == [
         "See to 1 job that stopped",
-        "Add a corrector",
         "Give “X” its people",
         "Adjudicate 1 disagreement",
         "Look at 1 proposed blacklist entry",
@@ -248,6 +247,7 @@ def test_the_way_to_a_release(project, tokens, alice, bob, manager):
     rate = {"wrong": 2, "judged": 100, "rate": 0.02, "low": 0.002, "high": 0.07}
     audit.name, audit.frozen, audit.applied = "v1", timezone.now(), True
     audit.figures = {"error_rates": {"all": {"tag": rate, "lemma": None, "either": rate}}}
+    audit.archive = "v1.zip"
     audit.move_to("released")
     assert to_do(project) == []
     page = manager.get(url("dashboard", project))
