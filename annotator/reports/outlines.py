@@ -5,7 +5,7 @@ An upload never changes and token ids are permanent, so each file is read once.
 
 import sys
 from array import array
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,11 @@ from corpora.models import Project, Token, Upload
 from taggers.arrays import Ints, bounds_of, intern
 
 _NO_TOKEN = np.iinfo(np.int64).max
+SAY_NOTHING = ("", "_", "dep")
+# A shorter file's outline takes a second, and little memory.
+LONG_FILE_WORDS = 200_000
+# The stored files that this process has searched for a relation in vain.
+_without_trees: set[str] = set()
 
 
 class Outline(NamedTuple):
@@ -39,7 +44,19 @@ def _token_ids(upload: Upload, lines: Ints) -> Ints:
     return np.where(first == _NO_TOKEN, -1, first)[lines]
 
 
-def _read(upload: Upload) -> bytes:
+def _has_trees(upload: Upload) -> Generator[None, None, bool]:
+    if upload.file.name in _without_trees:
+        return False
+    with importing.stored_file(upload) as file:
+        for parsed in Conllu(upload.name, file, upload.settings).parsed():
+            if any(relation not in SAY_NOTHING for relation in parsed.relations):
+                return True
+            yield
+    _without_trees.add(str(upload.file.name))
+    return False
+
+
+def _read(upload: Upload) -> Generator[None, None, bytes]:
     sent_ids, lengths, lines = [], [], array("q")
     relations: list[str] = []
     with importing.stored_file(upload) as file:
@@ -48,6 +65,7 @@ def _read(upload: Upload) -> bytes:
             lengths.append(len(parsed.relations))
             lines.extend(parsed.first_line + index for index in parsed.sheet.words)
             relations.extend(map(sys.intern, parsed.relations))
+            yield
     names, numbers = intern(relations)
     return packing.pack(
         sent_ids=sent_ids,
@@ -58,10 +76,10 @@ def _read(upload: Upload) -> bytes:
     )
 
 
-def _stored(upload: Upload) -> bytes | memoryview:
+def _stored(upload: Upload) -> Generator[None, None, bytes | memoryview]:
     if stored := StoredOutline.objects.filter(upload=upload).first():
         return stored.arrays
-    arrays = _read(upload)
+    arrays = yield from _read(upload)
     with ledger.writing(upload.project_id):
         if Upload.objects.filter(pk=upload.pk).exists():
             StoredOutline.objects.get_or_create(upload=upload, defaults={"arrays": arrays})
@@ -69,9 +87,19 @@ def _stored(upload: Upload) -> bytes | memoryview:
 
 
 def outlines(project: Project) -> Iterator[tuple[Upload, Outline]]:
+    return filter(None, outlining(project))
+
+
+def outlining(
+    project: Project, *, for_trees: bool = False
+) -> Iterator[tuple[Upload, Outline] | None]:
+    """With None for a pause. `for_trees` leaves out long files that have no relations."""
     for upload in importing.ready_uploads(project).filter(format=FORMAT.name):
         try:
-            parts = packing.unpack(_stored(upload))
+            is_long = for_trees and upload.words > LONG_FILE_WORDS
+            if is_long and not (yield from _has_trees(upload)):
+                continue
+            parts = packing.unpack((yield from _stored(upload)))
         except FileNotFoundError:
             if importing.ready_uploads(project).filter(pk=upload.pk).exists():
                 raise

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.checks.base import LongCheck, Objection, Scan
 from annotator.checks.standing import Standing
-from annotator.reports.outlines import outlines
+from annotator.reports.outlines import SAY_NOTHING, outlining
 from corpora import search
 from taggers.arrays import Bools, Ints, intern
 from taggers.tagset import word_class
@@ -17,20 +17,22 @@ RARE = 0.01
 # So much will do if the word has, elsewhere, a class that is `_BETTER` times as common there.
 RARE_FOR_THE_WORD = 0.02
 _BETTER = 10
-_SAY_NOTHING = ("", "_", "dep")
 
 
 def _relations(scan: Scan) -> Generator[None, None, tuple[list[str], Ints]]:
     """The relations' names, and [2, N] the slots of the words that have one, with its number."""
     numbers, parts = {"": 0}, [np.empty((2, 0), np.int64)]
-    for _, outline in outlines(scan.project):
+    for read in outlining(scan.project, for_trees=True):
+        yield
+        if read is None:
+            continue
+        _, outline = read
         own = [
-            0 if n in _SAY_NOTHING else numbers.setdefault(n, len(numbers)) for n in outline.names
+            0 if n in SAY_NOTHING else numbers.setdefault(n, len(numbers)) for n in outline.names
         ]
         if any(own):
             found = np.array([scan.slots(outline.token_ids), np.array(own)[outline.relations]])
             parts.append(found[:, (found[0] >= 0) & (found[1] > 0)])
-        yield
     return list(numbers), np.hstack(parts)
 
 

@@ -7,10 +7,13 @@ from annotator.checks.entries import add
 from annotator.checks.models import Entry
 from annotator.jobs import actions
 from annotator.jobs.models import Job
+from annotator.reports import outlines
+from annotator.reports.models import StoredOutline
+from annotator.reports.relations import Improbable
 from annotator.rules import sampling
 from annotator.rules.scoring import Evidence
 from corpora import storing
-from tests.annotator import ruling
+from tests.annotator import ruling, test_reports
 from tests.building import VERB, add_tagged_text, conllu, store, url, work
 
 
@@ -59,3 +62,11 @@ def test_pages_try_rules_and_classes_on_a_sample_and_say_so(project, manager, bo
     page = manager.get(address, {"tags": "VERB"})
     assert len(page.context["members"].rows) == len(ruling.VERBS) + 1
     assert "even sample" in page.text
+
+
+def test_a_long_file_gets_an_outline_only_if_it_has_trees(project, monkeypatch):
+    monkeypatch.setattr(outlines, "LONG_FILE_WORDS", 0)
+    store(project, conllu("no tree here"), "plain.conllu")
+    wanted = set(test_reports.relations_example(project))
+    assert wanted <= {objection.token_id for objection in Improbable().objections(Scan(project))}
+    assert "plain.conllu" not in StoredOutline.objects.values_list("upload__name", flat=True)
