@@ -114,8 +114,9 @@ elif _database["ENGINE"].endswith("postgresql"):
     # would leave a project locked by a dead machine, or a worker waiting for one.
     _silence = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
     _server = (f"-c tcp_{name.removeprefix('tcp_')}={value}" for name, value in _silence.items())
-    _no_compiling = "-c jit=off"  # On large tables it takes longer than the query.
-    _options = {"connect_timeout": 5, "options": " ".join([*_server, _no_compiling]), **_silence}
+    # On large tables, compiling a query or starting helpers for it takes longer than running it.
+    _plain = ["-c jit=off", "-c max_parallel_workers_per_gather=0"]
+    _options = {"connect_timeout": 5, "options": " ".join([*_plain, *_server]), **_silence}
     _database["OPTIONS"] = _options | _database.get("OPTIONS", {})
 else:
     raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL or an SQLite database")

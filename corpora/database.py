@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cache, partial
+from itertools import compress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Model
+from django.db.models.expressions import RawSQL
 from filelock import FileLock
 
 # Large enough to batch page writes, small enough to be copied back in well under 100 ms.
@@ -20,6 +22,8 @@ BUSY_SECONDS = 30
 POLL_SECONDS = 0.001
 
 T = TypeVar("T")
+# For each table, SQL with its values.
+Conditions = dict[type[Model], tuple[str, Sequence[Any]]]
 
 
 def insert_rows(
@@ -49,7 +53,7 @@ def update_rows(
     if not rows:
         return
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+        if connection.vendor == "postgresql" and len(rows) > 1:
             fields = {field.column: field for field in model._meta.concrete_fields}
             names = [*columns, "id"]
             new = {name: f"new.{name}::{fields[name].cast_db_type(connection)}" for name in names}
@@ -66,16 +70,38 @@ def update_rows(
             )
         else:
             assignments = ", ".join(f"{name} = %s" for name in columns)
-            cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", rows)  # type: ignore[arg-type]
+            statement = f"UPDATE {table} SET {assignments} WHERE id = %s"
+            # psycopg's `executemany` sets up a pipeline, which takes longer than one row.
+            cursor.executemany(statement, rows) if rows[1:] else cursor.execute(statement, rows[0])  # type: ignore[arg-type]
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return ", ".join([f"{pk:d}" for pk in ids]) or "NULL"
+
+
+def listed(ids: Iterable[int]) -> RawSQL:
+    """For `__in`, where there are hundreds: Django takes longer over them than the database."""
+    return RawSQL(id_list(ids), ())
+
+
+def query(statement: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    """For the time under a project's lock, where building a query would take most of it."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.fetchall() if cursor.description else []
+
+
+def with_rows(conditions: Conditions) -> set[type[Model]]:
+    """The tables that have a row which meets their condition."""
+    tests = (
+        f"EXISTS (SELECT 1 FROM {m._meta.db_table} WHERE {c[0]})" for m, c in conditions.items()
+    )
+    values = [value for _, own in conditions.values() for value in own]
+    return set(compress(conditions, query(f"SELECT {', '.join(tests)}", values)[0]))
 
 
 def has_one_writer() -> bool:
     return connection.vendor == "sqlite"
-
-
-def _execute(statement: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(statement)
 
 
 @contextmanager
@@ -89,15 +115,15 @@ def bulk_transaction() -> Iterator[None]:
         with transaction.atomic():
             yield
     elif has_one_writer():
-        _execute("PRAGMA synchronous=NORMAL")
+        query("PRAGMA synchronous=NORMAL")
         try:
             with write_turn(), transaction.atomic():
                 yield
         finally:
-            _execute("PRAGMA synchronous=FULL")
+            query("PRAGMA synchronous=FULL")
     else:
         with transaction.atomic():
-            _execute("SET LOCAL synchronous_commit=off")
+            query("SET LOCAL synchronous_commit=off")
             yield
 
 
@@ -128,7 +154,7 @@ def check_references() -> None:
 def analyse(*models: type[Model]) -> None:
     """Renew PostgreSQL's statistics. SQLite plans without any."""
     if not has_one_writer():
-        _execute(f"ANALYZE (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}")
+        query(f"ANALYZE (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}")
 
 
 def checkpoint() -> None:

@@ -10,7 +10,7 @@ from django.db.models import Max, Q, QuerySet
 
 from corpora import ledger
 from corpora.database import update_rows
-from corpora.models import Batch, Chunk, Decision, Project, Tag, Token
+from corpora.models import Batch, Chunk, Decision, Document, Project, Tag, Token, Upload
 
 # The decisions that are neither an undo nor undone.
 STANDING = Q(undoes=None, undone_by=None)
@@ -49,6 +49,16 @@ class Found(NamedTuple):
 def tokens_by_id(ids: Sequence[int], among: QuerySet[Token] | None = None) -> dict[int, Token]:
     among = Token.objects.all() if among is None else among
     return among.select_related("sentence__chunk").in_bulk(ids)
+
+
+def as_it_was(chunk: Chunk) -> tuple[str, Sequence[object]]:
+    """The SQL condition that its tokens are still as they were read, and still visible."""
+    visible = (
+        f"SELECT 1 FROM {Document._meta.db_table} d JOIN {Upload._meta.db_table} u "
+        "ON u.id = d.upload_id WHERE d.id = %s AND NOT d.deleting AND u.state = %s"
+    )
+    values = chunk.pk, chunk.revision, chunk.document_id, Upload.State.READY.value
+    return f"id = %s AND revision = %s AND EXISTS ({visible})", values
 
 
 def stepped(revision: int, client_id: UUID) -> int:

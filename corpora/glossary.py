@@ -1,5 +1,7 @@
 """Universal Dependencies labels in words, for tags that nobody has described."""
 
+from functools import lru_cache
+
 from taggers import tags
 
 PARTS_OF_SPEECH = {
@@ -77,6 +79,7 @@ def _feature_in_words(feature: str) -> str:
     return " or ".join(words) if all(words) else ""
 
 
+@lru_cache(4096)
 def describe(tag: str) -> str:
     upos, _, feats = tags.fields(tag)
     words = [PARTS_OF_SPEECH.get(upos), *map(_feature_in_words, feats.split("|"))]

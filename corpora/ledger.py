@@ -6,12 +6,25 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import F
 
-from corpora.database import analyse, has_one_writer, update_rows, write_turn
+from corpora.database import (
+    analyse,
+    bulk_transaction,
+    has_one_writer,
+    id_list,
+    query,
+    update_rows,
+    write_turn,
+)
 from corpora.models import Chunk, Document, Sentence, Token, Totals, new_revision
 from corpora.tally import COLUMNS, Tally
 
 # No plan is slow on fewer words than this.
 FEW_WORDS = 10_000
+_TOTALS = Totals._meta.db_table
+_TALLIES = (
+    f"SELECT d.id, d.packed_tally, d.project_id, t.packed_tally FROM {Document._meta.db_table} d "
+    f"JOIN {_TOTALS} t ON t.project_id = d.project_id WHERE d.id IN ({{}})"
+)
 
 
 @contextmanager
@@ -26,9 +39,17 @@ def writing(project_id: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def jotting(project_id: int) -> Iterator[None]:
+    """As `writing`, for what a power cut may undo. Other writers need not wait for the disk."""
+    with bulk_transaction():
+        lock(project_id)
+        yield
+
+
 def lock(project_id: int) -> None:
     """Make the rest of a transaction one of `writing`. All it may have done so far is add rows."""
-    Totals.objects.filter(project_id=project_id).update(writes=F("writes") + 1)
+    query(f"UPDATE {_TOTALS} SET writes = writes + 1 WHERE project_id = %s", [project_id])
 
 
 def totals(project_id: int) -> Tally:
@@ -59,18 +80,24 @@ def tally_of(tokens: Iterable[Token]) -> Tally:
     return Tally.of([[getattr(token, column) for column in COLUMNS] for token in live])
 
 
+def _set_totals(project_id: int, tally: Tally) -> None:
+    query(
+        f"UPDATE {_TOTALS} SET packed_tally = %s WHERE project_id = %s", [tally.pack(), project_id]
+    )
+
+
 def add_to_totals(project_id: int, change: Tally) -> None:
-    packed = (totals(project_id) + change).pack()
-    Totals.objects.filter(project_id=project_id).update(packed_tally=packed)
+    _set_totals(project_id, totals(project_id) + change)
 
 
 def add(changes: dict[int, Tally]) -> None:
     """Add to the tallies of one project's documents, by id, and to its totals."""
-    changed = Document.objects.filter(pk__in=[pk for pk, c in changes.items() if c.numbers.any()])
-    if documents := list(changed.only("project", "packed_tally")):
-        rows = [((d.tally + changes[d.pk]).pack(), d.pk) for d in documents]
+    changed = [pk for pk, change in changes.items() if change.numbers.any()]
+    if found := changed and query(_TALLIES.format(id_list(changed))):
+        rows = [((Tally.unpack(packed) + changes[pk]).pack(), pk) for pk, packed, *_ in found]
         update_rows(Document, ["packed_tally"], rows)
-        add_to_totals(documents[0].project_id, sum(changes.values(), Tally()))
+        project_id, packed = found[0][2:]
+        _set_totals(project_id, sum(changes.values(), Tally.unpack(packed)))
 
 
 def revise(chunk_ids: Collection[int]) -> None:

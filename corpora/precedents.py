@@ -26,7 +26,8 @@ _DECISIONS = 3000
 _SUGGESTIONS = 9
 _CONTEXT_WORDS = 3
 _LONGEST_ENDING = 4
-MOST_LIKE_CASES = 100
+# A save waits for the count, and a large project has some forms a million times.
+_LOOKED_AT = 300
 _COLUMNS = ("pk", "form", "tag", "lemma")
 
 
@@ -48,11 +49,11 @@ def checked(project: Project, form: str) -> QuerySet[Token]:
     return _checked_tokens(project).filter(form=form)
 
 
-def like_cases(token: Token) -> int:
-    """How many unchecked tokens have this object's form and analysis, up to `MOST_LIKE_CASES`."""
-    same = {"form": token.form, "tag": token.tag_id, "lemma": token.lemma}
-    alike = Token.objects.filter(project=token.project_id, state=Token.State.MACHINE, **same)
-    return alike[:MOST_LIKE_CASES].count()
+def like_cases(token: Token) -> tuple[int, bool]:
+    """How many unchecked tokens have this object's form and analysis, and if there may be more."""
+    same = {"project": token.project_id, "state": Token.State.MACHINE, "form": token.form}
+    first = list(Token.everything.filter(**same).values_list("tag", "lemma")[:_LOOKED_AT])
+    return first.count((token.tag_id or 0, token.lemma)), len(first) == _LOOKED_AT
 
 
 def _latest(tokens: QuerySet[Token]) -> QuerySet[Token]:

@@ -3,7 +3,7 @@
 from typing import cast
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -27,6 +27,8 @@ def visible_projects(user: User) -> QuerySet[Project]:
 def role_in(user: User, project: Project) -> str | None:
     if user.is_admin:
         return Role.MANAGER
+    if getattr(project, "member", None) == user.pk:
+        return cast(str, vars(project)["role"])
     return project.memberships.filter(user=user).values_list("role", flat=True).first()
 
 
@@ -42,7 +44,9 @@ def full_editors(project: Project) -> QuerySet[User]:
 
 def project_for_member(request: HttpRequest, project_id: int) -> Project:
     """Also for a mini editor, whom the caller must keep to their campaigns."""
-    projects = visible_projects(user_of(request)).select_related("model")
+    projects = visible_projects(user := user_of(request)).select_related("model")
+    if not user.is_admin:  # Spares `role_in` a query.
+        projects = projects.annotate(member=F("memberships__user"), role=F("memberships__role"))
     return get_object_or_404(projects.defer("model__held_out"), pk=project_id)
 
 
@@ -61,7 +65,9 @@ def project_for_manager(request: HttpRequest, project_id: int) -> Project:
 
 
 def token_in(project: Project, token_id: int) -> Token:
-    return get_object_or_404(visible_tokens(project.pk).select_related("sentence"), pk=token_id)
+    return get_object_or_404(
+        visible_tokens(project.pk).select_related("sentence__chunk"), pk=token_id
+    )
 
 
 def may_undo(user: User, project: Project, owner_id: int) -> bool:

@@ -1,7 +1,7 @@
 """What a corrector can do. Each act is one transaction, and safe to send twice."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import compress
+from copy import copy
 from uuid import UUID
 
 from django.db import connection
@@ -18,29 +18,26 @@ from annotator.review import spot_checks
 from annotator.review.models import Flag, SpotCheck
 from annotator.rules.actions import changed_since
 from corpora import decisions, ledger
+from corpora.database import Conditions, id_list, with_rows
 from corpora.decisions import Act, Choice
 from corpora.editing import Refused
 from corpora.models import Batch, Chunk, Decision, Note, Project, Tag, Token
 from corpora.projects import visible_tokens
 from corpora.tagset import IN_USE
 
+_IN_USE = f"status IN ({', '.join(repr(str(status)) for status in IN_USE)})"
 
-def _attached(project: Project, made: list[Decision]) -> set[type[Model]]:
-    """Which tables have rows that bear on these decisions.
 
-    Mostly none has, and one plain query keeps the others out of the time under the project's lock.
+def _bearing_on(project: Project, token_ids: Iterable[int]) -> Conditions:
+    """The rows that decisions on these tokens may have to bring in line.
+
+    Mostly there are none, and one plain query keeps the others out of the time under the lock.
     """
-    on_tokens = f"token_id IN ({', '.join(str(decision.token_id) for decision in made)})"
-    tags = ", ".join({str(decision.tag_id or 0) for decision in made})
-    conditions = dict.fromkeys([Flag, SpotCheck, Finding, Question], on_tokens) | {
-        Tag: f"id IN ({tags}) AND status NOT IN ({', '.join(['%s'] * len(IN_USE))})",
-        Entry: "project_id = %s AND level = %s AND pattern = ''",
+    on_tokens = f"token_id IN ({id_list(token_ids)})", ()
+    forbidden = project.pk, Entry.Level.FORBIDDEN.value
+    return dict.fromkeys([Flag, SpotCheck, Finding, Question], on_tokens) | {
+        Entry: ("project_id = %s AND level = %s AND pattern = ''", forbidden)
     }
-    tests = (f"EXISTS (SELECT 1 FROM {m._meta.db_table} WHERE {c})" for m, c in conditions.items())
-    with connection.cursor() as cursor:
-        values: list[str | int] = [*map(str, IN_USE), project.pk, Entry.Level.FORBIDDEN.value]
-        cursor.execute(f"SELECT {', '.join(tests)}", values)
-        return set(compress(conditions, cursor.fetchone()))
 
 
 def _answer_flags(by_token: dict[int, Decision]) -> None:
@@ -52,11 +49,19 @@ def _answer_flags(by_token: dict[int, Decision]) -> None:
             Flag.objects.filter(pk=flag.pk).update(open=False, closed_by=decision)
 
 
-def _follow(project: Project, made: list[Decision], seen_findings: Collection[int] = ()) -> None:
+def _follow(
+    project: Project,
+    made: list[Decision],
+    seen_findings: Collection[int] = (),
+    attached: set[type[Model]] | None = None,
+) -> None:
     """Bring flags, spot checks, findings and second opinions in line with the decisions."""
     if not made:
         return
-    by_token, attached = {d.token_id: d for d in made}, _attached(project, made)
+    by_token = {d.token_id: d for d in made}
+    if attached is None:
+        unusable = f"id IN ({id_list({d.tag_id or 0 for d in made})}) AND NOT {_IN_USE}", ()
+        attached = with_rows(_bearing_on(project, by_token) | {Tag: unusable})
     if Flag in attached:
         _answer_flags(by_token)
     if Tag in attached:
@@ -131,6 +136,26 @@ def decide(project: Project, act: Act, choice: Choice, *, adjudicated: bool = Fa
         return earlier.exists() or bool(
             _record(project, act, [choice], None, adjudicated=adjudicated)
         )
+
+
+def decide_on(project: Project, act: Act, choice: Choice, token: Token) -> bool:
+    """As `decide`, for a token that was read with its chunk before the lock was taken.
+
+    That time bounds how many people can work at once, and mostly one query shows that all holds.
+    """
+    client_id = Decision._meta.get_field("client_id").get_db_prep_value(act.client_id, connection)
+    conditions = _bearing_on(project, [token.pk]) | {
+        Decision: ("client_id = %s", [client_id]),
+        Chunk: decisions.as_it_was(token.sentence.chunk),
+        Tag: (f"id = %s AND project_id = %s AND {_IN_USE}", [choice.tag_id, project.pk]),
+    }
+    with ledger.writing(project.pk):
+        attached = with_rows(conditions)
+        if attached & {Decision, Chunk, Tag} != {Chunk, Tag}:
+            return decide(project, act, choice)
+        made = decisions.record(act, [choice], found=decisions.Found({token.pk: copy(token)}, {}))
+        _follow(project, made, choice.seen_findings, attached - {Tag})
+        return bool(made)
 
 
 def decide_batch(project: Project, act: Act, choices: Sequence[Choice]) -> tuple[Batch, list[int]]:

@@ -31,7 +31,14 @@ from annotator.review.forms import (
     UndoForm,
 )
 from annotator.review.models import Queue
-from annotator.review.payload import Json, conflict_json, sentences_json, state_json, tags_json
+from annotator.review.payload import (
+    Json,
+    conflict_json,
+    present_json,
+    sentences_json,
+    state_json,
+    tags_json,
+)
 from annotator.review.seats import Seat
 from corpora import ledger, precedents
 from corpora.decisions import Act, Choice
@@ -75,12 +82,14 @@ def _decide(sent: Sent) -> Json:
     if not (
         _decide_as_mini(sent, choice)
         if sent.seat.is_mini
-        else actions.decide(sent.project, sent.act, choice)
+        else actions.decide_on(sent.project, sent.act, choice, sent.token)
     ):
         return conflict_json(sent.token.pk)
     corrected = sent.token.tag_id and (sent.token.tag_id, sent.token.lemma) != choice[1:3]
-    alike = precedents.like_cases(sent.token) if corrected and not sent.seat.is_mini else 0
-    return {"alike": {"count": alike, "tag": sent.token.tag_id, "lemma": sent.token.lemma}}
+    is_offered = corrected and not sent.seat.is_mini
+    count, more = precedents.like_cases(sent.token) if is_offered else (0, False)
+    analysis = {"tag": sent.token.tag_id, "lemma": sent.token.lemma}
+    return {"alike": {"count": count, "more": more} | analysis}
 
 
 def _undo(sent: Sent) -> Json:
@@ -225,10 +234,7 @@ def act(request: HttpRequest, project_id: int, token_id: int, kind: str) -> Json
         answer = perform(Sent(seat, token, made, form)) or {}
     except Refused as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
-    token.refresh_from_db(fields=["tag", "lemma", "state", "version"])
-    # A merge or a newer model can leave the word with a tag that the page has never had.
-    state = {"word": state_json(token), "tags": tags_json([token.tag_id])}
-    state = {} if seat.queue in waiting.QUESTIONING else state
+    state = {} if seat.queue in waiting.QUESTIONING else present_json(token.pk)
     refused = bool(answer.keys() & {"by", "error"})
     if seat.queue not in WITHOUT_SIZES and (refused or kind != "decide" or seat.queue in RECOUNTED):
         answer["sizes"] = Desk(seat).sizes()

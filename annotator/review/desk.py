@@ -15,9 +15,11 @@ from annotator.campaigns import work
 from annotator.campaigns.models import Campaign, Handed
 from annotator.opinions import waiting
 from annotator.opinions.models import Question
+from annotator.recent import recent
 from annotator.review import spot_checks
 from annotator.review.models import Lease, Queue
 from annotator.review.ordering import HEAD, ITEMS_AHEAD, RUN, Case, first_sentences, teaching_order
+from annotator.review.outlook import MANY_DECIDED
 from annotator.review.queues import MANY_FLAGS, Queues
 from annotator.review.seats import Seat
 from corpora import ledger
@@ -127,10 +129,15 @@ class Desk(Queues):
             return list(dict.fromkeys([*map(Case._make, rows.filter(pk__in=inside)), *head]))
         if queue != Queue.REVIEW:
             return head
-        recent = self.project.decisions.order_by("-created")[:HEAD]
-        asked = recent.values_list("model_number", "token__form", "tag_before_id")
+        is_large = self.outlook.tally.decided > MANY_DECIDED
+        name = f"unlearned/{self.project.model_id}"
+        return teaching_order(head, recent(self.project, name, self._unlearned, lambda _: is_large))
+
+    def _unlearned(self) -> list[tuple[str, int | None]]:
+        latest = self.project.decisions.order_by("-created")[:HEAD]
+        asked = latest.values_list("model_number", "token__form", "tag_before_id")
         in_use = self.project.model and self.project.model.number
-        return teaching_order(head, ((form, tag) for shown, form, tag in asked if shown == in_use))
+        return [(form, tag) for shown, form, tag in asked if shown == in_use]
 
     def _with_questions(self, items: list[Item]) -> list[Item]:
         if (queue := self.seat.queue) not in waiting.QUESTIONING:
@@ -150,7 +157,7 @@ class Desk(Queues):
         if queue == Queue.REVIEW:
             spot_checks.draw_if_due(project, person, self.outlook.between_rounds)
         orders = {name: self._in_order(name) for name in MIXED.get(queue, [queue])}
-        with ledger.writing(project.pk):
+        with ledger.writing(project.pk) if self.seat.campaign else ledger.jotting(project.pk):
             items = self._lease(tab, orders)
             if campaign := self.seat.campaign:
                 handed = [Handed(campaign=campaign, token_id=item.token_id) for item in items]

@@ -11,6 +11,7 @@ from annotator.review.models import Flag
 from annotator.review.outlook import ENOUGH_SPOT_CHECKS, Outlook
 from annotator.rules.notes import notes as rule_notes
 from corpora import candidates, precedents
+from corpora.database import listed
 from corpora.editing import CHANGED
 from corpora.models import Note, Project, Sentence, Tag, Token
 from corpora.tagset import IN_USE, in_words
@@ -48,13 +49,20 @@ def state_json(token: Any) -> Json:
     }
 
 
+def present_json(token_id: int) -> Json:
+    """A merge or a newer model can leave the word with a tag that the page has never had."""
+    tokens = Token.everything.select_related("tag").only("tag", "lemma", "state", "version")
+    token = tokens.get(pk=token_id)
+    return {"word": state_json(token), "tags": [tag_json(token.tag)] if token.tag else []}
+
+
 def conflict_json(token_id: int) -> Json:
     """Why a decision on the token was not stored."""
     token = Token.objects.filter(pk=token_id).first()
     if token is None:
         return {"error": CHANGED}
     by = token.decisions.latest("token_version").person.username
-    return {"by": by, "word": state_json(token), "tags": tags_json([token.tag_id])}
+    return {"by": by} | present_json(token_id)
 
 
 def _word(token: Any, blacklist: Forbidden) -> Json:
@@ -87,9 +95,10 @@ def _add_suggestions(project: Project, words: list[Json]) -> None:
 def _add_reasons(words: list[Json]) -> None:
     """Each word's open findings with their offers, its flags, and whether it has a note."""
     by_id = {word["id"]: word for word in words}
-    for note in Note.objects.filter(token__in=by_id, removed=False):
+    ids = listed(by_id)
+    for note in Note.objects.filter(token__in=ids, removed=False):
         by_id[note.token_id]["noted"] = True
-    findings = Finding.objects.filter(token__in=by_id, state=Finding.State.OPEN)
+    findings = Finding.objects.filter(token__in=ids, state=Finding.State.OPEN)
     for finding in findings.select_related("offer_tag").order_by("pk"):
         word = by_id[finding.token_id]
         word.setdefault("findings", []).append(finding.pk)
@@ -98,7 +107,7 @@ def _add_reasons(words: list[Json]) -> None:
             word.setdefault("suggestions", []).extend(options_json([(tag.pk, finding.offer_lemma)]))
     for token_id, overruled in rule_notes(by_id).items():
         by_id[token_id].setdefault("reasons", []).append(overruled)
-    for flag in Flag.objects.filter(token__in=by_id, open=True).select_related("person"):
+    for flag in Flag.objects.filter(token__in=ids, open=True).select_related("person"):
         question = f": {flag.note}" if flag.note else "."
         reason = f"Flagged by {flag.person.username}{question}"
         by_id[flag.token_id].setdefault("reasons", []).append(reason)

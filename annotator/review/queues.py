@@ -45,13 +45,15 @@ class Queues:
         return Q(state=Token.State.MACHINE, doubt=0, sentence__document__upload__in=uploads)
 
     def _waiting_in(self, queue: str) -> Q:
-        findings = self.project.findings.filter(state=Finding.State.OPEN)
+        if queue == Queue.FINDINGS:
+            findings = self.project.findings.filter(state=Finding.State.OPEN)
+            return Q(pk__in=findings.values("token")) & self._unflagged
+        if queue == Queue.HAND:
+            return self._unscored() & self._unflagged
         return {
             Queue.REVIEW: self._doubtful & self._unflagged & ~self._drawn,
-            Queue.FINDINGS: Q(pk__in=findings.values("token")) & self._unflagged,
             Queue.FLAGS: self._flagged,
             Queue.SPOT: self._drawn & self._unflagged,
-            Queue.HAND: self._unscored() & self._unflagged,
         }[Queue(queue)]
 
     def tokens(self, queue: str) -> QuerySet[Token]:
@@ -79,12 +81,14 @@ class Queues:
         by_hand = self._awaiting_hands()
 
         def count_flagged() -> dict[str, int]:
+            if not (words := flagged_words([self.project.pk]).get(self.project.pk)):
+                return dict.fromkeys(["all", "doubtful", "unscored"], 0)
             # Flags come in such numbers only on checked words, which are in no other count.
             newest = self.project.flags.filter(open=True).order_by("-pk")[:MANY_FLAGS]
             among = Q(pk__in=newest.values("token"))
             unscored = Token.objects.filter(among, self._unscored())
             return self._count(among) | {
-                "all": flagged_words([self.project.pk]).get(self.project.pk, 0),
+                "all": words,
                 "unscored": by_hand and unscored.count(),
             }
 

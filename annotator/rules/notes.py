@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from annotator.rules.models import Overruling
+from corpora.database import listed
 from corpora.models import Token
 
 
@@ -14,7 +15,7 @@ def _note(row: Overruling) -> str:
 
 
 def notes(token_ids: Collection[int]) -> dict[int, str]:
-    rows = Overruling.objects.filter(token__in=token_ids)
+    rows = Overruling.objects.filter(token__in=listed(token_ids))
     rows = rows.select_related("token", "rule", "word_class", "tag_before__successor")
     return {
         row.pk: _note(row).strip()

@@ -2,9 +2,6 @@
 
 import { $, element } from "./draw.js";
 
-// As corpora.precedents.MOST_LIKE_CASES.
-const MOST_LIKE_CASES = 100;
-
 export function drawStatus(store) {
   for (const node of document.querySelectorAll("[data-size]")) {
     node.textContent = store.sizes[node.dataset.size]?.toLocaleString("en") ?? node.textContent;
@@ -58,7 +55,8 @@ function drawOffer({ offer }) {
   if (offer === drawnOffer) return;
   drawnOffer = offer;
   if (!offer) return $("offer").replaceChildren();
-  const count = offer.count < MOST_LIKE_CASES ? offer.count : `${offer.count}+`;
-  const others = `${count} more ${offer.count === 1 ? "has" : "have"} the analysis that you corrected on `;
+  const count = offer.more ? "Others may have" : `${offer.count} more ${offer.count === 1 ? "has" : "have"}`;
+  const known = offer.more && offer.count > 1 ? `At least ${offer.count} more have` : count;
+  const others = `${known} the analysis that you corrected on `;
   $("offer").replaceChildren(element("div", "notice", line(others, quoted(offer.form), "."), commandButton("alike", "A", "See the like cases")));
 }

@@ -158,7 +158,7 @@ export class Store extends EventTarget {
     const step = this.history.find((other) => other.act === act);
     if (step && answer.conflicts) step.before = step.before.filter(([id]) => !answer.conflicts[id]?.word);
     if (act.refusal && !answer.word) this.#takeBack(act);
-    if (answer.alike?.count && !unsettled.has(act.token)) this.offer = { ...answer.alike, form: act.shown.form, to: act.values };
+    if ((answer.alike?.count || answer.alike?.more) && !unsettled.has(act.token)) this.offer = { ...answer.alike, form: act.shown.form, to: act.values };
     if (answer.text) this.#restructure(act, answer);
     this.changed();
     this.#tell("answer", act);

@@ -155,7 +155,15 @@ def test_a_correction_tells_of_its_unchecked_like_cases(project, alice):
     add_tagged_text(project, [*[{"bank": 0.01}] * 4, {"other": 0.5}])
     first, second, *_ = project.tokens.order_by("pk")
     assert alice.decide(first).json()["alike"]["count"] == 0  # A confirmation has none.
-    assert alice.decide(second, VERB).json()["alike"]["count"] == 2
+    alike = alice.decide(second, VERB).json()["alike"]
+    assert (alike["count"], alike["more"]) == (2, False)
+
+
+def test_the_like_cases_of_a_common_word_are_not_all_counted(project, alice, monkeypatch):
+    monkeypatch.setattr("corpora.precedents._LOOKED_AT", 2)
+    add_tagged_text(project, [{"bank": 0.01}] * 4)
+    alike = alice.decide(project.tokens.first(), VERB).json()["alike"]
+    assert (alike["count"], alike["more"]) == (2, True)
 
 
 def test_a_corrector_lists_their_own_batches_and_a_manager_all(
