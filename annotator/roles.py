@@ -2,7 +2,10 @@
 
 import logging
 import os
+import time
 import warnings
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from celery.exceptions import SecurityWarning, WorkerTerminate
@@ -11,12 +14,17 @@ from django.db import Error as DatabaseTrouble
 from django.db import close_old_connections, connection
 
 from annotator import celery
-from annotator.jobs.models import LAB_QUEUE
-from annotator.serving import BEAT, SEARCH, free_jobs, stop_signal
+from annotator.celery import CONTROL_QUEUE
+from annotator.serving import BEAT, SEARCH, TAGGER, free_jobs, stop_signal
 from corpora import search
 from taggers.training import warm_up
 
 logger = logging.getLogger(__name__)
+
+# Correctors come first, and then those who take the project's lock that correctors wait for.
+NICENESS, NICEST = {TAGGER: 5, CONTROL_QUEUE: 10, BEAT: 10, SEARCH: 10}, 19
+SESSION_GROUP = Path("/proc/self/autogroup")
+GROUP_TRIES = 10  # Linux takes one such change in a tenth of a second.
 
 
 def _leave_the_job(**details: Any) -> None:
@@ -53,10 +61,20 @@ def _keep_search_copies() -> None:
         stop.wait(celery.TICK_SECONDS)
 
 
+def _give_way(niceness: int) -> None:
+    """Linux shares the cores between sessions first, and each of PostgreSQL's processes has one."""
+    os.nice(niceness)
+    for _ in range(GROUP_TRIES if os.getsid(0) == os.getpid() and SESSION_GROUP.exists() else 0):
+        with suppress(OSError):
+            SESSION_GROUP.write_text(str(niceness))
+            return
+        time.sleep(0.1)
+
+
 def play(role: str) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every view.
     if hasattr(os, "nice"):
-        os.nice(15 if role == LAB_QUEUE else 5)  # Correctors come first, and experiments last.
+        _give_way(NICENESS.get(role, NICEST))
     if role == BEAT:
         celery.app.start(["--quiet", "beat", "--loglevel=ERROR"])
     elif role == SEARCH:

@@ -55,7 +55,9 @@ class Stack(ExitStack):
             home = self.folder / "web" if self.postgresql and role == "web" else self.home
             log = self.enter_context((self.folder / f"{role}.log").open("wb"))
             env = environment(home) | self.settings
-            process = subprocess.Popen([TAGSIFT, *arguments], env=env, stdout=log, stderr=log)
+            process = subprocess.Popen(  # In a session of its own, as a service is.
+                [TAGSIFT, *arguments], env=env, stdout=log, stderr=log, start_new_session=True
+            )
             self.processes[role] = process
             self.callback(process.wait)
             self.callback(process.kill)
