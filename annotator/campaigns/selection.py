@@ -118,9 +118,9 @@ class Text:
         slots, order = np.flatnonzero(self.among(token_ids)), np.argsort(token_ids)
         return slots, order[np.searchsorted(token_ids, self.at("id", slots), sorter=order)]
 
-    def fitting(self, selection: Selection) -> Bools:
-        """Checked tokens too. Raises `QueryError`."""
-        fits = self.copy.where(lambda block: block.words())
+    def fitting(self, selection: Selection, among: Bools | None = None) -> Bools:
+        """Checked tokens too, unless it is told where to look. Raises `QueryError`."""
+        fits = self.copy.where(lambda block: block.words()) if among is None else among.copy()
         if selection.word:
             fits &= self.copy.where(
                 search.among("form", self.copy.forms.in_any_case(selection.word))
@@ -144,7 +144,7 @@ class Text:
         """Raises `QueryError`."""
         if campaign.is_sample:
             return self.unchecked & self.among(sampled_ids(campaign))
-        return self.unchecked & self.fitting(self.selection_of(campaign))
+        return self.fitting(self.selection_of(campaign), self.unchecked)
 
 
 def sampled_ids(campaign: Campaign) -> Ints:

@@ -10,11 +10,12 @@ from annotator.dashboard import history, work
 from annotator.dashboard.models import Summary
 from annotator.dashboard.situation import Situation
 from annotator.dashboard.steps import Step, steps
+from annotator.recent import MANY_WORDS
 from corpora.database import write_turn
 from corpora.models import Project
 
 INTERVAL = timedelta(seconds=30)
-# Someone with no more projects than this gets figures of this moment.
+# Someone with no more projects than this gets figures of this moment, except for a large one.
 FEW = 2
 
 
@@ -48,6 +49,7 @@ def keep_up(project: Project) -> None:
 
 
 def summaries(projects: Sequence[Project]) -> list[Summary]:
-    ids = [project.pk for project in projects] if len(projects) > FEW else []
-    kept = Summary.objects.select_related("project").in_bulk(ids)
+    rows = Summary.objects.select_related("project")
+    rows = rows if len(projects) > FEW else rows.filter(words__gt=MANY_WORDS)
+    kept = rows.in_bulk([project.pk for project in projects])
     return [kept.get(project.pk) or _summary(Situation(project)) for project in projects]

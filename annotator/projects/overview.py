@@ -17,6 +17,7 @@ from annotator.dashboard.models import Summary
 from annotator.dashboard.summaries import FEW, summaries
 from annotator.opinions import waiting
 from annotator.opinions.models import Question
+from annotator.recent import MANY_WORDS
 from annotator.review.models import Queue
 from annotator.review.queues import flagged_words
 from annotator.tables import Column, Table
@@ -46,8 +47,9 @@ def _managed(projects: Sequence[Project]) -> Table:
         Column("Latest release", lambda row: names.get(row.project_id)),
         Column("Next step", lambda row: row.step or None, link=lambda row: row.step_address),
     ]
-    note = "These figures can be half a minute old." if len(projects) > FEW else ""
     rows = summaries(projects)
+    are_kept = len(rows) > FEW or any(row.words > MANY_WORDS for row in rows)
+    note = "These figures can be half a minute old." if are_kept else ""
     return Table("projects", "You manage", columns, rows, help=note, rows_a_page=ROWS)
 
 

@@ -9,6 +9,7 @@ from django.core.cache import cache
 from annotator.campaigns import planning
 from annotator.campaigns.evidence import gather
 from annotator.campaigns.selection import Text
+from annotator.dashboard import summaries
 from annotator.review import desk, queues, spot_checks
 from annotator.review.desk import Desk
 from corpora import ledger, search
@@ -105,3 +106,12 @@ def test_a_plan_from_a_sample_of_the_tokens_has_the_figures_of_all(project, monk
     monkeypatch.setattr(planning, "MOST_TOKENS", 50)
     (estimated,) = planning.propose(text, gather(text))
     assert (whole.tokens, estimated[2:]) == (20, pytest.approx(whole[2:]))
+
+
+def test_the_front_page_shows_the_schedulers_figures(project, tokens, alice, monkeypatch):
+    summaries.keep_up(project)
+    before = summaries.summaries([project])[0].to_review
+    alice.decide(tokens["a2"])
+    assert summaries.summaries([project])[0].to_review == before - 1
+    monkeypatch.setattr(summaries, "MANY_WORDS", 0)
+    assert summaries.summaries([project])[0].to_review == before
