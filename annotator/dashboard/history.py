@@ -38,7 +38,7 @@ def queue_chart(project: Project, to_review: int) -> Chart | None:
     if not (rows := list(project.snapshots.order_by("taken").values_list("taken", "to_review"))):
         return None
     rows.append((timezone.now(), to_review))
-    return time_chart([_moment(*row) for row in rows], x="Time", y="Doubtful tokens")
+    return time_chart([_moment(*row) for row in rows], x="Time", y="Doubtful words")
 
 
 def work_chart(hours: Hours) -> Chart | None:

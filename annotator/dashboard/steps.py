@@ -90,7 +90,7 @@ def _answering(now: Situation) -> Iterator[Step]:
 def _working(now: Situation) -> Iterator[Step]:
     for queue, text, noun in (
         (Queue.FINDINGS, "Answer {}", "finding"),
-        (Queue.REVIEW, "Review {}", "doubtful token"),
+        (Queue.REVIEW, "Review {}", "doubtful word"),
         (Queue.HAND, "Tag {} by hand", "word"),
     ):
         if now.sizes[queue]:

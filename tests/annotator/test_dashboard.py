@@ -134,7 +134,7 @@ def test_every_table_and_chart_has_its_numbers(project, text, alice, manager):
         rows(b64decode(context[name].download.partition(",")[2]))
         for name in ("queue_chart", "work_chart")
     )
-    assert [row[1] for row in queue] == ["Doubtful tokens", "112", "110"]
+    assert [row[1] for row in queue] == ["Doubtful words", "112", "110"]
     assert (done[-1][0][:4], done[-1][1]) == (str(timezone.localdate().year), "2")
 
 
@@ -215,7 +215,7 @@ def test_next_steps_are_ranked(project, text, alice, bob, manager):
         "Adjudicate 1 disagreement",
         "Look at 1 proposed blacklist entry",
         "Answer 1 finding",
-        "Review 110 doubtful tokens",
+        "Review 110 doubtful words",
         "Get 1 second opinion",
         "Finish 1 campaign",
     ]

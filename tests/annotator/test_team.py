@@ -114,7 +114,7 @@ def test_many_projects_are_read_from_what_the_scheduler_keeps(
         summaries.keep_up(kept)
     alice.decide(tokens["a2"])
     with django_assert_max_num_queries(7):
-        assert "Review 3 doubtful tokens" in admin.get("/").text
+        assert "Review 3 doubtful words" in admin.get("/").text
     Summary.objects.update(taken=timezone.now() - timedelta(minutes=1))
     summaries.keep_up(project)
-    assert "Review 2 doubtful tokens" in admin.get("/").text
+    assert "Review 2 doubtful words" in admin.get("/").text

@@ -57,7 +57,7 @@ def test_an_adjudicator_settles_a_disagreement_and_a_flag(
     expect(ruling.locator("#empty")).to_be_visible()
 
     managing.reload()
-    expect(managing.locator("#next li")).to_have_text(["Review 1 doubtful token"])
+    expect(managing.locator("#next li")).to_have_text(["Review 1 doubtful word"])
     assert_accessible(managing)
     shoot(managing, "dashboard-small")
     managing.get_by_role("link", name="agree", exact=True).click()
