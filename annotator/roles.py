@@ -22,7 +22,7 @@ from taggers.training import warm_up
 logger = logging.getLogger(__name__)
 
 # Correctors come first, and then those who take the project's lock that correctors wait for.
-NICENESS, NICEST = {TAGGER: 5, CONTROL_QUEUE: 10, BEAT: 10, SEARCH: 10}, 19
+NICENESS, NICEST = {TAGGER: 8, CONTROL_QUEUE: 12, "training": 15}, 19
 SESSION_GROUP = Path("/proc/self/autogroup")
 GROUP_TRIES = 10  # Linux takes one such change in a tenth of a second.
 

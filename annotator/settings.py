@@ -113,10 +113,18 @@ elif _database["ENGINE"].endswith("postgresql"):
     # Each end notices within a minute that the other has lost power. The systems' own two hours
     # would leave a project locked by a dead machine, or a worker waiting for one.
     _silence = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
-    _server = (f"-c tcp_{name.removeprefix('tcp_')}={value}" for name, value in _silence.items())
-    # On large tables, compiling a query or starting helpers for it takes longer than running it.
-    _plain = ["-c jit=off", "-c max_parallel_workers_per_gather=0"]
-    _options = {"connect_timeout": 5, "options": " ".join([*_plain, *_server]), **_silence}
+    _server: dict[str, object] = {
+        # On large tables, compiling a query or starting helpers takes longer than running it.
+        "jit": "off",
+        "max_parallel_workers_per_gather": 0,
+        # Tokens lie in the order of the text, so an index costs far less than PostgreSQL assumes.
+        "random_page_cost": 1.1,
+        # It would read all tokens to join a few decisions on new ones.
+        "enable_mergejoin": "off",
+        **{f"tcp_{name.removeprefix('tcp_')}": value for name, value in _silence.items()},
+    }
+    _flags = " ".join(f"-c {name}={value}" for name, value in _server.items())
+    _options = {"connect_timeout": 5, "options": _flags, **_silence}
     _database["OPTIONS"] = _options | _database.get("OPTIONS", {})
 else:
     raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL or an SQLite database")

@@ -11,7 +11,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import Model
 from django.db.models.expressions import RawSQL
 from filelock import FileLock
@@ -20,6 +20,9 @@ from filelock import FileLock
 CHECKPOINT_BYTES = 8_000_000
 BUSY_SECONDS = 30
 POLL_SECONDS = 0.001
+# Well under the second after which PostgreSQL would end a deadlock at either party's cost.
+PATIENCE_MILLISECONDS = 300
+_LOCK_NOT_AVAILABLE = "55P03"
 
 T = TypeVar("T")
 # For each table, SQL with its values.
@@ -84,11 +87,26 @@ def listed(ids: Iterable[int]) -> RawSQL:
     return RawSQL(id_list(ids), ())
 
 
+def execute(statement: str, values: Sequence[Any] = ()) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+
+
 def query(statement: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
     """For the time under a project's lock, where building a query would take most of it."""
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall()
+
+
+@contextmanager
+def pipelined() -> Iterator[None]:
+    """Wait for PostgreSQL only where rows are fetched. So `update()` cannot tell its count here."""
+    if has_one_writer():
+        yield
+        return
+    with connection.wrap_database_errors, connection.connection.pipeline():
+        yield
 
 
 def with_rows(conditions: Conditions) -> set[type[Model]]:
@@ -115,16 +133,40 @@ def bulk_transaction() -> Iterator[None]:
         with transaction.atomic():
             yield
     elif has_one_writer():
-        query("PRAGMA synchronous=NORMAL")
+        execute("PRAGMA synchronous=NORMAL")
         try:
             with write_turn(), transaction.atomic():
                 yield
         finally:
-            query("PRAGMA synchronous=FULL")
+            execute("PRAGMA synchronous=FULL")
     else:
         with transaction.atomic():
-            query("SET LOCAL synchronous_commit=off")
+            execute("SET LOCAL synchronous_commit=off")
             yield
+
+
+@contextmanager
+def brief_transaction() -> Iterator[None]:
+    """One that lasts like any other. On PostgreSQL it frees its locks before it awaits the disk."""
+    if has_one_writer() or connection.in_atomic_block:
+        with write_turn(), transaction.atomic():
+            yield
+        return
+    with bulk_transaction():
+        yield
+    execute("SELECT pg_logical_emit_message(true, 'tagsift', '')")  # The least that is a commit.
+
+
+@contextmanager
+def impatient_transaction() -> Iterator[None]:
+    """A bulk one on PostgreSQL that may take locks in any order: if it must wait, it is undone."""
+    try:
+        with bulk_transaction():
+            execute(f"SET LOCAL lock_timeout = {PATIENCE_MILLISECONDS}")
+            yield
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
+            raise
 
 
 def meanwhile(work: Callable[[], T]) -> Callable[[], T]:
@@ -154,14 +196,21 @@ def check_references() -> None:
 def analyse(*models: type[Model]) -> None:
     """Renew PostgreSQL's statistics. SQLite plans without any."""
     if not has_one_writer():
-        query(f"ANALYZE (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}")
+        execute(f"ANALYZE (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}")
+
+
+def _copy_log(name: str, guard: str) -> None:
+    with connection.wrap_database_errors, closing(sqlite3.connect(name, BUSY_SECONDS)) as other:
+        other.executescript(guard)
+        query("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def checkpoint() -> None:
     """Copy SQLite's write-ahead log into the database once it has grown large.
 
-    Before 3.51.3, a commit that lands while another connection starts a checkpoint can lose data.
-    So automatic checkpoints are off, and this one runs while a second connection bars all commits.
+    Before 3.51.3, data can be lost if a commit restarts the log just as a checkpoint begins. So
+    automatic checkpoints are off, and these run while a second connection reads or bars commits.
+    A reader of the log prevents the restart, and a reader of the database alone prevents copying.
     """
     name = connection.settings_dict["NAME"]
     if connection.vendor != "sqlite" or connection.in_atomic_block:
@@ -169,25 +218,23 @@ def checkpoint() -> None:
     connection.ensure_connection()  # An open connection keeps the log file in place.
     log = Path(f"{name}-wal")
     if log.exists() and log.stat().st_size > CHECKPOINT_BYTES:
-        with (
-            write_turn(),
-            connection.wrap_database_errors,
-            closing(sqlite3.connect(name, timeout=BUSY_SECONDS)) as barrier,
-        ):
-            barrier.execute("BEGIN IMMEDIATE")
-            with connection.cursor() as cursor:
-                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
-                cursor.fetchall()
+        for _ in range(2):  # One that a commit overtakes leaves waiting for the disk to the next.
+            _copy_log(name, "BEGIN; SELECT count(*) FROM sqlite_master")
+        with write_turn():
+            _copy_log(name, "BEGIN IMMEDIATE")
 
 
 def write_turn() -> AbstractContextManager[object]:
     """Wait for a turn to write to SQLite.
 
     Its own waiters look less and less often, and so miss the short gaps between bulk writes.
+    Here the first waiter holds the door, so that whoever has just written cannot get in again.
     """
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return nullcontext()
-    return FileLock(f"{connection.settings_dict['NAME']}.turn").acquire(BUSY_SECONDS, POLL_SECONDS)
+    door, turn = (FileLock(f"{connection.settings_dict['NAME']}.{x}") for x in ("door", "turn"))
+    with door.acquire(BUSY_SECONDS, POLL_SECONDS):
+        return turn.acquire(BUSY_SECONDS, POLL_SECONDS)
 
 
 def let_others_write() -> None:

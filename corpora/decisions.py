@@ -101,11 +101,10 @@ def _append(act: Act, batch: Batch | None, rows: list[tuple[Decision, int]]) -> 
             decision.state_before, decision.token_version = token.state, token.version + 1
             token.tag_id, token.lemma, token.state = decision.tag_id, decision.lemma, int(state)
             token.version = decision.token_version
-        Decision.objects.bulk_create(decisions)
         values = [(t.tag_id, t.lemma, t.state, t.version, t.pk) for t in tokens]
         update_rows(Token, ("tag_id", "lemma", "state", "version"), values)
         _revise(decisions)
-    return decisions
+    return Decision.objects.bulk_create(decisions)
 
 
 def _overrules_unseen(token: Token, act: Act, seen_version: int) -> bool:

@@ -9,6 +9,7 @@ from django.db.models import F
 from corpora.database import (
     analyse,
     bulk_transaction,
+    execute,
     has_one_writer,
     id_list,
     query,
@@ -49,7 +50,10 @@ def jotting(project_id: int) -> Iterator[None]:
 
 def lock(project_id: int) -> None:
     """Make the rest of a transaction one of `writing`. All it may have done so far is add rows."""
-    query(f"UPDATE {_TOTALS} SET writes = writes + 1 WHERE project_id = %s", [project_id])
+    # Those who wait for a row all wake at each commit, and any of them may win. This is a queue.
+    if not has_one_writer():
+        execute("SELECT pg_advisory_xact_lock(%s)", [project_id])
+    execute(f"UPDATE {_TOTALS} SET writes = writes + 1 WHERE project_id = %s", [project_id])
 
 
 def totals(project_id: int) -> Tally:
@@ -61,7 +65,8 @@ def epoch(project_id: int) -> int:
 
 
 def new_epoch(project_id: int) -> None:
-    Totals.objects.filter(project_id=project_id).update(epoch=F("epoch") + 1)
+    with writing(project_id):
+        Totals.objects.filter(project_id=project_id).update(epoch=F("epoch") + 1)
 
 
 def analyse_if_grown(project_id: int) -> None:
@@ -81,7 +86,7 @@ def tally_of(tokens: Iterable[Token]) -> Tally:
 
 
 def _set_totals(project_id: int, tally: Tally) -> None:
-    query(
+    execute(
         f"UPDATE {_TOTALS} SET packed_tally = %s WHERE project_id = %s", [tally.pack(), project_id]
     )
 

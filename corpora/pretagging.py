@@ -205,9 +205,12 @@ def not_accepted(tag_ids: set[int]) -> set[int]:
     return set(rows.values_list("pk", flat=True))
 
 
-def write(rewrites: Sequence[Rewrite], version: ModelVersion) -> None:
-    """Call inside `writing`, knowing that they still hold."""
+def write_tokens(rewrites: Sequence[Rewrite]) -> None:
     update_rows(Token, Prediction._fields, [row for each in rewrites for row in each.rows])
+
+
+def account(rewrites: Sequence[Rewrite], version: ModelVersion) -> None:
+    """For what `write_tokens` did in this transaction. Call in `writing`, if they still hold."""
     changes: dict[int, Tally] = defaultdict(Tally)
     for chunk, rows, change, _, is_complete in rewrites:
         changes[chunk.document_id] += change
@@ -236,7 +239,8 @@ def apply(chunk: Chunk, version: ModelVersion, predictions: Mapping[int, Predict
         for pk, new in fresh.items()
         if new.tag_id not in gone or new.tag_id == stored[pk].tag_id
     }
-    write([rewrite(chunk, stored, usable)], version)
+    write_tokens(rewrites := [rewrite(chunk, stored, usable)])
+    account(rewrites, version)
 
 
 def taggable_chunks(project: Project) -> QuerySet[Chunk]:

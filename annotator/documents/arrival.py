@@ -5,7 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
+from datetime import timedelta
 from typing import NamedTuple
+
+from django.utils import timezone
 
 from annotator.checks.schedule import check_soon
 from annotator.documents.stakes import has_work
@@ -22,14 +25,16 @@ from corpora.duplicates import Duplicate
 from corpora.formats import FormatError
 from corpora.importing import Importer
 from corpora.incoming import Kind
-from corpora.models import Chunk, Intake, ModelVersion, Project, Tag, Upload
+from corpora.models import Chunk, Decision, Intake, ModelVersion, Project, Tag, Upload
 from corpora.projects import PARTLY_STORED
 from corpora.storing import Piece, sentences_in, weight
 from taggers.arrays import batches
 from taggers.model import ModelError
 
-# In `weight`. On SQLite a corrector's save waits for the step in progress.
-STEP = 4000
+# In `weight`. On SQLite a corrector's save waits for the step in progress, but large ones are
+# quicker in all.
+STEP, STEP_BESIDE_PEOPLE = 4000, 1000
+PAUSE = timedelta(minutes=1)
 CHUNKS_A_ROUND = 500
 # Seconds a word. Reading tokens back and rewriting them takes this long, much of it under the
 # project's lock, so only a model that takes longer is left to tagging jobs.
@@ -48,6 +53,11 @@ class _Batch(NamedTuple):
     pieces: list[Piece]
     tagger: Tagger | None  # that made their predictions
     overruled: dict[int, Overruled]
+
+
+def _step() -> int:
+    last = Decision.objects.order_by("pk").values_list("created", flat=True).last()
+    return min(STEP, STEP_BESIDE_PEOPLE) if last and timezone.now() - last < PAUSE else STEP
 
 
 class _Arrival:
@@ -103,7 +113,7 @@ class _Arrival:
 
     def _write(self, batch: _Batch, following: Callable[[], object]) -> None:
         run, importer, (pieces, tagger, overruled), first = self.run, self.importer, batch, 1
-        for some in batches(pieces, weight, STEP) if has_one_writer() else [pieces]:
+        for some in batches(pieces, weight, _step()) if has_one_writer() else [pieces]:
             with run.bulk_step():
                 stored = importer.store.insert(some, tagger.version if tagger else None)
                 if not has_one_writer():

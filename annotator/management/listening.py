@@ -46,14 +46,15 @@ def add_web_options(parser: ArgumentParser) -> None:
         "--processes",
         type=count,
         metavar="N",
-        help="web processes (default: 1 on SQLite, else one a core, up to 4)",
+        help="web processes (default: 1 on SQLite, else two a core, up to 4)",
     )
 
 
 def other_web_processes(wanted: int | None) -> list[str]:
     if os.name == "nt":  # A child cannot inherit the socket there.
         return []
-    return [WEB] * ((wanted or share_of_cores(1)) - 1)
+    # More than cores, as a save is slowed most by a search that runs in its own process.
+    return [WEB] * ((wanted or share_of_cores(2)) - 1)
 
 
 def listen(host: str, port: int) -> socket.socket:

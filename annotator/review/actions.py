@@ -18,7 +18,7 @@ from annotator.review import spot_checks
 from annotator.review.models import Flag, SpotCheck
 from annotator.rules.actions import changed_since
 from corpora import decisions, ledger
-from corpora.database import Conditions, id_list, with_rows
+from corpora.database import Conditions, brief_transaction, id_list, pipelined, with_rows
 from corpora.decisions import Act, Choice
 from corpora.editing import Refused
 from corpora.models import Batch, Chunk, Decision, Note, Project, Tag, Token
@@ -149,11 +149,15 @@ def decide_on(project: Project, act: Act, choice: Choice, token: Token) -> bool:
         Chunk: decisions.as_it_was(token.sentence.chunk),
         Tag: (f"id = %s AND project_id = %s AND {_IN_USE}", [choice.tag_id, project.pk]),
     }
-    with ledger.writing(project.pk):
-        attached = with_rows(conditions)
-        if attached & {Decision, Chunk, Tag} != {Chunk, Tag}:
+    found = decisions.Found({token.pk: copy(token)}, {})
+    with brief_transaction():
+        with pipelined():
+            ledger.lock(project.pk)
+            attached = with_rows(conditions)
+            holds = attached & {Decision, Chunk, Tag} == {Chunk, Tag}
+            made = decisions.record(act, [choice], found=found) if holds else []
+        if not holds:
             return decide(project, act, choice)
-        made = decisions.record(act, [choice], found=decisions.Found({token.pk: copy(token)}, {}))
         _follow(project, made, choice.seen_findings, attached - {Tag})
         return bool(made)
 

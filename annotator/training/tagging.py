@@ -18,7 +18,7 @@ from annotator.review.rescoring import rescore_spot_checks
 from annotator.rules.overruling import Overruled, Overruler, with_overruled
 from annotator.tagsets.history import history_of, witnesses
 from corpora import ledger, outside, pretagging
-from corpora.database import has_one_writer
+from corpora.database import has_one_writer, impatient_transaction
 from corpora.models import Chunk, ModelVersion, Project, Token
 from corpora.prediction import Prediction
 from corpora.pretagging import Rewrite
@@ -63,6 +63,10 @@ class Tagger:
             self.overruler.record(chunk, {pk: overruled[n] for n, pk in ids if n in overruled})
 
 
+class _Outdated(Exception):
+    """A chunk has changed since it was read."""
+
+
 class _Batch:
     """Predictions for some chunks, and what they change, worked out without any lock."""
 
@@ -79,13 +83,27 @@ class _Batch:
         stored = pretagging.unchecked_by_chunk(draft)
         self.rewrites = [pretagging.rewrite(c, stored[c.pk], self.final) for c in chunks]
 
-    def write(self, some: list[Rewrite]) -> None:
-        """Call inside `writing`."""
+    def store(self, run: Run, some: list[Rewrite], progress: float) -> None:
+        """Rewriting the tokens is most of it, so on PostgreSQL that is tried before the lock."""
+        if not has_one_writer():
+            with suppress(_Outdated), impatient_transaction():
+                pretagging.write_tokens(some)
+                run.hold(progress)
+                self._write(some, ahead=True)
+                return
+        with run.bulk_step():
+            run.hold(progress)
+            self._write(some)
+
+    def _write(self, some: list[Rewrite], *, ahead: bool = False) -> None:
         now = Chunk.objects.filter(READY, pk__in=[each.chunk.pk for each in some])
         # Asked under the lock, since a file can be handed to the model during a sweep.
         rows = now.values_list("pk", "revision", "document__upload__keeps_tags")
         found = {pk: (revision, keeps_tags) for pk, revision, keeps_tags in rows}
         gone = pretagging.not_accepted({tag for each in some for tag in each.new_tags})
+        as_read = {each.chunk.pk: (each.chunk.revision, False) for each in some}
+        if ahead and (gone or found != as_read):
+            raise _Outdated
         holding, changed = [], []
         for each in (each for each in some if each.chunk.pk in found):
             chunk, (revision, keeps_tags) = each.chunk, found[each.chunk.pk]
@@ -98,7 +116,8 @@ class _Batch:
             else:  # Someone has decided in it since it was read.
                 pretagging.apply(chunk, self.version, self.final)
             changed.append(chunk)
-        pretagging.write(holding, self.version)
+        pretagging.write_tokens([] if ahead else holding)
+        pretagging.account(holding, self.version)
         for chunk in changed:
             self.tagger.overruler.record(chunk, self.overruled)
         # Or confirming the new tag before the sweep ends would count as a check's hit.
@@ -171,9 +190,7 @@ def tag_documents(run: Run) -> None:
                 actions.invite_another(run.job)
         batch = _Batch(tagger, chunks)
         for first in range(0, len(chunks), step):
-            with run.bulk_step():
-                run.hold(min(1, (done + first) / total))
-                batch.write(batch.rewrites[first : first + step])
+            batch.store(run, batch.rewrites[first : first + step], min(1, (done + first) / total))
         done += len(chunks)
         ledger.analyse_if_grown(project.pk)
         if time.monotonic() > deadline:

@@ -258,6 +258,22 @@ def test_two_workers_share_a_sweep_and_tag_no_chunk_twice(project, monkeypatch):
     assert set(stored.documents.values_list("chunks__model", flat=True)) == {project.model.pk}
 
 
+def test_a_sweep_leaves_alone_what_was_decided_since_it_read_the_chunk(project, alice, monkeypatch):
+    token = words(store(project, TEXT))[0]
+    during_the_first_batch(monkeypatch, lambda: alice.decide(token, ruling.VERB, "mine"))
+    ruling.new_model(project)
+    assert analysis(token)[1:] == ("mine", "DECIDED")
+    assert_tallies_match_a_recount(project)
+
+
+def test_steps_are_short_while_people_are_deciding(project, alice):
+    token = words(store(project, TEXT))[0]
+    alice.decide(token, ruling.VERB)
+    assert arrival._step() == arrival.STEP_BESIDE_PEOPLE
+    project.decisions.update(created=timezone.now() - arrival.PAUSE)
+    assert arrival._step() == arrival.STEP
+
+
 def test_a_worker_with_the_older_model_never_has_the_last_word(project, monkeypatch):
     old, stored = project.model, store(project, TEXT)
     monkeypatch.setattr(actions, "TURN_SECONDS", 60)

@@ -10,7 +10,7 @@ from tests.building import VERB, Screen, conllu, member, prediction, retag, stor
 from tests.routes import pages
 
 USUAL = 20
-MORE = {"dashboard": 48, "items": 36, "projects": 32, "deciding": 16} | dict.fromkeys(
+MORE = {"dashboard": 48, "items": 37, "projects": 32, "deciding": 16} | dict.fromkeys(
     ["search", "concordance", "read", "read-text", "team", "campaign", "retire-tag"], 26
 )
 
