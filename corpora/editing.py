@@ -12,6 +12,7 @@ from corpora import ledger
 from corpora.decisions import STANDING
 from corpora.formats.base import MAX_SENTENCE_WORDS
 from corpora.models import Decision, Edit, EditedToken, Sentence, Token
+from corpora.refusal import Refused
 
 Kind, Role = Edit.Kind, EditedToken.Role
 CHANGED = "The text has been split or joined here since you saw it."
@@ -21,10 +22,6 @@ _OPPOSITE = {
     Kind.SPLIT_SENTENCE: Kind.JOIN_SENTENCES,
     Kind.JOIN_SENTENCES: Kind.SPLIT_SENTENCE,
 }
-
-
-class Refused(Exception):
-    """Nothing was changed. The message says why."""
 
 
 def word_before(token: Token) -> Token | None:

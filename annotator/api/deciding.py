@@ -19,9 +19,9 @@ from annotator.review import actions
 from annotator.review.forms import LARGEST_ID
 from annotator.workbench import hits
 from corpora.decisions import Act, Choice
-from corpora.editing import Refused
 from corpora.formats.base import clean
 from corpora.models import Project, Token
+from corpora.refusal import Refused
 from corpora.search import Order
 from corpora.tagset import assignable
 

@@ -11,8 +11,8 @@ from annotator.accounts.models import User
 from annotator.accounts.throttling import Throttled
 from annotator.api import deciding, files, projects, releases, reports
 from annotator.middleware import POLICY
-from corpora.editing import Refused
 from corpora.formats import FormatError
+from corpora.refusal import Refused
 from corpora.search import QueryError
 
 

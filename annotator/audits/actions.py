@@ -13,8 +13,8 @@ from annotator.documents.partial import check_whole
 from annotator.jobs.actions import end_job, request_job
 from annotator.jobs.models import Job
 from corpora import ledger
-from corpora.editing import Refused
 from corpora.models import Project
+from corpora.refusal import Refused
 from corpora.stored_files import delete_on_commit
 
 Stage = Audit.Stage

@@ -6,8 +6,8 @@ from django.db.models import Count, Q, QuerySet
 
 from annotator.audits.models import Audit
 from annotator.opinions.models import Question
-from corpora.editing import Refused
 from corpora.models import Project
+from corpora.refusal import Refused
 
 Stage, State = Audit.Stage, Question.State
 

@@ -14,9 +14,9 @@ from annotator.forms import posted
 from annotator.jobs.actions import active_jobs, unresolved_failures
 from annotator.middleware import from_script
 from annotator.tables import render_tables
-from corpora.editing import Refused
 from corpora.exporting import safe_name
 from corpora.models import Project
+from corpora.refusal import Refused
 
 Stage = Audit.Stage
 DEFAULT_MARGIN = 0.01

@@ -19,7 +19,7 @@ from annotator.campaigns.progress import progress_of
 from annotator.campaigns.selection import Text, address
 from annotator.forms import problems, whole_number
 from annotator.tables import Column, Table, render_tables
-from corpora.editing import Refused
+from corpora.refusal import Refused
 from taggers.confusion import by_label
 
 _PRECISION = [Column("Precision", "precision", "accuracy"), Column("Recall", "recall", "accuracy")]

@@ -6,8 +6,8 @@ from annotator.campaigns.models import Campaign, Sampled
 from annotator.campaigns.selection import Text
 from corpora import ledger
 from corpora.database import insert_rows
-from corpora.editing import Refused
 from corpora.models import Decision, Project, Token
+from corpora.refusal import Refused
 from corpora.tally import CERTAIN
 from taggers.arrays import Ints
 

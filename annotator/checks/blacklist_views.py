@@ -20,10 +20,10 @@ from annotator.forms import posted
 from annotator.jobs.actions import active_jobs
 from annotator.jobs.models import Job
 from annotator.tables import Column, Table, render_tables
-from corpora.editing import Refused
 from corpora.formats.base import FormatError
 from corpora.formats.tables import csv_pieces, xlsx_bytes
 from corpora.models import Project
+from corpora.refusal import Refused
 from corpora.search import QueryError
 
 

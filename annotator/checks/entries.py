@@ -12,8 +12,8 @@ from annotator.checks.models import Entry, Proposal
 from annotator.checks.schedule import check_now
 from annotator.workbench import hits
 from corpora import ledger, search
-from corpora.editing import Refused
 from corpora.models import Project, Token
+from corpora.refusal import Refused
 
 # Each is a search in every run, and each decision reads the forbidden ones.
 MOST_ENTRIES = 2000

@@ -16,10 +16,10 @@ from annotator.jobs.models import ACTIVE, Job
 from corpora import deleting, duplicates, formats, importing, ledger
 from corpora.database import let_others_write
 from corpora.duplicates import Duplicate
-from corpora.editing import Refused
 from corpora.formats.archive import MAX_STREAMED_MB
 from corpora.models import Document, Project, Upload
 from corpora.projects import PARTLY_STORED
+from corpora.refusal import Refused
 
 
 class Wishes(TypedDict, total=False):

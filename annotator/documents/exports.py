@@ -18,10 +18,10 @@ from annotator.documents.forms import listed_ids
 from annotator.documents.partial import check_whole, partial_uploads
 from annotator.downloads import attachment
 from corpora import exporting, importing, ledger
-from corpora.editing import Refused
 from corpora.exporting import Export
 from corpora.formats import WRITABLE, FormatError
 from corpora.models import Project
+from corpora.refusal import Refused
 
 
 def chosen(

@@ -21,9 +21,9 @@ from annotator.documents.forms import (
 from annotator.documents.metadata import USUAL_KEYS
 from annotator.documents.stakes import stakes
 from annotator.forms import posted
-from corpora.editing import Refused
 from corpora.models import Project
 from corpora.projects import visible_documents
+from corpora.refusal import Refused
 
 NONE_TICKED = "Tick one or more documents first."
 

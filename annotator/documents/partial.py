@@ -2,9 +2,9 @@
 
 from django.db.models import QuerySet
 
-from corpora.editing import Refused
 from corpora.models import Project, Upload
 from corpora.projects import PARTLY_STORED
+from corpora.refusal import Refused
 
 
 def partial_uploads(project: Project) -> QuerySet[Upload]:

@@ -10,8 +10,8 @@ from annotator.jobs.actions import wake_on_commit
 from annotator.jobs.models import ACTIVE, Job
 from annotator.lab.models import LightTagset, Study
 from corpora import ledger
-from corpora.editing import Refused
 from corpora.models import Project
+from corpora.refusal import Refused
 
 # All projects share one worker.
 MOST_WAITING = 10

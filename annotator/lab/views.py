@@ -20,9 +20,9 @@ from annotator.tables import Column, Table, render_tables
 from annotator.training.actions import use_recipe
 from annotator.training.listing import recipe_in_words
 from corpora import versions
-from corpora.editing import Refused
 from corpora.models import Project
 from corpora.reading import accepted_tags
+from corpora.refusal import Refused
 from taggers.lab.experiment import Experiment
 from taggers.lab.experiments import EXPERIMENTS
 from taggers.lab.levels import Levels

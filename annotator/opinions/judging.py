@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from annotator.accounts.access import full_editors
 from annotator.opinions.models import Judgement, Question
 from corpora.decisions import successors_of
-from corpora.editing import Refused
 from corpora.models import Decision, Project, Token
+from corpora.refusal import Refused
 
 State = Question.State
 UNSETTLED = (State.OPEN, State.DISPUTED)

@@ -20,9 +20,9 @@ from annotator.rules.actions import changed_since
 from corpora import decisions, ledger
 from corpora.database import Conditions, brief_transaction, id_list, pipelined, with_rows
 from corpora.decisions import Act, Choice
-from corpora.editing import Refused
 from corpora.models import Batch, Chunk, Decision, Note, Project, Tag, Token
 from corpora.projects import visible_tokens
+from corpora.refusal import Refused
 from corpora.tagset import IN_USE
 
 _IN_USE = f"status IN ({', '.join(repr(str(status)) for status in IN_USE)})"

@@ -42,8 +42,8 @@ from annotator.review.payload import (
 from annotator.review.seats import Seat
 from corpora import ledger, precedents
 from corpora.decisions import Act, Choice
-from corpora.editing import Refused
 from corpora.models import Edit, Note, Project, Token
+from corpora.refusal import Refused
 
 
 class Sent(NamedTuple):

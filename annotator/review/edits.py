@@ -9,11 +9,12 @@ from annotator.opinions import judging
 from annotator.review.actions import raise_flags
 from corpora import editing, ledger
 from corpora.decisions import Act
-from corpora.editing import CHANGED, Kind, Refused, Role
+from corpora.editing import CHANGED, Kind, Role
 from corpora.formats.base import Cut
 from corpora.importing import opened
 from corpora.models import Chunk, Edit, Project, Token
 from corpora.pretagging import taggable_chunks
+from corpora.refusal import Refused
 
 
 def _fresh(project: Project, token_id: int | None) -> Token:

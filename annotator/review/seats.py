@@ -12,8 +12,8 @@ from annotator.campaigns.models import Campaign
 from annotator.opinions.waiting import ADJUDICATING, BLIND
 from annotator.review.models import Queue
 from corpora.decisions import STANDING
-from corpora.editing import Refused
 from corpora.models import Project, Tag, Token
+from corpora.refusal import Refused
 
 CAMPAIGN = "campaign-"
 

@@ -18,8 +18,8 @@ from annotator.rules.models import LONGEST, Offer, Rule
 from annotator.rules.rewriting import swaps
 from annotator.rules.scoring import Evidence
 from corpora import ledger
-from corpora.editing import Refused
 from corpora.models import Project
+from corpora.refusal import Refused
 from corpora.search import QueryError, literal
 from taggers.arrays import Bools
 from taggers.brill.corrections import Clue, Correction, find_corrections, pays

@@ -19,10 +19,10 @@ from annotator.rules.words import Said, Trusted, Words
 from corpora import ledger, search
 from corpora.database import listed
 from corpora.decisions import STANDING
-from corpora.editing import Refused
 from corpora.models import Decision, Project, Token
 from corpora.pretagging import taggable_chunks
 from corpora.reading import accepted_tags
+from corpora.refusal import Refused
 from corpora.tally import CERTAIN
 from taggers.arrays import Bools, Floats, Ints
 from taggers.tags import extends

@@ -18,8 +18,8 @@ from annotator.rules.models import Rule, WordClass
 from annotator.rules.scoring import Evidence
 from annotator.tables import render_tables
 from corpora import ledger
-from corpora.editing import Refused
 from corpora.models import Project
+from corpora.refusal import Refused
 from corpora.search import QueryError
 
 AGAIN = "Unchecked words are tagged again."

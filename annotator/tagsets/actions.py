@@ -20,8 +20,8 @@ from annotator.tagsets.models import TagChange
 from annotator.tagsets.plans import Kind, Plan
 from corpora import ledger, tag_counts
 from corpora.database import update_rows
-from corpora.editing import Refused
 from corpora.models import Project, Tag, Upload
+from corpora.refusal import Refused
 from taggers import tags
 
 Status = Tag.Status

@@ -13,8 +13,8 @@ from annotator.tagsets.actions import change_tagset, check_timing, last_change
 from annotator.tagsets.plans import Kind
 from annotator.tagsets.previews import preview
 from annotator.tagsets.tasks import ANSWERS_TO_LEARN_FROM
-from corpora.editing import Refused
 from corpora.models import Project
+from corpora.refusal import Refused
 from corpora.tagset import columns_in_use
 
 FORMS: dict[Kind, type[forms.TagForm]] = {

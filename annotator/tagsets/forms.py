@@ -8,9 +8,9 @@ from annotator.forms import CellField
 from annotator.tagsets import plans
 from annotator.tagsets.plans import Plan
 from corpora import tag_tables
-from corpora.editing import Refused
 from corpora.formats.base import TAG_COLUMNS, FormatError, filled_columns
 from corpora.models import Project, Tag
+from corpora.refusal import Refused
 from corpora.tag_tables import LONGEST_DESCRIPTION, LONGEST_FIELD, LONGEST_GUIDELINE, Row
 from corpora.tagset import assignable, columns_in_use, from_columns, label
 from taggers import tags

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import product
 
 from annotator.tagsets.models import TagChange
-from corpora.editing import Refused
 from corpora.formats.base import filled_columns
 from corpora.models import Project, Tag
+from corpora.refusal import Refused
 from corpora.tag_tables import Row
 from corpora.tagset import Names, columns_in_use, label, shape
 from taggers import tags

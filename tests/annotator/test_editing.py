@@ -8,9 +8,9 @@ import pytest
 from annotator.jobs.models import Job
 from annotator.review.edits import make_edit, undo_edit
 from corpora.decisions import Act
-from corpora.editing import Refused
 from corpora.formats import open_bytes
 from corpora.models import Chunk, Edit, Token
+from corpora.refusal import Refused
 from tests.building import (
     NOUN,
     VERB,

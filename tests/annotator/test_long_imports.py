@@ -20,11 +20,11 @@ from annotator.rules.models import Rule
 from annotator.training import tagging
 from annotator.training.actions import put_in_use
 from corpora import importing, incoming, ledger, storing
-from corpora.editing import Refused
 from corpora.incoming import Kind
 from corpora.models import Chunk, Intake, Project, Sentence, Token, Totals, Upload
 from corpora.prediction import Prediction
 from corpora.projects import create_project
+from corpora.refusal import Refused
 from taggers.tokeniser import Tokeniser
 from tests.annotator import ruling
 from tests.annotator.tag_changes import preview, refusal
@@ -34,6 +34,8 @@ from tests.building import (
     assert_tallies_match_a_recount,
     conllu,
     exported,
+    prediction,
+    retag,
     store,
     tag,
     text_of,
@@ -260,6 +262,7 @@ def test_two_workers_share_a_sweep_and_tag_no_chunk_twice(project, monkeypatch):
 
 def test_a_sweep_leaves_alone_what_was_decided_since_it_read_the_chunk(project, alice, monkeypatch):
     token = words(store(project, TEXT))[0]
+    retag(project, lambda form: prediction(project, form, 0.77, ruling.VERB))
     during_the_first_batch(monkeypatch, lambda: alice.decide(token, ruling.VERB, "mine"))
     ruling.new_model(project)
     assert analysis(token)[1:] == ("mine", "DECIDED")

@@ -8,10 +8,10 @@ from django.core.management import CommandError
 from annotator.documents.partial import check_whole
 from annotator.management.base import TagsiftCommand, write_bytes
 from annotator.management.database import prepare_database, project_called
-from corpora.editing import Refused
 from corpora.exporting import Export, ready_uploads
 from corpora.formats import WRITABLE
 from corpora.formats.base import clean
+from corpora.refusal import Refused
 
 
 class Command(TagsiftCommand):

@@ -7,7 +7,7 @@ from annotator.documents.actions import delete_documents
 from annotator.jobs.actions import cancel_job
 from annotator.jobs.models import Job
 from annotator.jobs.running import Superseded, claim
-from corpora.editing import Refused
+from corpora.refusal import Refused
 from taggers.sampling import draw
 from tests.annotator import tag_changes
 from tests.annotator.audits.looking import content, kept_files, sample_of, text

@@ -16,7 +16,7 @@ from annotator.audits.models import Audit
 from annotator.documents.actions import delete_documents
 from annotator.jobs.actions import request_job
 from annotator.jobs.models import Job
-from corpora.editing import Refused
+from corpora.refusal import Refused
 from tests.annotator.audits.looking import content, kept_files, sample_of, text
 from tests.auditing import files_in, files_of, frozen, judged, released, say, statement_of
 from tests.building import (

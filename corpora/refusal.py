@@ -1,0 +1,5 @@
+"""How any act says no."""
+
+
+class Refused(Exception):
+    """Nothing was changed. The message says why."""
