@@ -32,29 +32,36 @@ def _is_known(headers: dict[str, str]) -> bool:
     """It runs in the thread that all connections share, so it waits for no lock: it only reads."""
     scheme, _, secret = headers.get("AUTHORIZATION", "").partition(" ")
     key = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
-    try:
-        with closing(connection):
-            if scheme.lower() == "bearer":
-                return valid_api_tokens(secret).exists()
-            person = SessionStore(key).get(SESSION_KEY, 0)
-            return bool(person) and User.objects.filter(pk=person, is_active=True).exists()
-    except Error:
-        return False
+    with closing(connection):
+        if scheme.lower() == "bearer":
+            return valid_api_tokens(secret).exists()
+        person = SessionStore(key).get(SESSION_KEY, 0)
+        return bool(person) and User.objects.filter(pk=person, is_active=True).exists()
+
+
+class _Unavailable(RequestEntityTooLarge):
+    code, reason = 503, "Service Unavailable"
 
 
 class _Parser(HTTPRequestParser):
+    refusal = RequestEntityTooLarge(TOO_LARGE)
+
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         headers = dict(self.headers)
         has_files = headers.get("CONTENT_TYPE", "").lower().startswith("multipart/form-data")
-        if has_files and (self.chunked or self.content_length >= MAX_BYTES) and _is_known(headers):
-            self.adj = copy(self.adj)
-            self.adj.max_request_body_size = MAX_UPLOAD_BYTES
+        is_large = self.chunked or self.content_length >= MAX_BYTES
+        try:
+            if has_files and is_large and _is_known(headers):
+                self.adj = copy(self.adj)
+                self.adj.max_request_body_size = MAX_UPLOAD_BYTES
+        except Error:
+            self.refusal = _Unavailable("The database does not answer. Try again.")
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if isinstance(self.error, RequestEntityTooLarge):
-            self.error.body = TOO_LARGE
+            self.error = self.refusal
         return consumed
 
 

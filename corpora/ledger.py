@@ -49,7 +49,10 @@ def jotting(project_id: int) -> Iterator[None]:
 
 
 def lock(project_id: int) -> None:
-    """Make the rest of a transaction one of `writing`. All it may have done so far is add rows."""
+    """Make the rest of a transaction one of `writing`.
+
+    Unless it is an `impatient_transaction`, all that it may have done so far is add rows.
+    """
     # Those who wait for a row all wake at each commit, and any of them may win. This is a queue.
     if not has_one_writer():
         execute("SELECT pg_advisory_xact_lock(%s)", [project_id])

@@ -58,7 +58,7 @@ def _refuse_unless_empty(present: dict[str, Table]) -> None:
         if (what := ROOTS.get(table._meta.label_lower)) and table._base_manager.exists():
             raise BackupError(
                 f"this install already has {what}, and a restore needs an empty one. "
-                "Point TAGSIFT_HOME at a new folder, or DATABASE_URL at a new database."
+                "Point TAGSIFT_HOME at a new folder, or DATABASE_URL at a new PostgreSQL database."
             )
 
 

@@ -2,20 +2,20 @@
 
 A file is saved before its row commits, so one goes only if two looks, a day apart, find it without
 a row. No backup that is under way can name it either.
+
+Only files in the database are looked at. One on disk may belong to another SQLite database, such
+as the one that was moved aside for a restore.
 """
 
 import json
-import math
 import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection
 
 from annotator.backups.tables import file_names
 from annotator.jobs.models import Job
@@ -32,26 +32,12 @@ def _last_look() -> Path:
     return Path(settings.MEDIA_ROOT).with_name("strays.json")
 
 
-def _stored() -> Iterator[tuple[str, float]]:
-    """Each name, with the latest time at which it can have been saved."""
-    if connection.vendor == "postgresql":  # The storage does not list a file that lacks pieces.
-        names = Piece.objects.values_list("name", flat=True).distinct()
-        yield from ((name, time.time()) for name in names)
-    else:
-        for path in (root := Path(settings.MEDIA_ROOT)).glob("*/*/*"):
-            with suppress(FileNotFoundError):
-                yield path.relative_to(root).as_posix(), path.stat().st_mtime
-
-
 def _strays() -> set[str]:
-    """A file that is older than its project belongs to a database that was here before."""
     busy = Job.objects.filter(state=Job.State.RUNNING).values("project")
-    began = {str(p.pk): p.created.timestamp() for p in Project.objects.exclude(pk__in=busy)}
-    ours = {
-        name
-        for name, saved in _stored()
-        if (found := NAME.fullmatch(name)) and saved >= began.get(found[1], math.inf)
-    }
+    idle = {str(pk) for pk in Project.objects.exclude(pk__in=busy).values_list("pk", flat=True)}
+    # The storage does not list a file that lacks pieces.
+    names = Piece.objects.values_list("name", flat=True).distinct()
+    ours = {name for name in names if (found := NAME.fullmatch(name)) and found[1] in idle}
     return ours - file_names(apps.get_models())
 
 

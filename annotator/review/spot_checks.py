@@ -56,7 +56,8 @@ def reviews_between(project: Project, lacking: int = 0, needed: int = 0) -> int:
 
 
 def rounds_after(reviews: int, between: int) -> int:
-    return min(reviews // between, MOST_ROUNDS) if between else 0
+    """To the nearest, as a screen asks only now and then, and what is left over is forgotten."""
+    return min(round(reviews / between), MOST_ROUNDS) if 0 < between <= reviews else 0
 
 
 def draw_if_due(project: Project, person: User, between: int) -> None:

@@ -18,7 +18,7 @@ from annotator.review.rescoring import rescore_spot_checks
 from annotator.rules.overruling import Overruled, Overruler, with_overruled
 from annotator.tagsets.history import history_of, witnesses
 from corpora import ledger, outside, pretagging
-from corpora.database import has_one_writer, impatient_transaction
+from corpora.database import check_references, has_one_writer, impatient_transaction
 from corpora.models import Chunk, ModelVersion, Project, Token
 from corpora.prediction import Prediction
 from corpora.pretagging import Rewrite
@@ -90,6 +90,7 @@ class _Batch:
                 pretagging.write_tokens(some)
                 run.hold(progress)
                 self._write(some, ahead=True)
+                check_references()  # At the commit, giving up would go unnoticed.
                 return
         with run.bulk_step():
             run.hold(progress)

@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotator import bodies, celery, home, public, web
@@ -100,6 +100,8 @@ def test_only_a_known_persons_upload_may_be_large(manager, monkeypatch):
         assert answer(token, bodies.MAX_UPLOAD_BYTES) == 413
         type(manager.user).objects.update(is_active=False)
         assert [answer(cookie), answer(token)] == [413, 413]
+        monkeypatch.setattr(bodies, "valid_api_tokens", Mock(side_effect=OperationalError))
+        assert answer(token) == 503
 
 
 def test_a_broker_that_fails_is_not_asked_again_at_once(monkeypatch):

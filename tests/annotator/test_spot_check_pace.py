@@ -3,6 +3,7 @@
 import pytest
 
 from annotator.review.outlook import outlook
+from annotator.review.spot_checks import MOST_ROUNDS, rounds_after
 from corpora.models import ModelVersion
 from tests.building import add_tagged_text
 
@@ -28,3 +29,7 @@ def test_the_checks_are_spread_over_the_words_that_need_review(project, text, al
     assert outlook(project).between_rounds == 50
     project.rule, project.model.calibration_words = "target", 1000
     assert outlook(project).between_rounds == 50
+
+
+def test_reviews_beyond_a_round_count_towards_the_next():
+    assert [rounds_after(reviews, 12) for reviews in (11, 12, 20, 1000)] == [0, 1, 2, MOST_ROUNDS]

@@ -1,7 +1,6 @@
 """Stored files that no row refers to."""
 
 import os
-from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
@@ -12,15 +11,14 @@ from annotator.audits import archives
 from annotator.audits.models import Audit
 from annotator.backups import strays
 from annotator.jobs.models import Job
-from corpora.models import ModelVersion, Project, unique_path
+from corpora.models import ModelVersion, unique_path
 from corpora.storage.models import Piece
 from tests.building import conllu, store
 
 
 @pytest.fixture(autouse=True)
-def own_folder(settings, tmp_path, project):
+def own_folder(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
-    Project.objects.update(created=project.created - timedelta(minutes=1))
 
 
 def saved(project, name=None):
@@ -34,6 +32,7 @@ def left_a_day_later(*names):
     return [default_storage.exists(name) for name in names]
 
 
+@pytest.mark.only_on("postgresql")
 def test_a_file_goes_once_it_has_had_no_row_for_a_day(project):
     upload, late, other = store(project, conllu("a")), saved(project), saved(project, "other")
     lost = [saved(project), saved(project, archives._start(Audit(7, project.pk)) + "a" * 32)]
@@ -46,6 +45,7 @@ def test_a_file_goes_once_it_has_had_no_row_for_a_day(project):
     assert left_a_day_later(new, upload.file.name, late, other) == [False, True, True, True]
 
 
+@pytest.mark.only_on("postgresql")
 def test_files_stay_while_a_job_may_be_about_to_name_them(project):
     name = saved(project)
     strays.tend()
@@ -54,11 +54,10 @@ def test_files_stay_while_a_job_may_be_about_to_name_them(project):
 
 
 @pytest.mark.only_on("sqlite")
-def test_the_files_of_a_database_that_was_moved_away_stay(project):
-    names = [saved(project), saved(project, f"uploads/{project.pk + 1}/{'a' * 32}")]
-    os.utime(default_storage.path(names[0]), (0, 0))
+def test_files_on_disk_stay_as_they_may_be_another_databases(project):
+    name = saved(project)
     strays.tend()
-    assert left_a_day_later(*names) == [True, True]
+    assert left_a_day_later(name) == [True]
 
 
 @pytest.mark.only_on("postgresql")
