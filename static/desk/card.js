@@ -33,7 +33,6 @@ export class Card {
     this.about = new About(store, (word) => this.#addSuggestions(word));
     $("lemma").addEventListener("input", ({ target }) => target.classList.add("typed"));
     $("parts").addEventListener("input", () => this.#warn(""));
-    // Before it has settled, Enter would send the form as a whole page.
     $("proposing").addEventListener("htmx:afterSettle", () => $("proposing").querySelector("input").focus());
     document.addEventListener("tag-proposed", ({ detail: { elt, ...tag } }) => this.panel === "proposing" && this.takeTag(tag));
   }

@@ -86,6 +86,15 @@ def test_another_taggers_output_is_reviewed_by_its_scores(open_screen, project, 
     expect(page.locator("[data-size=review]")).to_have_text("2")
 
 
+SET_TO_FORM_ONCE_REDRAWN = """({ name }) => new MutationObserver((_, observer) => {
+  observer.disconnect();
+  window.said = document.querySelector("#preview [role=alert]").textContent;
+  const select = document.getElementById("preview").elements[name];
+  select.value = "form";
+  select.dispatchEvent(new Event("change", { bubbles: true }));
+}).observe(document.getElementById("preview").parentNode, { childList: true })"""
+
+
 def test_a_lexicon_is_previewed_loaded_searched_and_removed(open_screen, project, manager):
     tag(project, NOUN), tag(project, VERB)
     page = open_screen(manager, url("lexicon", project))
@@ -93,9 +102,9 @@ def test_a_lexicon_is_previewed_loaded_searched_and_removed(open_screen, project
     file = {"name": "words.tsv", "mimeType": "text/plain", "buffer": content}
     page.get_by_label("Word list").set_input_files(file)
     page.get_by_role("button", name="Upload and preview").click()
+    page.get_by_label("Column 2").evaluate(SET_TO_FORM_ONCE_REDRAWN)
     page.get_by_label("Column 1").select_option("lemma")
-    expect(page.get_by_role("alert")).to_contain_text("two columns are set to Lemma")
-    page.get_by_label("Column 2").select_option("form")
+    page.wait_for_function("() => window.said?.includes('two columns are set to Lemma')")
     expect(page.get_by_role("row").nth(1)).to_have_text("geeseNNgoose")
     expect(page.locator(".lexicon-unknown")).to_have_text("RB × 1")
     assert_accessible(page)
