@@ -96,7 +96,7 @@ def query(statement: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
     """For the time under a project's lock, where building a query would take most of it."""
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from django.conf import settings
@@ -21,6 +22,7 @@ from annotator.accounts.models import User
 from annotator.jobs import running
 from annotator.jobs.models import Job
 from annotator.jobs.running import Run
+from annotator.training import tagging
 from corpora.models import Decision, Project
 from corpora.projects import create_project
 from taggers import holding_out
@@ -31,10 +33,10 @@ TICK_SECONDS = 1
 SHORT_LEASE_SECONDS = 2
 
 
-def _spring(name, count=0):
+def _spring(name, step=0):
     trap, sprung = TRAPS / name, TRAPS / f"{name}.sprung-{os.getpid()}"
     with suppress(FileNotFoundError):
-        if count >= int(trap.read_text() or 0):
+        if step >= int(trap.read_text() or 0):
             trap.rename(sprung)
             while sprung.exists():
                 time.sleep(0.02)
@@ -65,6 +67,17 @@ def _trap_jobs():
     running.STEP_SECONDS, running.OUTAGE_SECONDS = 0, 0.5
 
 
+def _trap_sweeps():
+    """On PostgreSQL a sweep stores tags in transactions of its own, which end with this check."""
+    real, steps = tagging.check_references, count(2)
+
+    def check_references():
+        real()
+        _spring(Job.Kind.TAG, next(steps))
+
+    tagging.check_references = check_references
+
+
 def _trap_answers():
     real = WSGIHandler.get_response
 
@@ -90,6 +103,7 @@ def _double_messages():
 
 def tagsift(*arguments):
     _trap_jobs()
+    _trap_sweeps()
     _trap_answers()
     _double_messages()
     holding_out._WORD_BUDGET = 0  # As the fixture `one_trial` does.
