@@ -53,7 +53,7 @@ def working(correctors):
     """They are at different places in their items, as people who did not all start at once."""
     for corrector in correctors:
         del corrector.load()[REFILL_BELOW + random.randrange(REFILL_BELOW) :]
-        corrector.loads.clear()
+        corrector.saves, corrector.loads, corrector.errors = [], [], []
     stop = threading.Event()
     threads = [threading.Thread(target=each.work, args=[stop]) for each in correctors]
     for thread in threads:

@@ -15,7 +15,7 @@ from tests.support import wait_for
 MILLION, PROJECTED_WORDS = 1_000_000, 50_000_000
 DECIDED_SHARE = 0.1  # Of the first million words.
 LOADS, SECONDS_A_PAGE, PAGES_LISTED = 20, 2, 12
-LOAD_SECONDS = 40
+LOAD_SECONDS, STARTING_SECONDS = 40, 5
 # Memory counts as flat if ten times the words take at most this much more of it.
 FLAT = 1.25
 BEHIND = b"still being indexed"
@@ -46,8 +46,10 @@ class Run:
 
     def stages(self):
         first = [partial(self.grow, 1), self.export, self.add_history]
-        more = [partial(self.grow, 9), self.export, self.compare_memory] * self.stack.postgresql
-        return [*first, *more, self.pages, self.project_to_50_million, self.team, self.logs]
+        larger = [self.share, partial(self.grow, 8), self.export, self.compare_memory]
+        more = larger if self.stack.postgresql else [self.other_formats]
+        last = [self.pages, self.project_to_50_million, self.team, self.team_in_a_sweep, self.logs]
+        return [*first, *more, *last]
 
     def note(self, label, value, spec=",.0f"):
         self.report.note(f"{self.name}: {label}", value, spec)
@@ -72,6 +74,9 @@ class Run:
         while self.correctors[0].load():
             self.correctors[0].decide()
         self.gold = self.admin.ask("api:").json()["words"]
+        # So that the first figures for memory include what these load, as the later ones do.
+        self.admin.ask("api:export?format=conllu")
+        self.admin.ask("search/?q=house")
 
     def _text(self, millions, seed):
         path = self.stack.folder / f"text-{seed}.txt"
@@ -102,6 +107,20 @@ class Run:
         self._peak("receiving the upload", peaks["web"])
         self._settle("  then the checks and the search copy, s")
 
+    def share(self):
+        text, before = self._text(1, seed=2), self.words
+        second = self.stack.spawn("second", "worker", "documents")
+        time.sleep(STARTING_SECONDS)
+        began = time.perf_counter()
+        self.admin.upload(text)
+        self.admin.wait("import", "tag", seconds=0.5)
+        self.words = self.admin.ask("api:").json()["words"] - self.gold
+        rate = (self.words - before) / (time.perf_counter() - began)
+        self.note("another million with two workers, words/s", rate)
+        self._settle("  then the checks and the search copy, s")
+        second.terminate()
+        second.wait()
+
     def _settle(self, label):
         began = time.perf_counter()
         self.admin.wait(seconds=1)
@@ -116,6 +135,11 @@ class Run:
         label = f"{self.name}: export of {self.words:,}, words/s"
         self.report.target(label, rate, ",.0f", must=200_000, goal=500_000)
         self._peak("export", peaks["web"])
+
+    def other_formats(self):
+        for name in ("tsv", "tei", "folia"):
+            answer = self.admin.ask(f"api:export?format={name}&without_gold=true")
+            self.note(f"export as {name}, words/s", 1000 * self.words / answer.milliseconds)
 
     def add_history(self):
         self.stack.step("add_history", decisions := round(DECIDED_SHARE * MILLION * self.size))
@@ -165,8 +189,6 @@ class Run:
     def team(self):
         """Another import or training starts whenever one has ended."""
         texts, seconds = [self._text(1, seed) for seed in (11, 12, 13)], 0
-        for corrector in self.correctors:
-            corrector.saves.clear()
         with working(self.correctors):
             began, searches = time.perf_counter(), []
             while seconds < max(6, LOAD_SECONDS * min(self.size, 1)):
@@ -181,14 +203,24 @@ class Run:
                 if len(searches) < seconds / 5:
                     searches.append(self.admin.ask("search/?q=house").milliseconds)
                 seconds = time.perf_counter() - began
-        self._report_team(seconds, searches)
+        self._report_team(f"{len(self.correctors)} correctors", seconds, searches)
 
-    def _report_team(self, seconds, searches):
+    def team_in_a_sweep(self):
+        """The new model re-tags the project."""
+        self.admin.wait("import", "train", seconds=1)
+        with working(self.correctors):
+            began, seconds = time.perf_counter(), 0
+            while not seconds or (seconds < LOAD_SECONDS and "tag" in self.admin.busy_with()):
+                time.sleep(2)
+                seconds = time.perf_counter() - began
+        self.note("then re-tagging went on for at least, s", seconds)
+        self._report_team("meanwhile", seconds, [])
+
+    def _report_team(self, team, seconds, searches):
         saves, loads, errors = (
             [value for corrector in self.correctors for value in getattr(corrector, name)]
             for name in ("saves", "loads", "errors")
         )
-        team = f"{len(self.correctors)} correctors"
         self.note(f"{team}: decisions a second", len(saves) / seconds, ".1f")
         self.note(f"{team}: saving, median ms", median(saves))
         self.at_most(f"{team}: saving, p95 ms", p95(saves), 150, 50)

@@ -49,18 +49,21 @@ class Stack(ExitStack):
             self.home, name, *arguments, module="scale_steps", settings=self.settings
         )
 
+    def spawn(self, role, *arguments):
+        home = self.folder / "web" if self.postgresql and role == "web" else self.home
+        log = self.enter_context((self.folder / f"{role}.log").open("wb"))
+        env = environment(home) | self.settings
+        process = subprocess.Popen(  # In a session of its own, as a service is.
+            [TAGSIFT, *arguments], env=env, stdout=log, stderr=log, start_new_session=True
+        )
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
     def start(self):
         roles = {"web": ["web", f"--port={self.port}"], "beat": ["beat"]}
         for role, arguments in (roles | {name: ["worker", name] for name in WORKERS}).items():
-            home = self.folder / "web" if self.postgresql and role == "web" else self.home
-            log = self.enter_context((self.folder / f"{role}.log").open("wb"))
-            env = environment(home) | self.settings
-            process = subprocess.Popen(  # In a session of its own, as a service is.
-                [TAGSIFT, *arguments], env=env, stdout=log, stderr=log, start_new_session=True
-            )
-            self.processes[role] = process
-            self.callback(process.wait)
-            self.callback(process.kill)
+            self.processes[role] = self.spawn(role, *arguments)
         wait_for(lambda: self.check_alive() or "Ctrl-C" in (self.folder / "web.log").read_text())
 
     def check_alive(self):
