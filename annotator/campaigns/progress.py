@@ -31,9 +31,9 @@ class Progress(NamedTuple):
 
     @property
     def beyond_queue(self) -> Ints:
-        """The ids of those that are left and not doubtful."""
+        """The slots of those that are left and not doubtful."""
         measure, threshold = self.text.doubtful
-        return self.text.at("id", self.slots[self.text.at(measure, self.slots) <= threshold])
+        return self.slots[self.text.at(measure, self.slots) <= threshold]
 
     @property
     def size(self) -> int:

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-import numpy as np
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -33,10 +32,10 @@ def counted(project: Project, view: Outlook, findings: QuerySet[Token]) -> list[
     if not (campaigns := open_campaigns(project, view)):
         return []
     flagged = project.flags.filter(open=True).values_list("token", flat=True)
-    taken, rows = np.array([*findings.values_list("pk", flat=True), *flagged], np.int64), []
+    taken, rows = campaigns[0].text.among([*findings.values_list("pk", flat=True), *flagged]), []
     for each in campaigns:
-        own = (ids := each.beyond_queue)[~np.isin(ids, taken)]
-        taken = np.append(taken, own)
+        own = (slots := each.beyond_queue)[~taken[slots]]
+        taken[own] = True
         figures = each.size, each.left, each.share, each.problem, len(own)
         rows.append(Counted(each.campaign.pk, each.campaign.name, *figures))
     return rows
