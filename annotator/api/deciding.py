@@ -95,4 +95,5 @@ def decisions(
 ) -> Any:
     """For managers. Every decision with an id above `after`, oldest first."""
     made = project_for_manager(request, project_id).decisions.filter(pk__gt=after)
-    return made.select_related("token", "person", "tag", "tag_before").order_by("pk")
+    # With joins, SQLite would make all rows before it takes a page of them.
+    return made.prefetch_related("token", "person", "tag", "tag_before").order_by("pk")
