@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from corpora.formats import Format, Passage, Passages, Source
 from corpora.formats.base import Feature
-from corpora.formats.memory import Again
+from corpora.formats.memory import Again, memo
 from corpora.models import Upload
 from corpora.snapshots import Snapshot, snapshot
 from taggers import tags
@@ -19,24 +19,20 @@ from taggers.tags import masked
 Values = list[str | None]
 
 
-def _with_originals(
-    passages: Iterable[Passage], originals: Iterator[Passage]
-) -> Iterator[tuple[Passage, Values, Values]]:
-    """With the tags and lemmas that the file gives the words that were neither split nor joined."""
-    near: list[Passage] = []
-    coming = next(originals, None)
-    for passage in passages:
+class _Originals:
+    """The uploaded file's passages, which are read only as far as they are asked for."""
+
+    def __init__(self, passages: Iterator[Passage]) -> None:
+        self._rest, self._near = passages, list[Passage]()
+
+    def of(self, passage: Passage) -> tuple[Values, Values]:
+        """The file's tags and lemmas for words that were neither split nor joined. Ask in order."""
         first, last = passage.locators[0], passage.locators[-1]
-        near = [old for old in near if old.locators[-1] >= first]
-        while coming and coming.locators[0] <= last:
-            near += [coming] * (coming.locators[-1] >= first)
-            coming = next(originals, None)
-        if len(near) == 1 and (near[0].locators, near[0].forms) == (
-            passage.locators,
-            passage.forms,
-        ):
-            yield passage, near[0].tags, near[0].lemmas
-            continue
+        near = self._near = [old for old in self._near if old.locators[-1] >= first]
+        while (not near or near[-1].locators[0] <= last) and (old := next(self._rest, None)):
+            near += [old] * (old.locators[-1] >= first)
+        if near and (near[0].locators, near[0].forms) == (passage.locators, passage.forms):
+            return near[0].tags, near[0].lemmas
         words = {
             (locator, form): (tag, lemma)
             for p in near
@@ -45,7 +41,10 @@ def _with_originals(
         found = [
             words.get(w, (None, None)) for w in zip(passage.locators, passage.forms, strict=True)
         ]
-        yield passage, [tag for tag, _ in found], [lemma for _, lemma in found]
+        return [tag for tag, _ in found], [lemma for _, lemma in found]
+
+
+_is_whole = memo(lambda tag: bool(tag) and all(tags.fields(tag)))
 
 
 @lru_cache(maxsize=10_000)
@@ -59,22 +58,24 @@ def _completed(tag: str | None, original: str | None, one_tag: bool) -> str | No
 
 
 def _filled_in(
-    passages: Iterable[Passage], originals: Iterator[Passage], target: Format
+    passages: Iterable[Passage], originals: _Originals, target: Format
 ) -> Iterator[Passage]:
     """A new file gets what the uploaded one had, wherever the project knows nothing."""
     one_tag = not {Feature.TAG_FIELDS, Feature.UPOS}.isdisjoint(target.lacks)
-    for passage, old_tags, old_lemmas in _with_originals(passages, originals):
-        passage.tags = list(map(_completed, passage.tags, old_tags, repeat(one_tag)))
-        passage.lemmas = [new or old for new, old in zip(passage.lemmas, old_lemmas, strict=True)]
+    for passage in passages:
+        if not (all(passage.lemmas) and all(map(_is_whole, passage.tags))):
+            old_tags, old_lemmas = originals.of(passage)
+            passage.tags = list(map(_completed, passage.tags, old_tags, repeat(one_tag)))
+            passage.lemmas = [a or b for a, b in zip(passage.lemmas, old_lemmas, strict=True)]
         yield passage
 
 
 def _left_alone(
-    passages: Iterable[Passage], originals: Iterator[Passage], substitutes: Mapping[str, str]
+    passages: Iterable[Passage], originals: _Originals, substitutes: Mapping[str, str]
 ) -> Iterator[Passage]:
     """The uploaded file keeps its own tag while a word has the one that stood in for it."""
-    for passage, old_tags, _ in _with_originals(passages, originals):
-        pairs = zip(passage.tags, old_tags, strict=True)
+    for passage in passages:
+        pairs = zip(passage.tags, originals.of(passage)[0], strict=True)
         passage.tags = [None if old and substitutes.get(old) == new else new for new, old in pairs]
         yield passage
 
@@ -99,11 +100,11 @@ def _prepared(
     if not source.format.holds_annotation:
         return stored.passages
     if target != source.format:
-        return _filled_in(stored.passages, source.passages(), target)
+        return _filled_in(stored.passages, _Originals(source.passages()), target)
     passages: Iterable[Passage] = map(_unnamed, stored.passages)
     originals = partial(source.passages, None, upload.project.tag_columns)
     if upload.tag_choices:
-        passages = _left_alone(passages, originals(), upload.tag_choices)
+        passages = _left_alone(passages, _Originals(originals()), upload.tag_choices)
     if stored.deleted:
         passages = merge(
             passages, _deleted(originals(), stored.deleted), key=lambda p: p.locators[0]

@@ -1,8 +1,8 @@
 """Writing annotation, splits and joins into the rows of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise, repeat
 
 from corpora.formats import trees
@@ -25,6 +25,23 @@ _escaped = memo(lambda value: markup.escaped(one_line(value)))
 _SHARED = ("sentence", "paragraph", "document", "metadata")
 
 
+@lru_cache(maxsize=4)
+def _tag_writer(
+    columns: tuple[int | None, ...], cell: Callable[[str], str]
+) -> Callable[[tuple[str | None, str | None]], list[tuple[int, str]]]:
+    """Gives what `Writer._annotate` puts in which column, for a word's old and new tag."""
+
+    def cells(change: tuple[str | None, str | None]) -> list[tuple[int, str]]:
+        olds, news = (fields(tag or "\t\t") for tag in change)
+        return [
+            (column, cell(new))
+            for column, old, new in zip(columns, olds, news, strict=False)
+            if new and column is not None and not same_field(old, new)
+        ]
+
+    return memo(cells)
+
+
 class Writer:
     """Of one part. Rows and words are counted from its first, except in what `rows` gives."""
 
@@ -34,8 +51,8 @@ class Writer:
         self._layout = part.words.layout
         self._clean, self._starts = cleaner(self._layout), set(part.bounds)
         self._spaces = part.words.spaces()
-        self._new_tag_cells = memo(self._tag_cells)
         self._cell = _escaped if self._layout.preset == VERTICAL else _one_line
+        self._tag_cells = _tag_writer(tuple(map(self._places.get, TAG_ROLES)), self._cell)
 
     @cached_property
     def _structure(self) -> Structure:
@@ -180,15 +197,6 @@ class Writer:
             and (passages[0].spaces == self._spaces[own] or not self._structure.has_glue)
         )
 
-    def _tag_cells(self, change: tuple[str | None, str | None]) -> list[tuple[int, str]]:
-        """What `_annotate` puts in which column, for a word's old and new tag."""
-        olds, news = (fields(tag or "\t\t") for tag in change)
-        return [
-            (self._places[role], self._cell(new))
-            for role, old, new in zip(TAG_ROLES, olds, news, strict=False)
-            if new and role in self._places and not same_field(old, new)
-        ]
-
     def _intact_rows(self, passage: Passage) -> Rows:
         """What `_stretch` and `_run_rows` would give, but quicker."""
         words, own = self._words, slice(passage.locators[0], passage.locators[-1] + 1)
@@ -212,7 +220,7 @@ class Writer:
             if not is_simple or len(cells) <= last_column:
                 self._annotate(cells, tag, lemma, remark)
                 continue
-            for column, value in self._new_tag_cells((old_tag, tag)):
+            for column, value in self._tag_cells((old_tag, tag)):
                 cells[column] = value
             if lemma and lemma_column is not None and self._clean(cells[lemma_column]) != lemma:
                 cells[lemma_column] = self._cell(lemma)

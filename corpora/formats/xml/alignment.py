@@ -68,8 +68,10 @@ def new_words(markup: Callable[[Token, str], str]) -> NewWords:
 
     def elements(passage: Passage, prefix: str) -> list[str]:
         columns = passage.forms, passage.tags, passage.lemmas, passage.spaces
-        alike = map(known, zip(*columns, passage.remarks or repeat(None), strict=False))
-        parts = map(around_id, tokens_of(passage)) if passage.multiwords else alike
+        words = zip(*columns, passage.remarks or repeat(None), strict=False)
+        parts: Iterable[list[str]] = map(known, words)
+        if passage.multiwords:
+            parts = (around_id(t) if t.parts else known(t[:5]) for t in tokens_of(passage))
         return [f"{before}{prefix}{n}{after}" for n, (before, after) in enumerate(parts, 1)]
 
     return elements
