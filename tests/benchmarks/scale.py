@@ -9,13 +9,14 @@ import time
 from argparse import ArgumentParser
 from pathlib import Path
 
-from tests.benchmarks import faults, interfaces
+from tests.benchmarks import exports, faults, interfaces
 from tests.benchmarks.report import Report
 from tests.benchmarks.scale_run import Run
 from tests.benchmarks.scale_stack import Stack
 from tests.support import SHARED
 
-PARTS = ("sqlite", "postgresql", "interfaces", "faults")
+PARTS = ("sqlite", "postgresql", "exports", "interfaces", "faults")
+ON_SQLITE = {"exports": exports.measure, "interfaces": interfaces.measure}
 
 
 def _grow(stack, report, size):
@@ -34,7 +35,7 @@ def _measure(part, report, size):
         tempfile.TemporaryDirectory() as folder,
         Stack(Path(folder) / part, postgresql=part == "postgresql") as stack,
     ):
-        (interfaces.measure if part == "interfaces" else _grow)(stack, report, size)
+        ON_SQLITE.get(part, _grow)(stack, report, size)
 
 
 def main():

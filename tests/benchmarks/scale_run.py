@@ -46,8 +46,8 @@ class Run:
 
     def stages(self):
         first = [partial(self.grow, 1), self.export, self.add_history]
-        larger = [self.share, partial(self.grow, 8), self.export, self.compare_memory]
-        more = larger if self.stack.postgresql else [self.other_formats]
+        more = [self.share, partial(self.grow, 8), self.export, self.compare_memory]
+        more *= self.stack.postgresql
         last = [self.pages, self.project_to_50_million, self.team, self.team_in_a_sweep, self.logs]
         return [*first, *more, *last]
 
@@ -74,9 +74,6 @@ class Run:
         while self.correctors[0].load():
             self.correctors[0].decide()
         self.gold = self.admin.ask("api:").json()["words"]
-        # So that the first figures for memory include what these load, as the later ones do.
-        self.admin.ask("api:export?format=conllu")
-        self.admin.ask("search/?q=house")
 
     def _text(self, millions, seed):
         path = self.stack.folder / f"text-{seed}.txt"
@@ -86,8 +83,14 @@ class Run:
         self.peaks.setdefault(name, []).append(megabytes)
         self.note(f"  peak memory, {name}, MB", megabytes)
 
+    def _fresh_web(self):
+        """So that its memory is not that of earlier work, such as the vocabulary of a search."""
+        self.stack.restart_web()
+        time.sleep(STARTING_SECONDS)
+
     def grow(self, millions):
         text, before = self._text(millions, seed=millions), self.words
+        self._fresh_web()
         with self.stack.memory("web", "documents") as peaks:
             began = time.perf_counter()
             self.admin.upload(text)
@@ -129,17 +132,13 @@ class Run:
         self.note(label, time.perf_counter() - began)
 
     def export(self):
+        self._fresh_web()
         with self.stack.memory("web") as peaks:
             answer = self.admin.ask("api:export?format=conllu&without_gold=true")
         self.rates["export"] = rate = 1000 * self.words / answer.milliseconds
         label = f"{self.name}: export of {self.words:,}, words/s"
         self.report.target(label, rate, ",.0f", must=200_000, goal=500_000)
         self._peak("export", peaks["web"])
-
-    def other_formats(self):
-        for name in ("tsv", "tei", "folia"):
-            answer = self.admin.ask(f"api:export?format={name}&without_gold=true")
-            self.note(f"export as {name}, words/s", 1000 * self.words / answer.milliseconds)
 
     def add_history(self):
         self.stack.step("add_history", decisions := round(DECIDED_SHARE * MILLION * self.size))
@@ -155,7 +154,9 @@ class Run:
         self._settle("waiting for the jobs and the search copy, s")
         self.note("distinct forms", self.stack.step("distinct_forms"))
         addresses, loads = self.stack.step("addresses", 1), math.ceil(LOADS * min(self.size, 1))
-        times = page_times(self.admin, addresses, loads, self.correctors[0].decide)
+        with self.stack.memory("web") as peaks:
+            times = page_times(self.admin, addresses, loads, self.correctors[0].decide)
+        self.note("peak memory, pages and searches, MB", peaks["web"])
         slowest = sorted(times, key=lambda name: -p95(times[name][1:]))
         for name in slowest[:PAGES_LISTED]:
             self.note(f"  {name[:30]}, p95 ms", p95(times[name][1:]))

@@ -30,7 +30,7 @@ class Stack(ExitStack):
         super().__init__()
         self.folder, self.postgresql, self.port = folder, postgresql, free_port()
         self.settings, self.processes = {"TAGSIFT_BACKUP_HOURS": "0"}, {}
-        self.home = folder / "home"
+        self.home, self.starts = folder / "home", 0
 
     def prepare(self):
         self.folder.mkdir()
@@ -39,9 +39,9 @@ class Stack(ExitStack):
             self.settings["CELERY_BROKER_URL"] = self.enter_context(Redis()).url
         self.run("migrate")
 
-    def run(self, *arguments):
+    def run(self, *arguments, stdout=subprocess.DEVNULL):
         command, env = [TAGSIFT, *map(str, arguments)], environment(self.home) | self.settings
-        done = subprocess.run(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        done = subprocess.run(command, env=env, stdout=stdout, stderr=subprocess.PIPE)
         assert done.returncode == 0, done.stderr.decode()
 
     def step(self, name, *arguments):
@@ -51,7 +51,7 @@ class Stack(ExitStack):
 
     def spawn(self, role, *arguments):
         home = self.folder / "web" if self.postgresql and role == "web" else self.home
-        log = self.enter_context((self.folder / f"{role}.log").open("wb"))
+        log = self.enter_context((self.folder / f"{role}.log").open("ab"))
         env = environment(home) | self.settings
         process = subprocess.Popen(  # In a session of its own, as a service is.
             [TAGSIFT, *arguments], env=env, stdout=log, stderr=log, start_new_session=True
@@ -61,10 +61,19 @@ class Stack(ExitStack):
         return process
 
     def start(self):
-        roles = {"web": ["web", f"--port={self.port}"], "beat": ["beat"]}
-        for role, arguments in (roles | {name: ["worker", name] for name in WORKERS}).items():
+        for role, arguments in ({"beat": ["beat"]} | {w: ["worker", w] for w in WORKERS}).items():
             self.processes[role] = self.spawn(role, *arguments)
-        wait_for(lambda: self.check_alive() or "Ctrl-C" in (self.folder / "web.log").read_text())
+        self._start_web()
+
+    def restart_web(self):
+        self.processes["web"].terminate()
+        self.processes["web"].wait()
+        self._start_web()
+
+    def _start_web(self):
+        self.processes["web"] = self.spawn("web", "web", f"--port={self.port}")
+        self.starts, log = self.starts + 1, self.folder / "web.log"
+        wait_for(lambda: self.check_alive() or log.read_text().count("Ctrl-C") == self.starts)
 
     def check_alive(self):
         for role, process in self.processes.items():
@@ -133,15 +142,16 @@ class Visitor:
             "Authorization": f"Bearer {login['token']}",
             "Content-Type": "application/x-www-form-urlencoded",
         }
-        self._used = 0
+        self._used, self._starts = 0, stack.starts
 
     def attempt(self, path, body=None, headers=()):
         """A relative path is below the project's pages, and one after `api:` below its API."""
         path = path.replace("api:", f"/api/projects/{self.project}/").rstrip("/" * (path == "api:"))
         path = path if path.startswith("/") else f"/projects/{self.project}/{path}"
         body, began = urlencode(body) if isinstance(body, dict) else body, time.perf_counter()
-        if began - self._used > 60:  # The server closes idle connections.
+        if began - self._used > 60 or self._starts != self.stack.starts:  # The server has hung up.
             self.http.close()
+            self._starts = self.stack.starts
         try:
             method = "GET" if body is None else "POST"
             self.http.request(method, path, body, self.headers | dict(headers))

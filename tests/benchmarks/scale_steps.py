@@ -7,7 +7,7 @@ from annotator.accounts.actions import issue_api_token
 from annotator.accounts.models import User
 from annotator.dashboard import work
 from corpora import search
-from corpora.models import Project
+from corpora.models import Project, Upload
 from tests.benchmarks import dashboard_steps
 from tests.routes import pages
 
@@ -43,6 +43,10 @@ def add_history(decisions):
 
 def add_campaigns(project_id):
     dashboard_steps.add_campaigns(Project.objects.get(pk=project_id), _correctors())
+
+
+def uploads():
+    return {upload["name"]: upload for upload in Upload.objects.values("id", "name", "words")}
 
 
 def distinct_forms():
