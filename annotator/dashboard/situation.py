@@ -80,6 +80,8 @@ class Situation:
         """What the decisions that are left will bring."""
         per_check, share = self.project.reviews_per_spot_check, self.project.second_opinion_share
         checks = round(self.sizes[Queue.REVIEW] / per_check) if per_check else 0
+        # A check on a word that is asked anyway is no more work.
+        checks = min(checks, self.outlook.tally.unchecked - self.outlook.to_review)
         opinions = round((decisions + checks) * share) if self.is_a_team else 0
         differed = sum(self._opinions.get(state, 0) for state in (State.DISPUTED, State.RULED))
         answered = max(differed + self._opinions.get(State.AGREED, 0), 1)

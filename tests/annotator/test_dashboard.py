@@ -146,6 +146,11 @@ def test_time_to_finish_counts_the_spot_checks_to_come(project, worked):
     assert situation(project).pace.finish is None
 
 
+def test_spot_checks_add_no_work_where_every_word_is_asked_anyway(project, text):
+    Project.objects.update(fixed_threshold=0)
+    assert situation(project).left == len(text)
+
+
 def test_a_token_that_waits_in_several_places_is_left_once(project, text, alice, bob):
     Project.objects.update(second_opinion_share=1, reviews_per_spot_check=0)
     alice.decide(text["w0"]), alice.decide(text["w1"]), alice.decide(text["w2"])
