@@ -55,8 +55,7 @@ function drawOffer({ offer }) {
   if (offer === drawnOffer) return;
   drawnOffer = offer;
   if (!offer) return $("offer").replaceChildren();
-  const count = offer.more ? "Others may have" : `${offer.count} more ${offer.count === 1 ? "has" : "have"}`;
-  const known = offer.more && offer.count > 1 ? `At least ${offer.count} more have` : count;
-  const others = `${known} the analysis that you corrected on `;
+  const counted = `${offer.more ? "At least " : ""}${offer.count} more ${offer.count === 1 ? "has" : "have"}`;
+  const others = `${offer.count ? counted : "Others may have"} the analysis that you corrected on `;
   $("offer").replaceChildren(element("div", "notice", line(others, quoted(offer.form), "."), commandButton("alike", "A", "See the like cases")));
 }

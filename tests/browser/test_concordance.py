@@ -168,6 +168,34 @@ def test_a_correction_offers_its_like_cases_with_that_analysis_first(
     expect(word(page)).to_have_text("river")
 
 
+@pytest.mark.parametrize(
+    ("looked_at", "said"), [(1, "At least 1 more has"), (3, "At least 3 more have")]
+)
+def test_the_offer_says_when_its_count_was_cut_short(
+    open_screen, banks, alice, monkeypatch, looked_at, said
+):
+    monkeypatch.setattr("corpora.precedents._LOOKED_AT", looked_at)
+    page = open_screen(alice)
+    expect(word(page)).to_have_text("bank")
+    press(page, "2")
+    expect(page.locator("#offer")).to_contain_text(said)
+
+
+def test_an_offer_without_like_cases_leads_back_to_reviewing(
+    open_screen, project, banks, alice, monkeypatch
+):
+    monkeypatch.setattr("corpora.precedents._LOOKED_AT", 3)
+    page = open_screen(alice)
+    expect(word(page)).to_have_text("bank")
+    corrected = word(page).get_attribute("data-token")
+    project.tokens.filter(form="bank").exclude(pk=corrected).update(lemma="other")
+    press(page, "2")
+    expect(page.locator("#offer")).to_contain_text("Others may have")
+    press(page, "a")
+    expect(page.get_by_text("There is no unchecked occurrence")).to_be_visible()
+    expect(page.get_by_role("link", name="Back to reviewing")).to_be_visible()
+
+
 def test_a_batch_survives_a_reload_offline_and_shows_its_conflicts(
     open_screen, project, banks, alice, bob
 ):
