@@ -4,9 +4,10 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from corpora import candidates
 from tests.browser.driving import cut_off, press, reconnect, shoot, wait_until_saved, word
 from tests.browser.stored import saved
-from tests.building import ADJ, NOUN, VERB, add_tagged_text, analysis
+from tests.building import ADJ, NOUN, VERB, add_tagged_text, analysis, tag
 
 
 @pytest.fixture
@@ -251,3 +252,12 @@ def test_the_count_goes_down_between_loads(open_screen, project, alice):
     expect(word(page)).to_have_text("w0")
     press(page, "Enter", "Enter")
     expect(page.locator("[data-size=review]")).to_have_text("13")
+
+
+@pytest.mark.parametrize("height", [760, 800, 900])
+def test_nine_short_candidates_fit_a_laptops_window(open_screen, project, tokens, alice, height):
+    offers = [(tag(project, f"T{i}\t\t").pk, "b1", 5) for i in range(8)]
+    project.tokens.filter(form="b1").update(candidates=candidates.pack(offers))
+    page = open_screen(alice, viewport={"width": 1280, "height": height})
+    expect(page.locator("#options > li")).to_have_count(9)
+    assert page.locator("#options").evaluate("list => list.scrollHeight - list.clientHeight") == 0
