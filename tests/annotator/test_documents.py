@@ -10,7 +10,7 @@ from annotator.documents import views
 from annotator.documents.actions import assign, set_metadata
 from corpora.models import Project
 from corpora.projects import create_project
-from tests.building import conllu, member, store, url
+from tests.building import NOUN, conllu, member, store, tag, url
 
 
 def add(project, *names):
@@ -108,6 +108,14 @@ def test_without_a_model_the_page_says_how_to_start(project, documents, manager)
     assert url("start", project) in page
     assert "Tag the first words by hand" in page
     assert f"{url('review', project)}?queue=hand" in page
+
+
+def test_with_a_tagset_and_no_text_the_page_asks_for_text(project, manager):
+    assert "Begin with gold data" in manager.get(url("documents", project)).text
+    tag(project, NOUN)
+    page = manager.get(url("documents", project)).text
+    assert "Begin with gold data" not in page
+    assert "Now upload your text" in page
 
 
 def test_another_taggers_output_is_handed_to_the_model_once_there_is_one(project, tokens, manager):
