@@ -218,7 +218,9 @@ def test_a_person_does_not_conflict_with_their_own_decision_from_before_a_reload
 def test_a_long_run_shows_each_token_once_with_a_labelled_round_between(
     open_screen, project, alice
 ):
-    add_tagged_text(project, [{f"w{i}": 0.5, f"x{i}": 0.01} for i in range(64)])
+    # With few sure words, a whole round may fall on words that the screen is about to decide.
+    sentences = [{f"w{i}": 0.5} | {f"x{i}_{n}": 0.01 for n in range(20)} for i in range(64)]
+    add_tagged_text(project, sentences)
     page, labels = open_screen(alice), []
     while True:
         expect(word(page).or_(page.get_by_text("No doubtful words are left"))).to_be_visible()
