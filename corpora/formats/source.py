@@ -41,7 +41,7 @@ def naming(file: str) -> Iterator[None]:
 
 @contextmanager
 def _without_collection() -> Iterator[None]:
-    """Reading makes many lists that stay, which the collector would search again and again."""
+    """A file in memory has many lists, which the collector would search again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -137,11 +137,16 @@ class Source:
 
     def pieces(self, passages: Passages, format_name: str | None = None) -> Iterator[bytes]:
         """The file with this annotation, in the format `written_as`, or a new file in another."""
+        pieces: Iterable[bytes]
         with naming(self.name):
-            if format_name is None or self._keeps_file(format_name):
-                yield from self.file.write(passages)
+            if format_name is not None and not self._keeps_file(format_name):
+                pieces = known.named(format_name).pieces(passages, id_prefix(self.name))
+            elif self.format.streams:
+                pieces = self.file.write(passages)
             else:
-                yield from known.named(format_name).pieces(passages, id_prefix(self.name))
+                with _without_collection():
+                    pieces = list(self.file.write(passages))
+            yield from pieces
 
     def write(self, passages: Passages) -> bytes:
         return b"".join(self.pieces(passages))

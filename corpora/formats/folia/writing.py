@@ -57,6 +57,8 @@ class Patcher:
 
     def patched(self) -> bytes:
         tree = self._tree
+        for token in self._alignment.news:
+            self._annotate(token.locator, token)
         for chain in self._chains():
             self._write_chain(chain)
         for document in self._alignment.deleted:
@@ -168,7 +170,11 @@ class Patcher:
             return
         if self._texts and self._tree.get(text := int(self._walk.text[element]), "offset"):
             self._patches.set(text, {"offset": self._texts.offset(token)})
+        self._annotate(unit, token)
+
+    def _annotate(self, unit: int, token: Token) -> None:
         if not token.parts:
+            element = self._layout.elements[unit]
             self._annotator.change(element, self._index[unit], self._alignment.old(unit), token)
             return
         old = self._alignment.marked.parts[unit]

@@ -1,6 +1,6 @@
 """Writing into a TEI file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from corpora.formats.tei import wrapping
@@ -35,6 +35,8 @@ class Patcher:
         self._patches, self._ids = Patches(walk.tree), Ids(walk.tree)
 
     def patched(self) -> bytes:
+        for token in self._alignment.news:
+            self._annotate(token.locator, token)
         previous = NONE
         for index, groups in self._alignment.stretches():
             placed = [item for group in groups for item in self._place(group)]
@@ -59,13 +61,14 @@ class Patcher:
             empty = patches.new("body", {}, patches.new("p", {}))
             patches.replace(tree.body[text], tree.close[text], empty)
 
-    def _place(self, group: Group) -> Iterator[_Placed]:
+    def _place(self, group: Group) -> Iterable[_Placed]:
         unit = group.units.start
         if run := self._layout.runs.get(unit):
             return self._mark_run(group, run)
         if group.is_recut:
             return self._recut(group)
-        return self._annotate(unit, group.tokens[0])
+        tree, elements = self._tree, self._annotate(unit, token := group.tokens[0])
+        return [(token, [Span(tree.start[e], tree.end[e], tree.parent[e]) for e in elements])]
 
     def _changes(self, word: int, old: Word, token: Token) -> dict[str, str | None]:
         changes = self._writer.changes(old, token)
@@ -73,7 +76,8 @@ class Patcher:
             return self._writer.changes(old, token, ana)
         return changes
 
-    def _annotate(self, unit: int, token: Token) -> Iterator[_Placed]:
+    def _annotate(self, unit: int, token: Token) -> list[int]:
+        """Gives the unit's elements."""
         tree, marked = self._tree, self._alignment.marked
         elements = [self._layout.elements[unit], *self._walk.fragments.get(unit, ())]
         if token.parts:
@@ -86,7 +90,7 @@ class Patcher:
             for fragment in elements[1:]:
                 had = tree.attributes(fragment)
                 self._patches.set(fragment, {k: v for k, v in changes.items() if k in had})
-        yield token, [Span(tree.start[e], tree.end[e], tree.parent[e]) for e in elements]
+        return elements
 
     def _mark_run(self, group: Group, run: Run) -> Iterator[_Placed]:
         tree, patches = self._tree, self._patches

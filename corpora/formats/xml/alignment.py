@@ -1,10 +1,12 @@
 """Which words of the passages stand for which units of the file."""
 
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import compress, repeat
+from operator import ne
 from typing import NamedTuple
+
+import numpy as np
 
 from corpora.formats.base import Passage, Remark
 from corpora.formats.memory import memo
@@ -86,20 +88,47 @@ def _size(form: str) -> int:
 
 
 class Alignment:
+    """Most sentences stand as they did. Of those it keeps only the `news`, which is far quicker."""
+
     def __init__(self, layout: Layout, marked: Marked, passages: Iterable[Passage]) -> None:
         self.layout, self.marked = layout, marked
         self.tokens: list[Token] = []
+        self.news: list[Token] = []  # Those whose annotation may have changed.
         self.deleted: set[int] = set()  # The elements of documents.
+        self._intact: set[int] = set()  # Stretches.
         for passage in passages:
             if passage.deleted:
                 stretch = layout.stretch_at(layout.unit_at(passage.locators[0]))
                 self.deleted.add(layout.stretches[stretch].document)
-            else:
+            elif layout.runs or not self._take_intact(passage):
                 self.tokens += tokens_of(passage)
         locators = [token.locator for token in self.tokens]
         # The tokens of each unit.
-        self._bounds = [*(bisect_left(locators, at) for at in layout.locators), len(locators)]
+        self._bounds = [*np.searchsorted(locators, layout.locators).tolist(), len(locators)]
         self.marks_runs = self._has_news_of_runs()
+
+    def _take_intact(self, passage: Passage) -> bool:
+        """Whether it has just one sentence element's words. With no runs, locators are units."""
+        layout, marked, p = self.layout, self.marked, passage
+        index = layout.stretch_at(p.locators[0])
+        own = slice(*layout.firsts[index : index + 2])
+        tokens = tokens_of(p) if p.multiwords else []
+        forms = [token.form for token in tokens] or p.forms
+        units = [token.locator for token in tokens] or p.locators
+        is_same = forms == marked.forms[own] and units == layout.locators[own]
+        if not is_same or layout.stretches[index].sentence == NONE:
+            return False
+        if not tokens:
+            remarks: Sequence[Remark | None] = p.remarks or (None,) * len(units)
+            old = zip(marked.tags[own], marked.lemmas[own], repeat(None))
+            differ = map(ne, zip(p.tags, p.lemmas, remarks, strict=True), old)
+            tokens = [
+                Token(forms[n], p.tags[n], p.lemmas[n], p.spaces[n], remarks[n], not n, units[n])
+                for n in compress(range(len(units)), differ)
+            ]
+        self.news += tokens
+        self._intact.add(index)
+        return True
 
     def _tokens(self, first: int, stop: int) -> list[Token]:
         return self.tokens[self._bounds[first] : self._bounds[stop]]
@@ -146,8 +175,10 @@ class Alignment:
         return groups
 
     def stretches(self) -> Iterator[tuple[int, list[Group]]]:
+        """Those that are not intact."""
         for index, stretch in enumerate(self.layout.stretches):
-            if stretch.document not in self.deleted and (groups := self.groups(index)):
+            is_settled = index in self._intact or stretch.document in self.deleted
+            if not is_settled and (groups := self.groups(index)):
                 yield index, groups
 
     def is_joined(self, index: int, groups: list[Group]) -> bool:
