@@ -59,6 +59,7 @@ def files() -> Iterator[tuple[str, bytes]]:
         if format.renderer and name != "conllu":
             chosen = fewer if name == "xlsx" else passages
             if name == "folia":
+                chosen = chosen[: len(chosen) // 2]  # All would pass the limit on a file's size.
                 chosen = [replace(p, tags=[f"\t{one_field(t)}\t" for t in p.tags]) for p in chosen]
             yield name, format.render(chosen, "sample")
 
