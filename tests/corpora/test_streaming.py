@@ -104,6 +104,12 @@ def test_what_shows_only_late_in_a_file_counts_for_its_first_passage(monkeypatch
     assert next(opened(table, format="tsv", encoding="utf-8").passages()).tags[0] == "DET\t_\t"
 
 
+def test_the_first_analyses_say_how_all_parts_are_read(monkeypatch):
+    shrink(monkeypatch, 7)
+    text = "a\tNN a 0.9\tVB a 0.1\n\n" * 50 + "b\tNOUN b 1.0\n\n" * 50
+    assert opened(text, format="treetagger", sentences="both").read()[-1].tags == ["\tNOUN\t"]
+
+
 def test_a_late_lemma_that_the_encoding_lacks_makes_the_whole_file_utf8(monkeypatch):
     shrink(monkeypatch, 2)
     source = opened(conllu("é", "b").encode("cp1252"), "a.conllu", encoding="cp1252")

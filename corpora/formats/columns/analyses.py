@@ -1,14 +1,16 @@
 """The ends of rows that list several analyses: TreeTagger's with `-prob`, and TnT's with `-z`."""
 
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 from unicodedata import is_normalized
 
 from corpora.formats.base import Candidate, one_line
 from corpora.formats.columns.roles import NO_LEMMA, PROBABILITY
+from corpora.formats.memory import memo
 from corpora.formats.tables import Cells
-from corpora.formats.tag_fields import as_tag, same_field
+from corpora.formats.tag_fields import as_tag, column_for, same_field
 
 _USUAL = re.compile(r"(?:^|\t)(\S+) (\S+) (0\.\d+|1\.0+)(?=\t|$)")
 _candidate = partial(tuple.__new__, Candidate)  # Quicker than calling the class.
@@ -21,8 +23,17 @@ class Analysis(NamedTuple):
     cells: Cells
 
 
-def have_lemmas(tails: list[str]) -> bool:
-    return any(len(cell.split()) > 2 for tail in tails for cell in tail.split("\t"))
+class Style(NamedTuple):
+    column: str  # Where the tags belong.
+    with_lemmas: bool
+
+
+def style_of(tails: list[str]) -> Style:
+    """A tail is a row's analyses, with tabs between them."""
+    rows = [tail.split("\t") for tail in set(tails)]
+    with_lemmas = any(len(cell.split()) > 2 for cells in rows for cell in cells)
+    tags = (analysis.tag for cells in rows for analysis in parse(cells, with_lemmas))
+    return Style(column_for(tags), with_lemmas)
 
 
 def parse(cells: Cells, with_lemmas: bool) -> list[Analysis]:
@@ -39,8 +50,13 @@ def parse(cells: Cells, with_lemmas: bool) -> list[Analysis]:
     return found
 
 
-def candidates(column: str, with_lemmas: bool, tail: str) -> list[Candidate]:
-    """`tail` is the cells with tabs between them."""
+@cache
+def reader(style: Style) -> Callable[[str], list[Candidate]]:
+    """From a tail to its candidates. Equal tails share their list."""
+    return memo(partial(_candidates, *style))
+
+
+def _candidates(column: str, with_lemmas: bool, tail: str) -> list[Candidate]:
     found = _USUAL.findall(tail) if with_lemmas and is_normalized("NFC", tail) else []
     if len(found) == tail.count("\t") + 1:  # Nearly every row, which needs no closer look.
         return [

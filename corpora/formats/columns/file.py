@@ -7,7 +7,7 @@ from itertools import islice
 
 from corpora.formats import sentences
 from corpora.formats.base import Choice, Cut, Data, Feature, File, Passage, Passages, Settings
-from corpora.formats.columns import analyses, frog
+from corpora.formats.columns import frog
 from corpora.formats.columns.layout import FROG, layout_of, word_rows
 from corpora.formats.columns.parts import Part, Parts, merged
 from corpora.formats.columns.plan import Plan
@@ -130,6 +130,6 @@ class Columns(File):
         if "analyses" in self._layout.roles:
             lacking += [Feature.TAG_FIELDS, Feature.REMARKS]
             lacking += [Feature.LEMMAS] * (
-                not analyses.have_lemmas(self._parts.tails) and "lemma" not in self._layout.roles
+                not self._parts.style.with_lemmas and "lemma" not in self._layout.roles
             )
         return lacking

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from corpora.formats import sentences
 from corpora.formats.base import TAG_COLUMNS
+from corpora.formats.columns.analyses import Style, style_of
 from corpora.formats.columns.layout import Layout
 from corpora.formats.columns.reading import Place, Words
 from corpora.formats.columns.roles import HEADER_ROWS, TAG_ROLES
@@ -48,20 +49,20 @@ class Parts:
     def __init__(self, table: Table, layout: Layout) -> None:
         self.table, self.layout = table, layout
 
-    def batches(self, tails: list[str] | None = None) -> Iterator[Words]:
+    def batches(self, style: Style | None = None) -> Iterator[Words]:
         """Cut anywhere, for questions that the first of them nearly always settles."""
         rows, first = self.table.rows(), 0
         while batch := list(islice(rows, max(PART_ROWS, HEADER_ROWS))):
-            yield Words(self.table, self.layout, batch, Place(first, tails=tails))
+            yield Words(self.table, self.layout, batch, Place(first, style=style))
             first += len(batch)
 
     @cached_property
-    def tails(self) -> list[str]:
+    def style(self) -> Style:
         tails: list[str] = []
         for words in self.batches() if "analyses" in self.layout.places else ():
-            if len(tails := tails + words.first_tails) >= SAMPLE_ROWS:
+            if len(tails := tails + words.first_tails()) >= SAMPLE_ROWS:
                 break
-        return tails[:SAMPLE_ROWS]
+        return style_of(tails[:SAMPLE_ROWS])
 
     @cached_property
     def has_ids(self) -> bool:
@@ -77,12 +78,11 @@ class Parts:
         if "analyses" not in self.layout.places:
             possible = [column for column in wanted if roles[column] in self.layout.places]
             return filled_among(possible, (set(words.tags) for words in self.batches()))
-        only = next(self.batches(self.tails)).tail_column
-        offered = (words.offered_tags() for words in self.batches(self.tails))
-        return filled_among({only}.intersection(wanted), offered)
+        offered = (words.offered_tags() for words in self.batches(self.style))
+        return filled_among({self.style.column}.intersection(wanted), offered)
 
     def each(self, rule: str) -> Iterator[Part]:
-        source, place = self.table.rows(), Place(tails=self.tails)
+        source, place = self.table.rows(), Place(style=self.style)
         splitter = sentences.Splitter(rule, lambda: self._has_capitals)
         blanks = rule != sentences.PUNCTUATION and not self.has_ids
         rows: list[Cells] = []

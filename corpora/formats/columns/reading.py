@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import compress, count, filterfalse, islice, pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
@@ -13,10 +13,9 @@ from corpora.formats.columns import analyses, markup
 from corpora.formats.columns.layout import VERTICAL, Layout
 from corpora.formats.columns.markup import BLANK, COMMENT, Mark
 from corpora.formats.columns.roles import NO_LEMMA, TAG_ROLES
-from corpora.formats.columns.values import changes_in, cleaner, score_of, tag_of
+from corpora.formats.columns.values import changes_in, cleaner, joiner, score_of
 from corpora.formats.memory import memo
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
-from corpora.formats.tag_fields import column_for
 from taggers.tags import fields
 
 Value = TypeVar("Value")
@@ -42,7 +41,7 @@ class Place(NamedTuple):
     row: int = 0
     word: int = 0
     ids: Mapping[str, str] = {}  # Of the sentence, paragraph and document that go on.
-    tails: list[str] | None = None  # The table's `first_tails`.
+    style: analyses.Style | None = None  # Of the table's analyses, if it is known yet.
 
 
 TOP = Place()
@@ -77,7 +76,7 @@ class Words:
         # Few combinations of these cells occur, so a word's are cleaned and kept as one.
         self._tag_places = [places.get(role) for role in TAG_ROLES]
         self._tags: list[str | None] = []
-        self._join = memo(partial(tag_of, cleaner(layout)))
+        self._join = joiner(cleaner(layout))
         self._required = max(places[role] for role in _REQUIRED if role in places) + 1
         self._marks_alone = _marks_alone(self._required == 1)
         self._clean, source = cleaner(layout), iter(rows)
@@ -105,7 +104,7 @@ class Words:
             for role in _IDS
         }
         row = self.place.row + self.rows[word - 1] + 1
-        return Place(row, self.place.word + word, ids, self.place.tails)
+        return Place(row, self.place.word + word, ids, self.place.style)
 
     @cached_property
     def rows(self) -> list[int]:
@@ -182,25 +181,17 @@ class Words:
     def _by_word(self, by_tail: Iterable[Value]) -> list[Value]:
         return list(map(list(by_tail).__getitem__, self._tail_numbers))
 
-    @cached_property
     def first_tails(self) -> list[str]:
-        if self.place.tails is not None:
-            return self.place.tails
         return list(map(list(self._tails).__getitem__, self._tail_numbers[:SAMPLE_ROWS]))
 
     @cached_property
-    def with_lemmas(self) -> bool:
-        return analyses.have_lemmas(self.first_tails)
-
-    @cached_property
-    def tail_column(self) -> str:
-        parsed = (analyses.parse(t.split("\t"), self.with_lemmas) for t in set(self.first_tails))
-        return column_for(analysis.tag for some in parsed for analysis in some)
+    def style(self) -> analyses.Style:
+        return self.place.style or analyses.style_of(self.first_tails())
 
     @cached_property
     def _offers(self) -> list[list[Candidate]]:
-        """For each distinct tail, so that words whose rows end alike share their list."""
-        return [analyses.candidates(self.tail_column, self.with_lemmas, t) for t in self._tails]
+        """For each distinct tail."""
+        return list(map(analyses.reader(self.style), self._tails))
 
     def offered_tags(self) -> set[str | None]:
         return {offer.tag for offers in self._offers for offer in offers}

@@ -1,6 +1,7 @@
 """From cells to what they mean."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import groupby
 
 from corpora.formats.base import one_line
@@ -18,9 +19,15 @@ def cleaner(layout: Layout) -> Callable[[str], str]:
     return _unescaped if layout.preset == VERTICAL else _one_line
 
 
-def tag_of(clean: Callable[[str], str], cells: tuple[str, ...]) -> str | None:
-    values = list(map(clean, cells))
-    return SEPARATOR.join(values) if any(values) else None
+@cache
+def joiner(clean: Callable[[str], str]) -> Callable[[tuple[str, ...]], str | None]:
+    """From the cells of the tag columns to a tag."""
+
+    def tag_of(cells: tuple[str, ...]) -> str | None:
+        values = list(map(clean, cells))
+        return SEPARATOR.join(values) if any(values) else None
+
+    return memo(tag_of)
 
 
 def changes_in(values: Sequence[str], last: str) -> list[int]:

@@ -83,7 +83,8 @@ class Writer:
             self._put(cells, "lemma", lemma)
         if (tail := self._places.get("analyses")) is not None:
             field = one_field(tag, self._plan.tail_column)
-            cells[tail:] = analyses.with_first(cells[tail:], field, lemma, self._words.with_lemmas)
+            with_lemmas = self._words.style.with_lemmas
+            cells[tail:] = analyses.with_first(cells[tail:], field, lemma, with_lemmas)
         elif remark:
             for role, value in zip(("state", "doubt"), remark.cells(), strict=True):
                 self._put(cells, role, value)
