@@ -21,6 +21,7 @@ _EMPTY = """<FoLiA xmlns="http://ilk.uvt.nl/folia" xml:id="{0}" version="2.5.3" 
 </FoLiA>
 """
 _METADATA = 1  # Its element.
+_IN_TEXT, _STEP = "\n    ", "  "  # A line's start, and what each level adds to it.
 _END = b"\n  </text>\n</FoLiA>\n"
 
 
@@ -28,27 +29,34 @@ def _meta(patches: Patches, metadata: Mapping[str, str]) -> list[str]:
     return [patches.new("meta", {"id": key}, escape(value)) for key, value in metadata.items()]
 
 
-def _sentence(annotator: Annotator, passage: Passage, name: str) -> str:
-    words = annotator.new_words(passage, f"{name}.w.")
-    attributes = {"xml:id": name, **annotator.declarer.attributes("s")}
-    return annotator.patches.nested("s", attributes, [annotator.text(passage.text()), *words])
-
-
-def _nested(
-    patches: Patches, name: str, attributes: Attributes, children: Iterable[str]
+def _around(
+    patches: Patches, name: str, attributes: Attributes, indent: str, content: Iterable[str]
 ) -> Iterator[str]:
-    """As `Patches.nested`, some lines at a time."""
-    yield patches.opening(name, attributes)
-    yield from ("  " + child.replace("\n", "\n  ") for child in children)
-    yield patches.closing(name)
+    """The content is indented already: doing that again at each level would be slow."""
+    yield indent + patches.opening(name, attributes)
+    yield from content
+    yield indent + patches.closing(name)
 
 
-def _paragraphs(annotator: Annotator, passages: Iterable[Passage], name: str) -> Iterator[str]:
+def _sentences(
+    annotator: Annotator, passages: Iterable[Passage], name: str, indent: str
+) -> Iterator[str]:
+    for number, passage in enumerate(passages, 1):
+        own = f"{name}.s.{number}"
+        words = annotator.new_words(passage, f"{own}.w.")
+        attributes = {"xml:id": own, **annotator.declarer.attributes("s")}
+        lines = annotator.patches.lines([annotator.text(passage.text()), *words], indent + _STEP)
+        yield from _around(annotator.patches, "s", attributes, indent, [lines])
+
+
+def _paragraphs(
+    annotator: Annotator, passages: Iterable[Passage], name: str, indent: str
+) -> Iterator[str]:
     for number, (_, paragraph) in enumerate(paragraphs(passages), 1):
         own = f"{name}.p.{number}"
-        sentences = (_sentence(annotator, p, f"{own}.s.{n}") for n, p in enumerate(paragraph, 1))
+        sentences = _sentences(annotator, paragraph, own, indent + _STEP)
         attributes = {"xml:id": own, **annotator.declarer.attributes("p")}
-        yield from _nested(annotator.patches, "p", attributes, sentences)
+        yield from _around(annotator.patches, "p", attributes, indent, sentences)
 
 
 def _division(annotator: Annotator, document: Group, name: str) -> Iterator[str]:
@@ -62,7 +70,8 @@ def _division(annotator: Annotator, document: Group, name: str) -> Iterator[str]
             _METADATA, patches.nested("submetadata", own, _meta(patches, first.metadata))
         )
     attributes |= annotator.declarer.attributes("div", DOCUMENTS)
-    return _nested(patches, "div", attributes, _paragraphs(annotator, passages, name))
+    content = _paragraphs(annotator, passages, name, _IN_TEXT + _STEP)
+    return _around(patches, "div", attributes, _IN_TEXT, content)
 
 
 def _body(annotator: Annotator, passages: Passages, name: str, count: int) -> Iterator[str]:
@@ -70,7 +79,7 @@ def _body(annotator: Annotator, passages: Passages, name: str, count: int) -> It
         if count > 1 or first.starts_document:
             yield from _division(annotator, (first, own), f"{name}.div.{number}")
             continue
-        yield from _paragraphs(annotator, own, name)
+        yield from _paragraphs(annotator, own, name, _IN_TEXT)
         for meta in _meta(annotator.patches, first.metadata):
             annotator.patches.append(_METADATA, meta)
 
@@ -81,8 +90,7 @@ def render(passages: Passages, name: str) -> Iterator[bytes]:
     tree = Tree((DECLARATION + _EMPTY.format(name)).encode())
     declared, patches = Declarations(tree), Patches(tree)
     annotator = Annotator(declared, Reader(declared, [], {}), found.tags, patches)
-    lines = _body(annotator, passages, name, found.documents)
-    with spooled(utf8(patches.lines([line], "\n    ") for line in lines)) as body:
+    with spooled(utf8(_body(annotator, passages, name, found.documents))) as body:
         annotator.declarer.finish()
         yield patches.applied().removesuffix(_END)
         yield from body
