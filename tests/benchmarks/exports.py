@@ -1,5 +1,7 @@
 """Export through the API in every format: as a new file, and into a file that was uploaded."""
 
+from statistics import median
+
 from corpora.formats import WRITABLE
 from tests.benchmarks import scale_text
 from tests.benchmarks.scale_stack import Visitor
@@ -9,8 +11,8 @@ FORMATS = [name for name in WRITABLE if name not in ("text", "xlsx")]
 
 
 def _rate(visitor, upload, name):
-    answer = visitor.ask(f"api:export?upload={upload['id']}&format={name}")
-    return 1000 * upload["words"] / answer.milliseconds
+    path = f"api:export?upload={upload['id']}&format={name}"
+    return 1000 * upload["words"] / median(visitor.ask(path).milliseconds for _ in range(3))
 
 
 def measure(stack, report, size):

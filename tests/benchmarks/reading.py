@@ -4,6 +4,7 @@ import importlib.util
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import cycle
+from statistics import median
 
 import folia.main as folia
 
@@ -65,8 +66,7 @@ def files() -> Iterator[tuple[str, bytes]]:
 
 
 def speed(read: Callable[[], int]) -> float:
-    words, seconds = timed(read)
-    return words / seconds.cpu
+    return median(words / seconds.cpu for words, seconds in map(timed, [read] * 3))
 
 
 def measure_format(report: Report, label: str, data: bytes) -> None:
