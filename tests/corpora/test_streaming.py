@@ -8,7 +8,7 @@ import pytest
 
 from corpora import formats
 from corpora.formats import FORMATS, FormatError, archive, decoding, memory, tagged_text
-from corpora.formats.columns import parts
+from corpora.formats.columns import parts, plan
 from tests.building import conllu
 from tests.corpora.format_samples import opened, opened_sample, sample, story, tabbed, zipped
 from tests.corpora.xml_support import Editor, sentences
@@ -26,6 +26,7 @@ def repeated(name):
 def shrink(monkeypatch, rows):
     monkeypatch.setattr(decoding, "BLOCK", 200)
     monkeypatch.setattr(parts, "PART_ROWS", rows)
+    monkeypatch.setattr(plan, "_PAGE_ROWS", rows + 2)
     monkeypatch.setattr(tagged_text, "PART_WORDS", rows)
     monkeypatch.setattr(memory, "_PIECE_CHARACTERS", 1)
     monkeypatch.setattr(memory, "_MOST_REMEMBERED", 3)
@@ -87,10 +88,9 @@ def test_quotations_and_capitals_count_across_parts(monkeypatch, rows):
     ("name", "row", "cause"),
     [("a.tsv", "\tNN\t0.5", "the word is missing"), ("a.csv", "x,NN,7", "a confidence is")],
 )
-def test_an_error_in_a_late_part_has_its_line(monkeypatch, name, row, cause):
+def test_an_error_in_a_late_part_has_its_line(name, row, cause):
     text = "word\tpos\tscore\n" + "a\tNN\t0.5\n\n" * 1500 + row
     source = opened(text.replace("\t", ",") if name == "a.csv" else text, name)
-    monkeypatch.setattr(parts, "PART_ROWS", 500)
     with pytest.raises(FormatError, match=f"{name}, line 3002: {cause}"):
         list(source.passages())
 

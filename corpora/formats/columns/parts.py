@@ -1,4 +1,4 @@
-"""A table of any length, some thousands of rows at a time."""
+"""A table of any length, some hundreds of rows at a time."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -14,8 +14,9 @@ from corpora.formats.columns.roles import HEADER_ROWS, TAG_ROLES
 from corpora.formats.tables import SAMPLE_ROWS, Cells, Table
 from corpora.formats.tag_fields import filled_among
 
-# The rows of a part's last, unfinished sentence are read again with the next part.
-PART_ROWS = 2500
+# Few enough to stay in the processor's cache from reading to writing. The rows of a part's last,
+# unfinished sentence are read again with the next part.
+PART_ROWS = 500
 
 
 class Part(NamedTuple):

@@ -1,5 +1,6 @@
 """What writing into a table must know of all of it, before the first row is written."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
@@ -14,6 +15,12 @@ from corpora.formats.columns.structure import Element, Structure, elements
 from corpora.formats.memory import Again, Taken
 from taggers.tags import fields
 
+_PAGE_ROWS = 5000
+
+
+def _pages(first_row: int, last_row: int) -> range:
+    return range(first_row // _PAGE_ROWS, last_row // _PAGE_ROWS + 1)
+
 
 class _Whole:
     """What takes a pass through the table."""
@@ -21,12 +28,19 @@ class _Whole:
     def __init__(self, layout: Layout, parts: Iterable[Part]) -> None:
         self.width, self.ids = len(layout.header), Taken()  # of sentences
         self.has_glue = self.has_blanks = self.has_ids = self.has_xpos = False
-        self.long: list[Element] = []  # Those that no one part holds.
+        # The elements that no one part holds, by the pages of rows that they touch.
+        self._long = defaultdict[int, list[Element]](list)
         opened = list[Element]()
         for part in parts:
             self._look_at(part)
-            found = elements(part.words, part.size, opened)
-            self.long += (element for element in found if element.start < part.words.place.row)
+            for element in elements(part.words, part.size, opened):
+                if element.start < part.words.place.row:
+                    for page in _pages(element.start, element.end):
+                        self._long[page].append(element)
+
+    def long_near(self, words: Words) -> list[Element]:
+        pages = _pages(words.place.row, words.place.row + words.size)
+        return [element for page in pages for element in self._long.get(page, ())]
 
     def _look_at(self, part: Part) -> None:
         words = part.words
@@ -74,4 +88,5 @@ class Plan:
 
     def structure(self, words: Words) -> Structure:
         whole = self.whole
-        return Structure(words, whole.long, whole.has_glue, whole.has_blanks or not whole.has_ids)
+        blanks = whole.has_blanks or not whole.has_ids
+        return Structure(words, whole.long_near(words), whole.has_glue, blanks)
