@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 
-from corpora.formats.base import TAG_COLUMNS, Passage
+from corpora.formats.base import Passage
 from corpora.formats.columns.layout import Layout
 from corpora.formats.columns.markup import BLANK
 from corpora.formats.columns.needs import Needs
@@ -13,7 +12,6 @@ from corpora.formats.columns.parts import Part
 from corpora.formats.columns.reading import Words
 from corpora.formats.columns.structure import Element, Structure, elements
 from corpora.formats.memory import Again, Taken
-from taggers.tags import fields
 
 _PAGE_ROWS = 5000
 
@@ -67,12 +65,6 @@ class Plan:
     @cached_property
     def whole(self) -> _Whole:
         return _Whole(self._layout, self._parts)
-
-    @cached_property
-    def tail_column(self) -> str:
-        tags = chain.from_iterable(part.words.tags for part in self._parts)
-        values = zip(TAG_COLUMNS, fields(next(filter(None, tags), "\tX\t")), strict=True)
-        return next(column for column, value in values if value)
 
     def _add_columns(self) -> list[str]:
         """For annotation that has no column. After a list of analyses there is no place for one."""

@@ -82,9 +82,9 @@ class Writer:
         if lemma and self._get(cells, "lemma") != lemma:
             self._put(cells, "lemma", lemma)
         if (tail := self._places.get("analyses")) is not None:
-            field = one_field(tag, self._plan.tail_column)
-            with_lemmas = self._words.style.with_lemmas
-            cells[tail:] = analyses.with_first(cells[tail:], field, lemma, with_lemmas)
+            style = self._words.style
+            field = one_field(tag, style.column)
+            cells[tail:] = analyses.with_first(cells[tail:], field, lemma, style.with_lemmas)
         elif remark:
             for role, value in zip(("state", "doubt"), remark.cells(), strict=True):
                 self._put(cells, role, value)
