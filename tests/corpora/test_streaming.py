@@ -88,9 +88,10 @@ def test_quotations_and_capitals_count_across_parts(monkeypatch, rows):
     ("name", "row", "cause"),
     [("a.tsv", "\tNN\t0.5", "the word is missing"), ("a.csv", "x,NN,7", "a confidence is")],
 )
-def test_an_error_in_a_late_part_has_its_line(name, row, cause):
+def test_an_error_in_a_late_part_has_its_line(monkeypatch, name, row, cause):
     text = "word\tpos\tscore\n" + "a\tNN\t0.5\n\n" * 1500 + row
     source = opened(text.replace("\t", ",") if name == "a.csv" else text, name)
+    monkeypatch.setattr(parts, "PART_ROWS", 500)
     with pytest.raises(FormatError, match=f"{name}, line 3002: {cause}"):
         list(source.passages())
 
