@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import cycle
 from statistics import median
@@ -16,6 +17,7 @@ from tests.corpora.format_samples import word_document
 from tests.support import SHARED
 
 WORDS = 1_000_000
+RUNS = 3
 # For the slowest readers, whose speed does not depend on the size.
 FEWER_WORDS = 100_000
 COLUMNS = ("tsv", "csv", "frog", "treetagger", "treetagger -prob", "tnt", "vertical", "pyrrha")
@@ -65,22 +67,34 @@ def files() -> Iterator[tuple[str, bytes]]:
             yield name, format.render(chosen, "sample")
 
 
+def rate(read: Callable[[], int]) -> float:
+    words, seconds = timed(read)
+    return words / seconds.cpu
+
+
 def speed(read: Callable[[], int]) -> float:
-    return median(words / seconds.cpu for words, seconds in map(timed, [read] * 3))
+    return median(rate(read) for _ in range(RUNS))
 
 
-def measure_format(report: Report, label: str, data: bytes) -> None:
-    name = label.split()[0]
-
+def first_reading(name: str, data: bytes) -> float:
     def read() -> int:
         source = open_bytes("sample" + FORMATS[name].suffixes[0], data)
         assert source.format.name == name, source.format.name
         return words_in(source.read())
 
+    for other in ("a.txt", "a.tsv"):
+        open_bytes(other, b"This loads the compiled code.").read()
+    return rate(read)
+
+
+def measure_format(report: Report, label: str, data: bytes) -> None:
+    # Each run gets a new process, as the readers remember cells that they have seen.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        found = median(pool.map(first_reading, [label.split()[0]] * RUNS, [data] * RUNS))
     if label in TARGETS:
-        report.check(f"{label}: reading, words/s", speed(read), ",.0f", least=TARGETS[label])
+        report.check(f"{label}: reading, words/s", found, ",.0f", least=TARGETS[label])
     else:
-        report.note(f"{label}: reading, words/s", speed(read), ",.0f")
+        report.note(f"{label}: reading, words/s", found, ",.0f")
 
 
 def measure_peers(report: Report) -> None:
@@ -102,8 +116,6 @@ def measure_peers(report: Report) -> None:
 
 
 def measure(report: Report) -> None:
-    for name in ("a.txt", "a.tsv"):
-        open_bytes(name, b"This loads the compiled code.").read()
     for label, data in files():
         measure_format(report, label, data)
     measure_peers(report)
